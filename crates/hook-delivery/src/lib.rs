@@ -1,0 +1,3 @@
+//! Whether a hook's text reaches the model, and how a harness reacts to its hooks.
+
+#![forbid(unsafe_code)]

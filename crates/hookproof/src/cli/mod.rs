@@ -1,0 +1,49 @@
+//! The command line. Each subcommand is a module with an `Args` and its `execute`.
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Find the dead hooks of AI coding agents by running them confined.
+#[derive(Debug, Parser)]
+#[command(name = "hookproof", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {}
+
+/// How a command that did its job ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Status {
+    /// All is well.
+    Passed,
+    /// There is an error finding or a failed expectation.
+    Failed,
+}
+
+/// The exit status of a command that could not do its job.
+const COULD_NOT_RUN: u8 = 2;
+
+/// The definition of the command line, for completions and reference pages.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
+/// Runs the command that the process arguments name.
+pub fn main() -> ExitCode {
+    match execute(Cli::parse().command) {
+        Ok(Status::Passed) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<Status> {
+    match command {}
+}

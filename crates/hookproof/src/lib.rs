@@ -1,0 +1,3 @@
+//! Find the dead hooks of AI coding agents by running them confined.
+
+pub mod cli;

@@ -1,0 +1,1 @@
+//! Run and test agent hooks, or host them in your own agent.

@@ -1,0 +1,39 @@
+//! Benchmarks. Each is a module that measures ratios and holds them to its targets.
+
+mod measure;
+
+use clap::ValueEnum;
+
+use crate::workspace;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// The benchmarks to run [default: all]
+    benchmarks: Vec<Benchmark>,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum Benchmark {}
+
+impl Args {
+    pub(crate) fn execute(self) -> anyhow::Result<()> {
+        if cfg!(debug_assertions) {
+            return workspace::run(
+                workspace::cargo()
+                    .args(["run", "--quiet", "--release", "--package", "xtask", "--"])
+                    .args(std::env::args_os().skip(1)),
+            );
+        }
+        let chosen = match self.benchmarks.as_slice() {
+            [] => Benchmark::value_variants(),
+            named => named,
+        };
+        chosen.iter().try_for_each(|benchmark| benchmark.run())
+    }
+}
+
+impl Benchmark {
+    fn run(self) -> anyhow::Result<()> {
+        match self {}
+    }
+}
