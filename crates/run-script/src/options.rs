@@ -1,0 +1,357 @@
+//! How to run a command.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::conversation::FarEnds;
+use crate::{CancelToken, Conversation, Entry, Error, Rung, Write};
+
+const MIB: usize = 1 << 20;
+
+/// How long children get to finish once the command itself has exited.
+pub(crate) const GRACE: Duration = Duration::from_millis(200);
+
+/// How long to wait, after the command has exited, for children that still hold its output pipes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PipeWait {
+    /// At most this long. The result keeps the command's own exit.
+    Grace(Duration),
+    /// Until they let go. If the deadline comes first, the run has timed out.
+    UntilDeadline,
+}
+
+impl Default for PipeWait {
+    /// A grace of 200 ms.
+    fn default() -> Self {
+        Self::Grace(GRACE)
+    }
+}
+
+/// How to run a command.
+///
+/// Paths are always the real ones, also for a confined run that works in a copy.
+///
+/// ```
+/// use std::time::Duration;
+/// use run_script::{Entry, RunOptions};
+///
+/// let options = RunOptions::new()
+///     .trusted(false)
+///     .project(".")
+///     .stage("src/new.py", Entry::file("print(1)\n"))
+///     .timeout(Duration::from_secs(5));
+/// assert!(options.is_confined());
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct RunOptions {
+    pub(crate) stdin: Vec<u8>,
+    pub(crate) conversation: Option<FarEnds>,
+    project: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    /// `None` removes the variable.
+    pub(crate) env: BTreeMap<OsString, Option<OsString>>,
+    pub(crate) shell: PathBuf,
+    pub(crate) timeout: Duration,
+    pub(crate) pipe_wait: PipeWait,
+    pub(crate) keep_children: bool,
+    pub(crate) output_cap: usize,
+    cancel: Option<CancelToken>,
+    trusted: bool,
+    pub(crate) rung: Option<Rung>,
+    pub(crate) exposed: Vec<PathBuf>,
+    pub(crate) routes: Vec<(String, u16)>,
+    /// `None` removes the path.
+    pub(crate) staged: Vec<(PathBuf, Option<Entry>)>,
+    pub(crate) disk_cap: u64,
+    pub(crate) process_cap: usize,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self {
+            stdin: Vec::new(),
+            conversation: None,
+            project: None,
+            cwd: None,
+            env: BTreeMap::new(),
+            shell: "/bin/sh".into(),
+            timeout: Duration::from_secs(10),
+            pipe_wait: PipeWait::default(),
+            keep_children: false,
+            output_cap: 4 * MIB,
+            cancel: None,
+            trusted: true,
+            rung: None,
+            exposed: Vec::new(),
+            routes: Vec::new(),
+            staged: Vec::new(),
+            disk_cap: 512 * MIB as u64,
+            process_cap: 512,
+        }
+    }
+}
+
+/// Options for every run.
+impl RunOptions {
+    /// A trusted run in the current directory, with empty stdin and a deadline of 10 seconds.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The bytes that the command reads. It need not read them.
+    pub fn stdin(mut self, bytes: impl Into<Vec<u8>>) -> Self {
+        self.stdin = bytes.into();
+        self
+    }
+
+    /// Connects the three streams of the next run to pipes that the caller holds, for use while
+    /// [`run_script`](crate::run_script) blocks on another thread.
+    ///
+    /// The streams are then neither captured, capped nor translated, and [`stdin`](Self::stdin) is
+    /// ignored.
+    ///
+    /// ```
+    /// use std::io::{BufRead, BufReader, Write};
+    /// use run_script::{RunOptions, run_script};
+    ///
+    /// let (options, mut talk) = RunOptions::new().converse()?;
+    /// let run = std::thread::spawn(move || run_script("read name; echo hello $name", &options));
+    /// writeln!(talk.stdin, "you")?;
+    /// assert_eq!(BufReader::new(talk.stdout).lines().next().unwrap()?, "hello you");
+    /// assert!(run.join().unwrap()?.exit.is_success());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The pipes could not be made.
+    pub fn converse(mut self) -> io::Result<(Self, Conversation)> {
+        let (far_ends, conversation) = FarEnds::open()?;
+        self.conversation = Some(far_ends);
+        Ok((self, conversation))
+    }
+
+    /// The directory that a confined command may read and seems to write. It defaults to the
+    /// working directory.
+    pub fn project(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.project = Some(directory.into());
+        self
+    }
+
+    /// The working directory. It defaults to the project, else to the current directory.
+    ///
+    /// A relative path starts at the project if one is set. For a confined run it may be a staged
+    /// directory or link.
+    pub fn cwd(mut self, directory: impl Into<PathBuf>) -> Self {
+        self.cwd = Some(directory.into());
+        self
+    }
+
+    /// Sets a variable, on top of those that the command inherits.
+    pub fn env(mut self, name: impl Into<OsString>, value: impl Into<OsString>) -> Self {
+        self.env.insert(name.into(), Some(value.into()));
+        self
+    }
+
+    /// Sets several variables.
+    pub fn envs(
+        self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        variables.into_iter().fold(self, |options, (name, value)| options.env(name, value))
+    }
+
+    /// Keeps a variable from the command.
+    pub fn env_remove(mut self, name: impl Into<OsString>) -> Self {
+        self.env.insert(name.into(), None);
+        self
+    }
+
+    /// The program that is given `-c COMMAND`: `/bin/sh` by default. A bare name is looked up in
+    /// the command's `PATH`.
+    pub fn shell(mut self, shell: impl Into<PathBuf>) -> Self {
+        self.shell = shell.into();
+        self
+    }
+
+    /// The time after which the command and all that it started are killed: 10 s by default.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
+        self
+    }
+
+    /// How long to wait for children that hold the output pipes after the command has exited.
+    pub fn pipe_wait(mut self, wait: PipeWait) -> Self {
+        self.pipe_wait = wait;
+        self
+    }
+
+    /// Leaves the background children of a trusted command running when it exits by itself. By
+    /// default they get a short grace and are killed, as those of a confined command always are.
+    pub fn keep_children(mut self, keep: bool) -> Self {
+        self.keep_children = keep;
+        self
+    }
+
+    /// The bytes kept of each output stream: 4 MiB by default. The rest is read and counted.
+    pub fn output_cap(mut self, bytes: usize) -> Self {
+        self.output_cap = bytes;
+        self
+    }
+
+    /// Lets another thread end the run.
+    pub fn cancel_token(mut self, token: CancelToken) -> Self {
+        self.cancel = Some(token);
+        self
+    }
+
+    /// Whether the command may run with all the user's rights, which is the default. An untrusted
+    /// command is confined or refused.
+    pub fn trusted(mut self, trusted: bool) -> Self {
+        self.trusted = trusted;
+        self
+    }
+}
+
+/// Options for confined runs.
+impl RunOptions {
+    /// Confines the command on this rung or refuses it, whatever `HOOKPROOF_CONFINEMENT` says.
+    pub fn rung(mut self, rung: Rung) -> Self {
+        self.rung = Some(rung);
+        self
+    }
+
+    /// Lets the command read a file or directory outside the project.
+    pub fn expose(mut self, path: impl Into<PathBuf>) -> Self {
+        self.exposed.push(path.into());
+        self
+    }
+
+    /// Passes a variable of this process on to the command, if it is set.
+    pub fn pass_env(self, name: impl Into<OsString>) -> Self {
+        let name = name.into();
+        match std::env::var_os(&name) {
+            Some(value) => self.env(name, value),
+            None => self,
+        }
+    }
+
+    /// Lets TCP connections to `host` and `port` through, and confines the command so that no
+    /// others get out. `127.0.0.1` and `localhost` mean this machine's own loopback.
+    pub fn allow_egress(mut self, host: impl Into<String>, port: u16) -> Self {
+        self.routes.push((host.into().to_ascii_lowercase(), port));
+        self
+    }
+
+    /// Lays an entry into the command's private view, replacing what is there and creating its
+    /// parents. The real files never change, so this confines the command.
+    ///
+    /// A relative path is in the project. An absolute one lies in the project,
+    /// [`confined_home`](crate::confined_home) or [`confined_temp`](crate::confined_temp).
+    /// A staged entry counts as a write only if the command changes it.
+    pub fn stage(mut self, path: impl Into<PathBuf>, entry: Entry) -> Self {
+        self.staged.push((path.into(), Some(entry)));
+        self
+    }
+
+    /// Stages the writes of an earlier run, deletions included, so that this one continues from
+    /// there. A write whose [`entry`](Write::entry) was not kept is left out.
+    pub fn stage_writes<'a>(mut self, writes: impl IntoIterator<Item = &'a Write>) -> Self {
+        let known = writes.into_iter().filter(|write| write.is_repeatable());
+        self.staged.extend(known.map(|write| (write.path.clone(), write.entry.clone())));
+        self
+    }
+
+    /// The bytes that the command may write: 512 MiB by default.
+    pub fn disk_cap(mut self, bytes: u64) -> Self {
+        self.disk_cap = bytes;
+        self
+    }
+
+    /// The processes that the command may have at once, 512 by default. With more it is killed.
+    pub fn process_cap(mut self, processes: usize) -> Self {
+        self.process_cap = processes;
+        self
+    }
+}
+
+/// What a [`Spawner`](crate::Spawner) or a layer above reads back.
+impl RunOptions {
+    /// Whether the command must be confined: it is untrusted, or a rung, a route or a staged entry
+    /// was asked for.
+    pub fn is_confined(&self) -> bool {
+        !self.trusted || self.rung.is_some() || !self.routes.is_empty() || !self.staged.is_empty()
+    }
+
+    /// The bytes for stdin.
+    pub fn get_stdin(&self) -> &[u8] {
+        &self.stdin
+    }
+
+    /// The project: the one that was set, else the working directory if that was.
+    pub fn get_project(&self) -> Option<&Path> {
+        self.project.as_deref().or(self.cwd.as_deref())
+    }
+
+    /// The working directory, unless it is the current one.
+    pub fn get_cwd(&self) -> Option<PathBuf> {
+        match (&self.project, &self.cwd) {
+            (Some(project), Some(cwd)) => Some(project.join(cwd)),
+            (project, cwd) => project.as_ref().or(cwd.as_ref()).cloned(),
+        }
+    }
+
+    /// The variables that were set, and with `None` those that were removed.
+    pub fn get_envs(&self) -> impl Iterator<Item = (&OsStr, Option<&OsStr>)> {
+        self.env.iter().map(|(name, value)| (name.as_os_str(), value.as_deref()))
+    }
+
+    /// The shell.
+    pub fn get_shell(&self) -> &Path {
+        &self.shell
+    }
+
+    /// The time that the command is given.
+    pub fn get_timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    /// How long children may hold the pipes.
+    pub fn get_pipe_wait(&self) -> PipeWait {
+        self.pipe_wait
+    }
+
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.cancel.as_ref().is_some_and(CancelToken::is_cancelled)
+    }
+
+    pub(crate) fn hang_up(&self) {
+        if let Some(far_ends) = &self.conversation {
+            far_ends.close();
+        }
+    }
+
+    /// Refuses text that no process can be given.
+    pub(crate) fn validate(&self, command: &str) -> Result<(), Error> {
+        if command.contains('\0') {
+            return Err(Error::Invalid("the command contains a NUL byte".into()));
+        }
+        for (name, value) in self.get_envs() {
+            let problem = if name.is_empty() || name.as_bytes().iter().any(|b| b"=\0".contains(b)) {
+                "is not a valid name for a variable"
+            } else if value.is_some_and(|value| value.as_bytes().contains(&0)) {
+                "has a NUL byte in its value"
+            } else {
+                continue;
+            };
+            return Err(Error::Invalid(format!("{:?} {problem}", name.to_string_lossy())));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,208 @@
+//! What came of a run.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
+
+use crate::{Confinement, EgressAttempt, Write};
+
+/// What came of a run. A record is `None` when it was not kept, and empty when nothing happened.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ScriptResult {
+    /// How the command ended.
+    pub exit: Exit,
+    /// Its standard output.
+    pub stdout: Output,
+    /// Its standard error.
+    pub stderr: Output,
+    /// The time from its start until it had exited and its pipes were closed or given up.
+    pub elapsed: Duration,
+    /// What its children did after it had exited.
+    pub leftovers: Leftovers,
+    /// The paths that it left changed, sorted. A directory is listed only if nothing in it is.
+    pub writes: Option<Vec<Write>>,
+    /// The paths that it tried to change and confinement kept it from, sorted.
+    #[serde(serialize_with = "lossy_paths")]
+    pub refused_writes: Option<Vec<PathBuf>>,
+    /// The paths that it was free to change and tried to, but left as they were, sorted. A file
+    /// that it created and removed again is one.
+    #[serde(serialize_with = "lossy_paths")]
+    pub transient_writes: Option<Vec<PathBuf>>,
+    /// The destinations that it tried to reach, each once, in order of first attempt.
+    pub egress: Option<Vec<EgressAttempt>>,
+    /// The limits of confinement that it ran into.
+    pub limits_reached: Vec<Limit>,
+    /// The confinement that it really had; `None` if it had none.
+    pub confinement: Option<Confinement>,
+}
+
+impl ScriptResult {
+    /// The result of an unconfined command that printed nothing, as a start for a fake one.
+    pub fn new(exit: Exit) -> Self {
+        Self {
+            exit,
+            stdout: Output::default(),
+            stderr: Output::default(),
+            elapsed: Duration::ZERO,
+            leftovers: Leftovers::default(),
+            writes: None,
+            refused_writes: None,
+            transient_writes: None,
+            egress: None,
+            limits_reached: Vec::new(),
+            confinement: None,
+        }
+    }
+
+    /// Replaces the standard output.
+    #[must_use]
+    pub fn with_stdout(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { stdout: Output::new(bytes, 0), ..self }
+    }
+
+    /// Replaces the standard error.
+    #[must_use]
+    pub fn with_stderr(self, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { stderr: Output::new(bytes, 0), ..self }
+    }
+
+    /// The content that the command left in a file that it created or modified. The path is spelled
+    /// as in [`Write::path`].
+    pub fn written(&self, path: impl AsRef<Path>) -> Option<&[u8]> {
+        self.writes.as_ref()?.iter().find(|write| write.path == path.as_ref())?.content()
+    }
+}
+
+/// How a command ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Exit {
+    /// It exited with this code.
+    Code(i32),
+    /// This signal killed it.
+    Signal(i32),
+    /// It was killed at its deadline.
+    TimedOut,
+    /// It was killed, or never started, because its token was cancelled.
+    Cancelled,
+}
+
+impl Exit {
+    /// The exit code, if the command exited by itself.
+    pub fn code(self) -> Option<i32> {
+        match self {
+            Self::Code(code) => Some(code),
+            Self::Signal(_) | Self::TimedOut | Self::Cancelled => None,
+        }
+    }
+
+    /// Whether it exited with code 0.
+    pub fn is_success(self) -> bool {
+        self == Self::Code(0)
+    }
+
+    pub(crate) fn from_status(status: ExitStatus) -> Self {
+        status.code().map_or_else(|| Self::Signal(status.signal().unwrap_or(0)), Self::Code)
+    }
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exit {code}"),
+            Self::Signal(signal) => write!(f, "killed by signal {signal}"),
+            Self::TimedOut => f.write_str("timed out"),
+            Self::Cancelled => f.write_str("cancelled"),
+        }
+    }
+}
+
+/// What a command printed on one stream, up to the cap.
+#[derive(Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Output {
+    /// What was kept, with invalid UTF-8 replaced.
+    #[serde(rename = "text", serialize_with = "lossy_text")]
+    #[schemars(with = "String")]
+    pub(crate) kept: Vec<u8>,
+    /// The number of bytes past the cap.
+    pub(crate) dropped: u64,
+}
+
+impl Output {
+    /// Output of which `kept` was kept and `dropped` further bytes were not.
+    pub fn new(kept: impl Into<Vec<u8>>, dropped: u64) -> Self {
+        Self { kept: kept.into(), dropped }
+    }
+
+    /// What was kept.
+    pub fn bytes(&self) -> &[u8] {
+        &self.kept
+    }
+
+    /// What was kept, with invalid UTF-8 replaced by U+FFFD.
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.kept)
+    }
+
+    /// The number of bytes past the cap.
+    pub fn dropped(&self) -> u64 {
+        self.dropped
+    }
+
+    /// Whether the command printed more than the cap.
+    pub fn is_truncated(&self) -> bool {
+        self.dropped > 0
+    }
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output")
+            .field("text", &self.text())
+            .field("dropped", &self.dropped)
+            .finish_non_exhaustive()
+    }
+}
+
+/// What a command's children were doing when the grace after its exit was over.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Leftovers {
+    /// Some were still running.
+    pub outlived: bool,
+    /// Some still held its stdout or stderr open.
+    pub held_pipes: bool,
+}
+
+/// A limit of confinement. A command that ran into one may have failed through no fault of its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Limit {
+    /// It filled its disk.
+    Disk,
+    /// It had too many processes and was killed.
+    Processes,
+    /// It did more than is recorded, so the lists of writes or egress are incomplete.
+    Record,
+}
+
+fn lossy_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&String::from_utf8_lossy(bytes))
+}
+
+#[expect(clippy::ref_option, reason = "serde passes a reference to the field")]
+fn lossy_paths<S: Serializer>(
+    paths: &Option<Vec<PathBuf>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let texts = paths.as_ref().map(|paths| paths.iter().map(|path| path.to_string_lossy()));
+    texts.map(Vec::from_iter).serialize(serializer)
+}
