@@ -1,0 +1,27 @@
+use std::time::Duration;
+
+use crate::TextLimit;
+
+/// What a harness's config says about one hook, apart from how to start it.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Handler {
+    /// The command line. Some harnesses run equal ones only once.
+    pub command: String,
+    /// The matcher of its group.
+    pub matcher: Option<String>,
+    /// Its condition.
+    pub condition: Option<String>,
+    /// Its deadline, as the harness applies it.
+    pub timeout: Option<Duration>,
+    /// The harness does not wait for it.
+    pub background: bool,
+    /// It may wake the agent from the background.
+    pub rewakes: bool,
+    /// A failure counts as a block.
+    pub blocks_on_failure: bool,
+    /// A limit on its context that replaces the protocol's.
+    pub context_limit: Option<TextLimit>,
+    /// Why the harness never starts it, if it does not.
+    pub refused: Option<&'static str>,
+}

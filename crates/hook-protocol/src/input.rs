@@ -1,0 +1,110 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// The event that a harness writes to a hook's stdin.
+///
+/// It is a JSON object that keeps every field, known or not, in its order.
+///
+/// ```
+/// use hook_protocol::HookInput;
+/// use serde_json::json;
+///
+/// let event = HookInput::new("BeforeTool").with_tool("shell", json!({"command": "ls"}));
+/// assert_eq!(event.tool_name(), Some("shell"));
+/// ```
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(with = "KnownFields")]
+#[must_use]
+pub struct HookInput(Map<String, Value>);
+
+/// The event that a harness writes to a hook's stdin. Each event adds fields of its own.
+#[derive(JsonSchema)]
+#[schemars(rename = "HookInput")]
+#[expect(dead_code, reason = "it only describes the published schema")]
+struct KnownFields {
+    /// The name of the event.
+    hook_event_name: Option<String>,
+    /// The session that the event belongs to.
+    session_id: Option<String>,
+    /// The session's log, as JSON lines.
+    transcript_path: Option<String>,
+    /// The agent's current directory.
+    cwd: Option<String>,
+    /// The tool, on tool events.
+    tool_name: Option<String>,
+    /// The tool's arguments, on tool events.
+    tool_input: Option<Value>,
+    /// The tool's result, after it has run.
+    tool_response: Option<Value>,
+    /// What the user typed, on prompt events.
+    prompt: Option<String>,
+    /// What caused the event, such as the way a session started.
+    source: Option<String>,
+    /// Whether the agent is already carrying on because a hook would not let it stop.
+    stop_hook_active: Option<bool>,
+}
+
+impl HookInput {
+    pub(crate) const EVENT_FIELD: &'static str = "hook_event_name";
+
+    /// An event that has only its name.
+    pub fn new(event: &str) -> Self {
+        Self::default().with(Self::EVENT_FIELD, event)
+    }
+
+    /// Sets a top-level field.
+    pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
+        self.0.insert(field.to_owned(), value.into());
+        self
+    }
+
+    /// Sets the tool and its arguments.
+    pub fn with_tool(self, name: &str, input: Value) -> Self {
+        self.with("tool_name", name).with("tool_input", input)
+    }
+
+    /// A top-level field.
+    pub fn get(&self, field: &str) -> Option<&Value> {
+        self.0.get(field)
+    }
+
+    /// A top-level field that is a string.
+    pub fn text(&self, field: &str) -> Option<&str> {
+        self.get(field)?.as_str()
+    }
+
+    /// The tool, on a tool event.
+    pub fn tool_name(&self) -> Option<&str> {
+        self.text("tool_name")
+    }
+
+    /// The tool's arguments, on a tool event.
+    pub fn tool_input(&self) -> Option<&Value> {
+        self.get("tool_input")
+    }
+
+    /// All fields.
+    pub fn fields(&self) -> &Map<String, Value> {
+        &self.0
+    }
+
+    /// All fields, for editing.
+    pub fn fields_mut(&mut self) -> &mut Map<String, Value> {
+        &mut self.0
+    }
+}
+
+impl From<Map<String, Value>> for HookInput {
+    fn from(fields: Map<String, Value>) -> Self {
+        Self(fields)
+    }
+}
+
+/// Compact JSON, as a harness sends it.
+impl std::fmt::Display for HookInput {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&serde_json::to_string(self).map_err(|_| std::fmt::Error)?)
+    }
+}

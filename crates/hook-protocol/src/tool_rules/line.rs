@@ -1,0 +1,303 @@
+//! The simple commands of a shell command line.
+
+use std::collections::HashMap;
+
+use brush_parser::ast::{
+    self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand, ExtendedTestExpr,
+    IoFileRedirectTarget, IoRedirect,
+};
+use brush_parser::{ParserOptions, TokenizerError};
+
+use super::word::Place;
+use super::wrapper::{Wrapper, program_name};
+
+/// What makes a line impossible to judge without running it.
+pub(super) type Doubt = &'static str;
+
+pub(super) const SYNTAX_ERROR: Doubt = "a syntax error";
+
+/// The longest line that is parsed.
+const MAX_LINE_BYTES: usize = 10_000;
+
+/// The parser recurses at each level of nesting and can backtrack over it, so the depth is bounded
+/// before it starts.
+const MAX_NESTING: usize = 6;
+
+/// Programs whose arguments may be code.
+const EVALUATORS: [&str; 5] = ["sh", "bash", "eval", "[", "[["];
+
+/// One program with its arguments.
+#[derive(Debug, Default)]
+pub(super) struct SimpleCommand {
+    /// The words as they were typed, with assignments and without redirections.
+    written: Vec<String>,
+    /// The words that the program gets.
+    arguments: Vec<String>,
+}
+
+impl SimpleCommand {
+    /// The command as written, unquoted, and behind each of its wrappers.
+    pub(super) fn spellings(&self, wrappers: &[Wrapper]) -> impl Iterator<Item = String> {
+        let unwrapped = std::iter::successors(Some(self.arguments.as_slice()), |words| {
+            let (program, arguments) = words.split_first()?;
+            Wrapper::of(program, wrappers)?.command_in(arguments)
+        });
+        std::iter::once(self.written.as_slice()).chain(unwrapped).map(|words| words.join(" "))
+    }
+}
+
+/// What can be known of a command line without running it.
+#[derive(Debug, Default)]
+pub(super) struct Line {
+    pub(super) commands: Vec<SimpleCommand>,
+    /// Some word has a value that only a run would tell.
+    pub(super) is_dynamic: bool,
+    /// There is more to the line than one command and substitutions of one command each.
+    has_structure: bool,
+    /// The variables whose value is known at this point.
+    pub(super) variables: HashMap<String, String>,
+    depth: usize,
+}
+
+impl Line {
+    pub(super) fn parse(text: &str, home: Option<&str>) -> Result<Self, Doubt> {
+        if text.len() > MAX_LINE_BYTES {
+            return Err("too much text to parse");
+        }
+        let mut line = Self { has_structure: text.contains('\''), ..Self::default() };
+        line.variables.insert("HOME".to_owned(), home.unwrap_or("$HOME").to_owned());
+        line.walk_text(&super::word::inline_here_documents(text))?;
+        Ok(line)
+    }
+
+    /// Whether no word of the line could turn into the name of another program.
+    pub(super) fn is_plain(&self, wrappers: &[Wrapper]) -> bool {
+        let mut programs = self.commands.iter().filter_map(|command| command.arguments.first());
+        !self.has_structure
+            && !programs.any(|program| {
+                EVALUATORS.contains(&program_name(program)) || Wrapper::of(program, wrappers).is_some()
+            })
+    }
+
+    /// Adds the commands of `text`, which runs in a shell of its own.
+    pub(super) fn walk_text(&mut self, text: &str) -> Result<(), Doubt> {
+        let program = parse_program(text)?;
+        self.has_structure |= program.complete_commands.len() > 1;
+        self.in_subshell(|line| program.complete_commands.iter().try_for_each(|l| line.walk_list(l)))
+    }
+
+    fn in_subshell(&mut self, walk: impl FnOnce(&mut Self) -> Result<(), Doubt>) -> Result<(), Doubt> {
+        if self.depth > MAX_NESTING {
+            return Err(TOO_DEEP);
+        }
+        let outer = self.variables.clone();
+        self.depth += 1;
+        walk(self)?;
+        self.depth -= 1;
+        self.variables = outer;
+        Ok(())
+    }
+
+    fn walk_list(&mut self, list: &ast::CompoundList) -> Result<(), Doubt> {
+        self.has_structure |= list.0.len() > 1;
+        for ast::CompoundListItem(chain, _) in &list.0 {
+            self.has_structure |= !chain.additional.is_empty();
+            self.walk_pipeline(&chain.first)?;
+            for AndOr::And(pipeline) | AndOr::Or(pipeline) in &chain.additional {
+                self.walk_pipeline(pipeline)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn walk_pipeline(&mut self, pipeline: &ast::Pipeline) -> Result<(), Doubt> {
+        self.has_structure |= pipeline.bang || pipeline.seq.len() > 1;
+        for (index, command) in pipeline.seq.iter().enumerate() {
+            let redirects = match command {
+                ast::Command::Simple(simple) => {
+                    self.walk_simple(simple, pipeline.timed.is_some() && index == 0)?;
+                    continue;
+                }
+                ast::Command::Compound(compound, redirects) => {
+                    self.walk_compound(compound)?;
+                    redirects
+                }
+                ast::Command::ExtendedTest(test, redirects) => {
+                    self.walk_test(&test.expr)?;
+                    let words = vec!["[[".to_owned(), test.expr.to_string(), "]]".to_owned()];
+                    self.commands.push(SimpleCommand { written: words.clone(), arguments: words });
+                    redirects
+                }
+                ast::Command::Function(_) => return Err("a function"),
+            };
+            self.has_structure = true;
+            redirects.iter().flat_map(|list| &list.0).try_for_each(|r| self.walk_redirect(r))?;
+        }
+        Ok(())
+    }
+
+    fn walk_compound(&mut self, compound: &CompoundCommand) -> Result<(), Doubt> {
+        match compound {
+            CompoundCommand::Subshell(subshell) => self.in_subshell(|l| l.walk_list(&subshell.list)),
+            CompoundCommand::ForClause(clause) => {
+                for value in clause.values.iter().flatten() {
+                    self.expand(&value.value, Place::Argument)?;
+                }
+                self.variables.remove(&clause.variable_name);
+                self.walk_list(&clause.body.list)
+            }
+            CompoundCommand::IfClause(clause) => {
+                let branches = clause.elses.iter().flatten();
+                [&clause.condition, &clause.then]
+                    .into_iter()
+                    .chain(branches.flat_map(|branch| branch.condition.iter().chain([&branch.body])))
+                    .try_for_each(|list| self.walk_list(list))
+            }
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                self.walk_list(&clause.0)?;
+                self.walk_list(&clause.1.list)
+            }
+            CompoundCommand::BraceGroup(_) => Err("a `{ }` group"),
+            CompoundCommand::CaseClause(_) => Err("a `case`"),
+            CompoundCommand::Coprocess(_) => Err("a coprocess"),
+            CompoundCommand::Arithmetic(_) | CompoundCommand::ArithmeticForClause(_) => {
+                Err("an arithmetic command")
+            }
+        }
+    }
+
+    fn walk_test(&mut self, test: &ExtendedTestExpr) -> Result<(), Doubt> {
+        match test {
+            ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
+                self.walk_test(left)?;
+                self.walk_test(right)
+            }
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
+                self.walk_test(inner)
+            }
+            ExtendedTestExpr::UnaryTest(_, word) => self.expand(&word.value, Place::Argument).map(drop),
+            ExtendedTestExpr::BinaryTest(_, left, right) => {
+                self.expand(&left.value, Place::Argument)?;
+                self.expand(&right.value, Place::Argument).map(drop)
+            }
+        }
+    }
+
+    fn walk_simple(&mut self, simple: &ast::SimpleCommand, is_timed: bool) -> Result<(), Doubt> {
+        let mut command = SimpleCommand::default();
+        if is_timed {
+            command.written.push("time".to_owned());
+            command.arguments.push("time".to_owned());
+        }
+        let name = simple.word_or_name.as_ref();
+        let declares = name.is_none_or(|name| name.value == "export");
+        for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
+            self.has_structure = true;
+            self.walk_item(item, declares, &mut command)?;
+        }
+        let Some(name) = name else {
+            return Ok(());
+        };
+        command.written.push(name.value.clone());
+        command.arguments.push(self.expand(&name.value, Place::Program)?.text);
+        for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
+            let argument = self.walk_item(item, declares, &mut command)?;
+            command.arguments.extend(argument);
+        }
+        self.commands.push(command);
+        Ok(())
+    }
+
+    /// Notes how `item` was written, and returns the word that it stands for.
+    fn walk_item(
+        &mut self,
+        item: &Item,
+        declares: bool,
+        command: &mut SimpleCommand,
+    ) -> Result<Option<String>, Doubt> {
+        let (word, place) = match item {
+            Item::IoRedirect(redirect) => return self.walk_redirect(redirect).map(|()| None),
+            Item::ProcessSubstitution(..) => return Err(PROCESS_SUBSTITUTION),
+            Item::AssignmentWord(assignment, _)
+                if matches!(assignment.value, ast::AssignmentValue::Array(_)) =>
+            {
+                return Err("an array");
+            }
+            Item::AssignmentWord(_, word) if declares || command.arguments.is_empty() => {
+                (word, Place::Assignment)
+            }
+            Item::AssignmentWord(_, word) | Item::Word(word) => (word, Place::Argument),
+        };
+        let expanded = self.expand(&word.value, place)?;
+        if declares && let Some((name, value)) = expanded.text.split_once('=') {
+            self.has_structure = true;
+            if expanded.is_literal {
+                self.variables.insert(name.to_owned(), value.to_owned());
+            } else {
+                self.variables.remove(name);
+            }
+        }
+        command.written.push(word.value.clone());
+        Ok(Some(expanded.text))
+    }
+
+    fn walk_redirect(&mut self, redirect: &IoRedirect) -> Result<(), Doubt> {
+        self.has_structure = true;
+        match redirect {
+            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => Ok(()),
+            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(..)) => {
+                Err(PROCESS_SUBSTITUTION)
+            }
+            IoRedirect::HereDocument(_, document) if document.requires_expansion => {
+                Err("an unquoted here-document")
+            }
+            IoRedirect::HereDocument(..) => Ok(()),
+            IoRedirect::File(
+                _,
+                _,
+                IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
+            )
+            | IoRedirect::HereString(_, word)
+            | IoRedirect::OutputAndError(word, _) => self.expand(&word.value, Place::Argument).map(drop),
+        }
+    }
+}
+
+const PROCESS_SUBSTITUTION: Doubt = "a process substitution";
+const TOO_DEEP: Doubt = "too much nesting to parse";
+
+fn parse_program(text: &str) -> Result<ast::Program, Doubt> {
+    if bracket_depth(text) > MAX_NESTING {
+        return Err(TOO_DEEP);
+    }
+    let options = ParserOptions::default();
+    let tokenize = |text: &str| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
+    let tokens = match tokenize(text) {
+        Err(TokenizerError::UnterminatedSingleQuote(_)) => tokenize(&format!("{text}'")),
+        tokens => tokens,
+    }
+    .map_err(|_| SYNTAX_ERROR)?;
+    if keyword_depth(tokens.iter().map(brush_parser::Token::to_str)) > MAX_NESTING {
+        return Err(TOO_DEEP);
+    }
+    brush_parser::parse_tokens(&tokens, &options).map_err(|_| SYNTAX_ERROR)
+}
+
+fn bracket_depth(text: &str) -> usize {
+    greatest_depth(text.chars().map(|char| ("([{".contains(char), ")]}".contains(char))))
+}
+
+fn keyword_depth<'a>(words: impl Iterator<Item = &'a str>) -> usize {
+    const OPENERS: [&str; 8] = ["if", "while", "until", "for", "case", "coproc", "(", "{"];
+    const CLOSERS: [&str; 5] = ["fi", "done", "esac", ")", "}"];
+    greatest_depth(words.map(|word| (OPENERS.contains(&word), CLOSERS.contains(&word))))
+}
+
+/// The deepest level of a sequence whose items say whether they open and whether they close one.
+fn greatest_depth(items: impl Iterator<Item = (bool, bool)>) -> usize {
+    let levels = items.scan(0_usize, |depth, (opens, closes)| {
+        *depth = (*depth + usize::from(opens)).saturating_sub(usize::from(closes));
+        Some(*depth)
+    });
+    levels.max().unwrap_or_default()
+}
