@@ -1,3 +1,32 @@
 //! Measured descriptions of the agent harnesses that run hooks.
+//!
+//! Each module holds everything about one harness: its protocol, its capability table, its config
+//! format and its recorded payloads. Nothing here does I/O.
+//!
+//! ```
+//! use hook_protocol::Capability;
+//!
+//! let codex = adapters::find("codex").unwrap();
+//! let after_tool = codex.row("PostToolUse").unwrap();
+//! assert!(after_tool.honours(Capability::Inject));
+//! assert!(!after_tool.honours(Capability::Veto));
+//! ```
 
 #![forbid(unsafe_code)]
+
+pub mod claude_code;
+pub mod codex;
+mod harness;
+mod payloads;
+
+pub use harness::{HandlerReader, Harness, Session};
+
+/// The harnesses that come with this crate. The first is the default.
+pub fn all() -> impl Iterator<Item = &'static Harness> {
+    [claude_code::harness, codex::harness].into_iter().map(|harness| harness())
+}
+
+/// The harness called `name`.
+pub fn find(name: &str) -> Option<&'static Harness> {
+    all().find(|harness| harness.name() == name)
+}

@@ -26,7 +26,6 @@ impl<'a> Printed<'a> {
 
 /// What a harness makes of a hook's stdout.
 #[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Stdout {
     /// Nothing.
     Empty,
@@ -155,7 +154,8 @@ fn misplaced_fields(output: &HookOutput) -> Vec<Loss> {
     let nested = HookOutput::SPECIFIC;
     let mut cures = Vec::new();
     for (key, _) in output.fields().iter().filter(|(_, value)| says_something(value)) {
-        let meant = |names: &[&'static str]| names.iter().copied().find(|name| resembles(key, name));
+        let meant =
+            |names: &[&'static str]| names.iter().copied().find(|name| resembles(key, name));
         if let Some(field) = meant(&SPECIFIC).filter(|field| output.specific(field).is_none()) {
             cures.push(format!(
                 "move `{key}` into `{nested}` as `{field}`, beside `hookEventName`: \
@@ -171,7 +171,8 @@ fn misplaced_fields(output: &HookOutput) -> Vec<Loss> {
     let specific = output.get(nested).and_then(Value::as_object);
     for (key, value) in specific.into_iter().flatten().filter(|(_, value)| says_something(value)) {
         let meant = SPECIFIC.into_iter().find(|name| resembles(key, name));
-        if let Some(field) = meant.filter(|field| key != field && output.specific(field).is_none()) {
+        if let Some(field) = meant.filter(|field| key != field && output.specific(field).is_none())
+        {
             cures.push(format!("rename `{nested}.{key}` to `{field}`"));
         } else if TOP_LEVEL.contains(&key.as_str())
             && (value.is_string() || *value == Value::Bool(false))

@@ -20,7 +20,12 @@ impl BlockMechanism {
     /// Every mechanism, in the order in which they are reported.
     pub const ALL: [Self; 3] = [Self::ExitCode, Self::DenyDecision, Self::HaltField];
 
-    fn is_used(self, code: Option<i32>, json: Option<&HookOutput>, protocol: &HookProtocol) -> bool {
+    fn is_used(
+        self,
+        code: Option<i32>,
+        json: Option<&HookOutput>,
+        protocol: &HookProtocol,
+    ) -> bool {
         match self {
             Self::ExitCode => code == Some(protocol.block_exit_code),
             Self::DenyDecision => json
@@ -95,5 +100,7 @@ pub(crate) fn stated_decision(json: &HookOutput) -> Option<Decision> {
 /// The places where JSON can state a decision, the most specific first.
 fn decision_words(json: &HookOutput) -> impl Iterator<Item = &str> {
     let behavior = json.specific("decision").and_then(|decision| decision["behavior"].as_str());
-    [json.specific_text("permissionDecision"), behavior, json.text("decision")].into_iter().flatten()
+    [json.specific_text("permissionDecision"), behavior, json.text("decision")]
+        .into_iter()
+        .flatten()
 }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use crate::TextLimit;
+use crate::{Convention, HookProtocol, TextLimit};
 
 /// What a harness's config says about one hook, apart from how to start it.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -24,4 +24,12 @@ pub struct Handler {
     pub context_limit: Option<TextLimit>,
     /// Why the harness never starts it, if it does not.
     pub refused: Option<&'static str>,
+}
+
+impl Handler {
+    /// How long the harness lets it run, if there is a limit.
+    pub fn deadline(&self, protocol: &HookProtocol) -> Option<Duration> {
+        self.timeout
+            .filter(|_| !(self.background && protocol.has(Convention::BackgroundHasNoDeadline)))
+    }
 }

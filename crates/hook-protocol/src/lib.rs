@@ -41,5 +41,5 @@ pub use limit::TextLimit;
 pub use loss::{Loss, LossCause};
 pub use matcher::{Matcher, MatcherError, MatcherSyntax, RegexDialect};
 pub use output::{HookOutput, parse_hook_output};
-pub use protocol::{HookProtocol, InputRewriter, StdoutReader, Convention};
+pub use protocol::{Convention, HookProtocol, InputRewriter, StdoutReader};
 pub use shape::{Field, Shape, ShapeError, Strictness};

@@ -79,7 +79,9 @@ impl MatcherSyntax {
         }
         let is_separator = |char| self.separators.contains(char);
         let in_list = |char: char| {
-            char.is_ascii_alphanumeric() || is_separator(char) || self.name_punctuation.contains(char)
+            char.is_ascii_alphanumeric()
+                || is_separator(char)
+                || self.name_punctuation.contains(char)
         };
         let kind = if matches!(matcher, "" | "*") {
             Kind::Everything

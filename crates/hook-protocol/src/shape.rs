@@ -87,14 +87,18 @@ impl Strictness {
     ) -> Result<(), ShapeError> {
         let strict = self == Self::RejectUnknownKeys;
         let fields = || groups.iter().copied().flatten();
-        let path_to = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
+        let path_to =
+            |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
         if strict && let Some(key) = object.keys().find(|key| fields().all(|f| f.name != *key)) {
             return Err(ShapeError::Unknown(path_to(key)));
         }
         for field in fields() {
-            let counts = |value: &&Value| !(strict && value.is_null() && field.shape != Shape::Bool);
+            let counts =
+                |value: &&Value| !(strict && value.is_null() && field.shape != Shape::Bool);
             match (object.get(field.name).filter(counts), field.shape) {
-                (None, _) if field.required => return Err(ShapeError::Missing(path_to(field.name))),
+                (None, _) if field.required => {
+                    return Err(ShapeError::Missing(path_to(field.name)));
+                }
                 (None, _)
                 | (_, Shape::Any)
                 | (Some(Value::Bool(_)), Shape::Bool)

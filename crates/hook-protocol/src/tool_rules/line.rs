@@ -75,7 +75,8 @@ impl Line {
         let mut programs = self.commands.iter().filter_map(|command| command.arguments.first());
         !self.has_structure
             && !programs.any(|program| {
-                EVALUATORS.contains(&program_name(program)) || Wrapper::of(program, wrappers).is_some()
+                EVALUATORS.contains(&program_name(program))
+                    || Wrapper::of(program, wrappers).is_some()
             })
     }
 
@@ -83,10 +84,15 @@ impl Line {
     pub(super) fn walk_text(&mut self, text: &str) -> Result<(), Doubt> {
         let program = parse_program(text)?;
         self.has_structure |= program.complete_commands.len() > 1;
-        self.in_subshell(|line| program.complete_commands.iter().try_for_each(|l| line.walk_list(l)))
+        self.in_subshell(|line| {
+            program.complete_commands.iter().try_for_each(|l| line.walk_list(l))
+        })
     }
 
-    fn in_subshell(&mut self, walk: impl FnOnce(&mut Self) -> Result<(), Doubt>) -> Result<(), Doubt> {
+    fn in_subshell(
+        &mut self,
+        walk: impl FnOnce(&mut Self) -> Result<(), Doubt>,
+    ) -> Result<(), Doubt> {
         if self.depth > MAX_NESTING {
             return Err(TOO_DEEP);
         }
@@ -138,7 +144,9 @@ impl Line {
 
     fn walk_compound(&mut self, compound: &CompoundCommand) -> Result<(), Doubt> {
         match compound {
-            CompoundCommand::Subshell(subshell) => self.in_subshell(|l| l.walk_list(&subshell.list)),
+            CompoundCommand::Subshell(subshell) => {
+                self.in_subshell(|l| l.walk_list(&subshell.list))
+            }
             CompoundCommand::ForClause(clause) => {
                 for value in clause.values.iter().flatten() {
                     self.expand(&value.value, Place::Argument)?;
@@ -150,7 +158,9 @@ impl Line {
                 let branches = clause.elses.iter().flatten();
                 [&clause.condition, &clause.then]
                     .into_iter()
-                    .chain(branches.flat_map(|branch| branch.condition.iter().chain([&branch.body])))
+                    .chain(
+                        branches.flat_map(|branch| branch.condition.iter().chain([&branch.body])),
+                    )
                     .try_for_each(|list| self.walk_list(list))
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
@@ -175,7 +185,9 @@ impl Line {
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
                 self.walk_test(inner)
             }
-            ExtendedTestExpr::UnaryTest(_, word) => self.expand(&word.value, Place::Argument).map(drop),
+            ExtendedTestExpr::UnaryTest(_, word) => {
+                self.expand(&word.value, Place::Argument).map(drop)
+            }
             ExtendedTestExpr::BinaryTest(_, left, right) => {
                 self.expand(&left.value, Place::Argument)?;
                 self.expand(&right.value, Place::Argument).map(drop)
@@ -258,7 +270,9 @@ impl Line {
                 IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
             )
             | IoRedirect::HereString(_, word)
-            | IoRedirect::OutputAndError(word, _) => self.expand(&word.value, Place::Argument).map(drop),
+            | IoRedirect::OutputAndError(word, _) => {
+                self.expand(&word.value, Place::Argument).map(drop)
+            }
         }
     }
 }
@@ -271,7 +285,8 @@ fn parse_program(text: &str) -> Result<ast::Program, Doubt> {
         return Err(TOO_DEEP);
     }
     let options = ParserOptions::default();
-    let tokenize = |text: &str| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
+    let tokenize =
+        |text: &str| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
     let tokens = match tokenize(text) {
         Err(TokenizerError::UnterminatedSingleQuote(_)) => tokenize(&format!("{text}'")),
         tokens => tokens,

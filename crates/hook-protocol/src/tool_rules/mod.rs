@@ -92,7 +92,8 @@ impl ToolRules {
         let mut spellings = line.commands.iter().flat_map(|c| c.spellings(self.wrappers));
         if let Some(spelling) = spellings.find(|spelling| pattern.matches(spelling)) {
             Selection::run(format!("`{rule}` matches `{spelling}`"))
-        } else if line.is_dynamic && !(pattern.tests_program_only() && line.is_plain(self.wrappers)) {
+        } else if line.is_dynamic && !(pattern.tests_program_only() && line.is_plain(self.wrappers))
+        {
             unsure("a word that is known only when it runs")
         } else {
             Selection::skip(format!("`{rule}` matches no command in the line"))

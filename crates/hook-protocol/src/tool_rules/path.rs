@@ -9,7 +9,12 @@ use super::wildcard::Wildcard;
 /// The longest pattern or path that is tried as a gitignore rule, which is also `PATH_MAX`.
 const MAX_BYTES: usize = 4096;
 
-pub(super) fn matches(pattern: &str, file: &str, project: Option<&str>, home: Option<&str>) -> bool {
+pub(super) fn matches(
+    pattern: &str,
+    file: &str,
+    project: Option<&str>,
+    home: Option<&str>,
+) -> bool {
     let (root, rule) = if pattern.starts_with("//") {
         (Some("/"), &pattern[1..])
     } else if pattern.starts_with("~/") {

@@ -59,13 +59,17 @@ impl Line {
     ) -> Result<(), Doubt> {
         let source = site.word.get(piece.start_index..piece.end_index).unwrap_or_default();
         match &piece.piece {
-            WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => expanded.text.push_str(text),
+            WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => {
+                expanded.text.push_str(text)
+            }
             WordPiece::TildeExpansion(_) => expanded.text.push_str(source),
-            WordPiece::EscapeSequence(escape) => match escape.strip_prefix('\\').unwrap_or(escape) {
-                " " | "\t" => return Err("an escaped space"),
-                "\n" => {}
-                escaped => expanded.text.push_str(escaped),
-            },
+            WordPiece::EscapeSequence(escape) => {
+                match escape.strip_prefix('\\').unwrap_or(escape) {
+                    " " | "\t" => return Err("an escaped space"),
+                    "\n" => {}
+                    escaped => expanded.text.push_str(escaped),
+                }
+            }
             WordPiece::AnsiCQuotedText(_) | WordPiece::GettextDoubleQuotedSequence(_) => {
                 return Err("a `$'…'` string");
             }
@@ -74,15 +78,20 @@ impl Line {
                 inner.iter().try_for_each(|piece| self.expand_piece(piece, site, expanded))?;
             }
             WordPiece::ArithmeticExpression(expression) => {
-                if expression.value.contains(|char: char| char.is_alphabetic() || "$`_".contains(char)) {
+                if expression
+                    .value
+                    .contains(|char: char| char.is_alphabetic() || "$`_".contains(char))
+                {
                     return Err("arithmetic on a variable");
                 }
                 expanded.is_literal = false;
                 expanded.text.push_str(source);
             }
-            WordPiece::CommandSubstitution(text) | WordPiece::BackquotedCommandSubstitution(text) => {
+            WordPiece::CommandSubstitution(text)
+            | WordPiece::BackquotedCommandSubstitution(text) => {
                 self.walk_text(text)?;
-                self.is_dynamic |= site.place != Place::Assignment && (site.is_alone || !site.is_quoted);
+                self.is_dynamic |=
+                    site.place != Place::Assignment && (site.is_alone || !site.is_quoted);
                 expanded.is_literal = false;
                 expanded.text.push_str(source);
             }
@@ -138,7 +147,8 @@ fn has_brace_expansion(pieces: &[WordPieceWithSource]) -> bool {
 /// brackets that are no shell syntax.
 pub(super) fn inline_here_documents(line: &str) -> Cow<'_, str> {
     static IDIOM: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s)"\$\(cat <<-? ?(['"])(\w+)\1\n(.*?)\n\s*\2\n\s*\)""#).expect("it is valid")
+        Regex::new(r#"(?s)"\$\(cat <<-? ?(['"])(\w+)\1\n(.*?)\n\s*\2\n\s*\)""#)
+            .expect("it is valid")
     });
     let quote = |found: &Captures<'_, str>| format!("'{}'", found[3].replace('\'', r"'\''"));
     IDIOM.try_replacen(line, 0, quote).unwrap_or(Cow::Borrowed(line))

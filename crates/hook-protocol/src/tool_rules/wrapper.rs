@@ -54,7 +54,8 @@ impl Wrapper {
             return is_listed(option);
         }
         // In a cluster such as `-Eu`, the first letter with a value takes all that follows it.
-        let mut letters = option.chars().skip(1).skip_while(|letter| !is_listed(&format!("-{letter}")));
+        let mut letters =
+            option.chars().skip(1).skip_while(|letter| !is_listed(&format!("-{letter}")));
         letters.next().is_some() && letters.next().is_none()
     }
 }

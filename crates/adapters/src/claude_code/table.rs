@@ -1,0 +1,109 @@
+//! What each event does with a hook's answer.
+
+use hook_protocol::Consequence::{CancelVeto, EndTurn, Mute, Preempt, Tell, Veto};
+use hook_protocol::Quirk::{
+    BackgroundFeedback, EchoesOutput, FirstDecisionWins, MissingScriptPasses, RewakeFeedback,
+    VetoSurvivesWrongEvent,
+};
+use hook_protocol::{CapabilityTable, Carries, EventCapability, Gate, Keep, Quirk};
+
+const MISSING_SCRIPT: Quirk = MissingScriptPasses(&["no such file", "can't open"]);
+
+pub(super) fn table() -> CapabilityTable {
+    let other = || EventCapability::new(Carries::None);
+    let session = |field| EventCapability::new(Carries::Session).matching(field);
+    let task = || other().gating(Gate::Action).on_block(&[Veto, Tell]);
+    let after_tool = || tool().on_context(&[Tell]).on_block(&[Tell]).with(BackgroundFeedback);
+    let compaction = || session("trigger").with(EchoesOutput);
+    CapabilityTable::new("2.1.358")
+        .with_row("PreToolUse", pre_tool_use())
+        .with_row("PermissionRequest", permission_request())
+        .with_row("PermissionDenied", tool())
+        .with_row("PostToolUse", after_tool().on_halt(&[EndTurn, Tell, Preempt]))
+        .with_row("PostToolUseFailure", after_tool())
+        .with_row("PostToolBatch", post_tool_batch())
+        .with_row("UserPromptSubmit", prompt().with(RewakeFeedback))
+        .with_row("UserPromptExpansion", prompt().matching("command_name"))
+        .with_row("SessionStart", session("source").on_context(&[Tell]).on_plain_stdout(&[Tell]))
+        .with_row("SessionEnd", session("reason"))
+        .with_row("Setup", session("trigger"))
+        .with_row("Stop", stop().on_halt(&[CancelVeto, Tell]).with(BackgroundFeedback))
+        .with_row("StopFailure", other().matching("error"))
+        .with_row(
+            "SubagentStart",
+            other().matching("agent_type").gating(Gate::Action).on_context(&[Tell]),
+        )
+        .with_row("SubagentStop", stop().matching("agent_type").on_halt(&[CancelVeto, Mute]))
+        .with_row("TaskCreated", task())
+        .with_row("TaskCompleted", task().with(MISSING_SCRIPT))
+        .with_row("PreCompact", compaction().gating(Gate::Action).on_block(&[Veto]))
+        .with_row("PostCompact", compaction())
+        .with_row("Notification", other().matching("notification_type"))
+        .with_row("InstructionsLoaded", other().matching("load_reason"))
+        .with_row("ConfigChange", other().matching("source"))
+        .with_row("CwdChanged", other())
+        .with_row("MessageDisplay", other())
+        .with_unmeasured(&[
+            "PreSkillShellCommand",
+            "PreModelSwitch",
+            "PostModelSwitch",
+            "WorktreeCreate",
+            "WorktreeRemove",
+            "FileChanged",
+            "Elicitation",
+            "ElicitationResult",
+            "Interrupt",
+            "DirectoryAdded",
+            "TeammateIdle",
+        ])
+}
+
+fn tool() -> EventCapability {
+    EventCapability::new(Carries::Tool).matching("tool_name")
+}
+
+fn pre_tool_use() -> EventCapability {
+    tool()
+        .gating(Gate::ToolCall)
+        .on_context(&[Tell])
+        .on_block(&[Veto, Tell])
+        .on_halt(&[EndTurn, Tell])
+        .keeping(Keep::Last)
+        .with(VetoSurvivesWrongEvent)
+        .with(BackgroundFeedback)
+}
+
+fn permission_request() -> EventCapability {
+    tool()
+        .gating(Gate::Prompt)
+        .on_block_decision(&[Veto, Tell])
+        .on_failure(&[Veto])
+        .on_halt(&[Veto, EndTurn, Preempt])
+        .with(FirstDecisionWins)
+}
+
+fn post_tool_batch() -> EventCapability {
+    EventCapability::new(Carries::None)
+        .on_context(&[Tell])
+        .on_block(&[EndTurn, Tell])
+        .on_halt(&[EndTurn, Tell])
+        .keeping(Keep::First)
+}
+
+fn prompt() -> EventCapability {
+    EventCapability::new(Carries::Prompt)
+        .gating(Gate::Action)
+        .on_context(&[Tell])
+        .on_plain_stdout(&[Tell])
+        .on_block(&[Veto, EndTurn, Preempt, Mute])
+        .on_halt(&[Veto, EndTurn, Preempt, Tell])
+}
+
+fn stop() -> EventCapability {
+    EventCapability::new(Carries::Stop)
+        .gating(Gate::Action)
+        .on_context(&[Veto, Tell])
+        .on_block(&[Veto, Tell])
+        .on_failure(&[])
+        .with(MISSING_SCRIPT)
+}

@@ -1,0 +1,72 @@
+//! What conditions and rewrites need to know of the tools.
+
+use hook_protocol::tool_rules::{ToolRules, Wrapper};
+use serde_json::Value;
+
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper::new("command", &[]).unless(&["-v", "-V"]),
+    Wrapper::new("doas", &["-C", "-a", "-u"]),
+    Wrapper::new("env", &["-C", "-S", "-u", "--chdir", "--split-string", "--unset"]),
+    Wrapper::new("exec", &["-a"]),
+    Wrapper::new("nice", &["-n", "--adjustment"]),
+    Wrapper::new("nohup", &[]),
+    Wrapper::new("setsid", &[]),
+    Wrapper::new("stdbuf", &["-e", "-i", "-o", "--error", "--input", "--output"]),
+    Wrapper::new(
+        "sudo",
+        &[
+            "-C", "-D", "-R", "-T", "-U", "-g", "-h", "-p", "-r", "-t", "-u", "--chdir", "--group",
+            "--user",
+        ],
+    ),
+    Wrapper::new("time", &["-f", "-o", "--format", "--output"]),
+    Wrapper::new("timeout", &["-k", "-s", "--kill-after", "--signal"]).after_operands(1),
+    Wrapper::new("watch", &["-n", "--interval"]),
+    Wrapper::new(
+        "xargs",
+        &[
+            "-E",
+            "-I",
+            "-L",
+            "-P",
+            "-a",
+            "-d",
+            "-n",
+            "-s",
+            "--arg-file",
+            "--delimiter",
+            "--max-args",
+            "--max-procs",
+        ],
+    ),
+];
+
+pub(super) fn rules() -> ToolRules {
+    let mut rules = ToolRules::default();
+    rules.shell_tools = &[("Bash", "command")];
+    rules.file_tools = &[
+        ("Edit", "file_path"),
+        ("NotebookEdit", "notebook_path"),
+        ("Read", "file_path"),
+        ("Write", "file_path"),
+    ];
+    rules.wrappers = WRAPPERS;
+    rules
+}
+
+/// The offered input replaces the whole input, so it must hold all that the tool requires.
+pub(super) fn rewrite_input(tool: &str, offered: &Value) -> Option<Value> {
+    let required: &[&str] = match tool {
+        "Agent" => &["description", "prompt"],
+        "Bash" => &["command"],
+        "Edit" => &["file_path", "old_string", "new_string"],
+        "Glob" | "Grep" => &["pattern"],
+        "NotebookEdit" => &["notebook_path", "new_source"],
+        "Read" => &["file_path"],
+        "WebFetch" => &["url", "prompt"],
+        "WebSearch" => &["query"],
+        "Write" => &["file_path", "content"],
+        _ => &[],
+    };
+    required.iter().all(|field| offered[field].is_string()).then(|| offered.clone())
+}

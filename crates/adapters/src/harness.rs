@@ -1,0 +1,124 @@
+use std::time::Duration;
+
+use hook_protocol::{CapabilityTable, EventCapability, Handler, HookInput, HookProtocol};
+use serde_json::{Map, Value};
+
+use crate::payloads::Payloads;
+
+/// Reads the options of one handler in a harness's config, given its event.
+pub type HandlerReader = fn(&str, &Map<String, Value>) -> Handler;
+
+/// Where a session takes place.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Session {
+    /// The root of the project.
+    pub project: String,
+    /// The user's home.
+    pub home: String,
+    /// The root of the plugin that the hook belongs to, if it belongs to one.
+    pub plugin_root: Option<String>,
+}
+
+impl Session {
+    /// A session in `project`.
+    pub fn new(project: impl Into<String>, home: impl Into<String>) -> Self {
+        Self { project: project.into(), home: home.into(), plugin_root: None }
+    }
+}
+
+/// Everything that is known of one harness.
+///
+/// ```
+/// use adapters::Harness;
+/// use hook_protocol::Consequence::Veto;
+/// use hook_protocol::{CapabilityTable, Carries, EventCapability, Gate, HookProtocol};
+///
+/// let row = EventCapability::new(Carries::Tool).gating(Gate::Action).on_block(&[Veto]);
+/// let mut mine = Harness::new("My Agent", HookProtocol::new("my-agent", 9));
+/// mine.table = Some(CapabilityTable::new("1.0").with_row("BeforeTool", row));
+/// assert!(mine.row("BeforeTool").is_some());
+/// ```
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Harness {
+    /// Its name in prose.
+    pub title: &'static str,
+    /// How it talks to its hooks.
+    pub protocol: HookProtocol,
+    /// What its events were measured to do.
+    pub table: Option<CapabilityTable>,
+    /// The shell that starts a hook's command.
+    pub shell: &'static str,
+    /// How it reads the options of a handler.
+    pub read_handler: HandlerReader,
+    /// The variables that it sets for a hook.
+    pub variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
+    payloads: Payloads,
+}
+
+impl Harness {
+    /// A harness with no table, no variables and no recorded payloads.
+    pub fn new(title: &'static str, protocol: HookProtocol) -> Self {
+        Self {
+            title,
+            protocol,
+            table: None,
+            shell: "/bin/sh",
+            read_handler: |_, options| common_options(options),
+            variables: |_, _| Vec::new(),
+            payloads: Payloads::default(),
+        }
+    }
+
+    /// Sets its recorded payloads: one JSON object a line, from a session in `/project` of a user
+    /// whose home is `/home/user`. Other lines are passed over.
+    #[must_use]
+    pub fn with_payloads(self, lines: &'static str) -> Self {
+        Self { payloads: Payloads::new(lines), ..self }
+    }
+
+    /// Its name on the command line.
+    pub fn name(&self) -> &'static str {
+        self.protocol.name
+    }
+
+    /// The row of `event`, if it was measured.
+    pub fn row(&self, event: &str) -> Option<&EventCapability> {
+        self.table.as_ref()?.row(event)
+    }
+
+    /// The names of its events, measured or not.
+    pub fn events(&self) -> impl Iterator<Item = &'static str> {
+        self.table.iter().flat_map(CapabilityTable::events)
+    }
+
+    /// The recorded payloads of `event`, moved to `session`.
+    pub fn payloads(&self, event: &str, session: &Session) -> Vec<HookInput> {
+        self.payloads
+            .of(event, &self.protocol)
+            .map(|payload| Payloads::moved(payload, session))
+            .collect()
+    }
+
+    /// A payload for `event` as the harness would send it in `session`.
+    ///
+    /// On a tool event it is a call of `tool`, or of the shell tool if that is `None`.
+    pub fn payload(&self, event: &str, tool: Option<&str>, session: &Session) -> HookInput {
+        self.payloads.closest(event, tool, &self.protocol, session)
+    }
+}
+
+/// The options that every harness of this family spells alike.
+pub(crate) fn common_options(options: &Map<String, Value>) -> Handler {
+    let text = |key| options.get(key).and_then(Value::as_str).map(str::to_owned);
+    let seconds = options.get("timeout").and_then(Value::as_f64);
+    let mut handler = Handler::default();
+    handler.command = text("command").unwrap_or_default();
+    handler.matcher = text("matcher");
+    handler.condition = text("if");
+    handler.timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    handler.background = options.get("async") == Some(&Value::Bool(true));
+    handler.blocks_on_failure = text("onFailure").as_deref() == Some("block");
+    handler
+}

@@ -1,0 +1,100 @@
+//! Real payloads, as templates for new ones.
+
+use std::sync::OnceLock;
+
+use hook_protocol::{HookInput, HookProtocol};
+use serde_json::{Value, json};
+
+use crate::Session;
+
+const RECORDED_PROJECT: &str = "/project";
+const RECORDED_HOME: &str = "/home/user";
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Payloads {
+    lines: &'static str,
+    parsed: OnceLock<Vec<HookInput>>,
+}
+
+impl Payloads {
+    pub(crate) fn new(lines: &'static str) -> Self {
+        Self { lines, parsed: OnceLock::new() }
+    }
+
+    fn all(&self) -> &[HookInput] {
+        self.parsed.get_or_init(|| {
+            self.lines.lines().filter_map(|l| serde_json::from_str(l).ok()).collect()
+        })
+    }
+
+    pub(crate) fn of(
+        &self,
+        event: &str,
+        protocol: &HookProtocol,
+    ) -> impl Iterator<Item = &HookInput> {
+        self.all().iter().filter(move |payload| protocol.event_of(payload) == event)
+    }
+
+    /// The recorded payload that is most like the one asked for, mended where it differs.
+    pub(crate) fn closest(
+        &self,
+        event: &str,
+        tool: Option<&str>,
+        protocol: &HookProtocol,
+        session: &Session,
+    ) -> HookInput {
+        let rank = |payload: &&HookInput| {
+            let calls_shell =
+                payload.tool_input().is_some_and(|input| input["command"].is_string());
+            let is_ordinary = payload.get("agent_id").is_none();
+            let is_start = payload.text("source") == Some("startup");
+            std::cmp::Reverse((
+                tool.is_some() && payload.tool_name() == tool,
+                calls_shell,
+                is_ordinary,
+                is_start,
+            ))
+        };
+        let mut payload = self.of(event, protocol).min_by_key(rank).cloned().unwrap_or_else(|| {
+            let mut common = self.all().first().cloned().unwrap_or_default();
+            common
+                .fields_mut()
+                .retain(|key, _| matches!(key.as_str(), "session_id" | "transcript_path"));
+            common.with("cwd", RECORDED_PROJECT).with(protocol.event_field, event)
+        });
+        if let Some(tool) = tool.filter(|tool| payload.tool_name() != Some(tool)) {
+            let call = self.all().iter().find(|other| other.tool_name() == Some(tool));
+            let input = call.and_then(HookInput::tool_input).cloned().unwrap_or_else(|| json!({}));
+            payload = payload.with_tool(tool, input);
+            if let Some(response) = payload.fields_mut().get_mut("tool_response") {
+                *response = json!({});
+            }
+        }
+        Self::moved(&payload, session)
+    }
+
+    /// `payload`, with its paths in the project and the home of `session`.
+    pub(crate) fn moved(payload: &HookInput, session: &Session) -> HookInput {
+        let mut payload = payload.clone();
+        payload.fields_mut().values_mut().for_each(|value| move_paths(value, session));
+        payload
+    }
+}
+
+fn move_paths(value: &mut Value, session: &Session) {
+    match value {
+        Value::String(text) => {
+            let roots = [(RECORDED_PROJECT, &session.project), (RECORDED_HOME, &session.home)];
+            let moved = roots.into_iter().find_map(|(old, new)| match text.strip_prefix(old)? {
+                "" => Some(new.clone()),
+                rest => Some(format!("{}/{}", new.trim_end_matches('/'), rest.strip_prefix('/')?)),
+            });
+            if let Some(moved) = moved {
+                *text = moved;
+            }
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| move_paths(item, session)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| move_paths(field, session)),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}

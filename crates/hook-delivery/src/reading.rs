@@ -1,0 +1,346 @@
+//! The one reading of a hook's output, on which the reaction and the verdict both rest.
+
+use hook_protocol::Consequence::{self, Tell, Veto};
+use hook_protocol::{
+    Answer, BlockMechanism, Convention, EventCapability, Handler, HookInput, HookOutput,
+    HookProtocol, Loss, LossCause, Permission, Printed, Quirk, Stdout, TextLimit,
+};
+use serde_json::Value;
+
+use crate::cure::Cures;
+use crate::{DeliveryChannel, Exit, HookEmission, Stream};
+
+/// Text that a hook addressed to the model.
+#[derive(Debug, Clone)]
+pub(crate) struct Text {
+    pub(crate) body: String,
+    pub(crate) channel: DeliveryChannel,
+    pub(crate) stream: Stream,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum SignalKind {
+    Halt,
+    Block,
+    Message,
+}
+
+/// One part of a hook's answer, with what it leads to on this event.
+#[derive(Debug, Clone)]
+pub(crate) struct Signal {
+    pub(crate) kind: SignalKind,
+    pub(crate) mechanisms: Vec<BlockMechanism>,
+    pub(crate) consequences: &'static [Consequence],
+    pub(crate) text: Option<Text>,
+}
+
+/// What the harness takes from one hook.
+#[derive(Debug, Default)]
+pub(crate) struct Reading {
+    /// In the order in which the harness acts on them.
+    pub(crate) signals: Vec<Signal>,
+    pub(crate) permission: Option<Permission>,
+    pub(crate) updated_input: Option<Value>,
+    pub(crate) background: bool,
+    /// The JSON, if the harness accepts it.
+    pub(crate) accepted: Option<HookOutput>,
+    pub(crate) losses: Vec<(Stream, Loss)>,
+}
+
+pub(crate) fn read_stdout(
+    event: &HookInput,
+    handler: &Handler,
+    stdout: &str,
+    protocol: &HookProtocol,
+) -> Stdout {
+    let mut printed = Printed::new(protocol.event_of(event), stdout);
+    printed.tool = event.tool_name();
+    printed.background = handler.background;
+    (protocol.read_stdout)(&printed, protocol)
+}
+
+pub(crate) fn read(
+    event: &HookInput,
+    handler: &Handler,
+    emission: &HookEmission<'_>,
+    protocol: &HookProtocol,
+    row: &EventCapability,
+) -> Reading {
+    let stdout = read_stdout(event, handler, emission.stdout, protocol);
+    let background = handler.background || matches!(&stdout, Stdout::Answer(a) if a.background);
+    let cures = Cures { event: protocol.event_of(event), protocol, row };
+    let reading = Reading { background, ..Reading::default() };
+    let mut reader = Reader { handler, emission, protocol, row, cures, reading };
+    reader.read(stdout);
+    reader.reading
+}
+
+struct Reader<'a> {
+    handler: &'a Handler,
+    emission: &'a HookEmission<'a>,
+    protocol: &'a HookProtocol,
+    row: &'a EventCapability,
+    cures: Cures<'a>,
+    reading: Reading,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, stdout: Stdout) {
+        let exit = self.emission.exit;
+        if exit == Exit::TimedOut {
+            self.lose(Stream::Stdout, Cures::timed_out());
+            self.lose(Stream::Stderr, Cures::timed_out());
+            return self.fail();
+        }
+        let unread = !exit.is_success() && self.protocol.has(Convention::ReadsStdoutOnlyOnSuccess);
+        let stdout = if unread { self.cures.stdout_after_failure().into() } else { stdout };
+        if self.reading.background {
+            return self.read_background(stdout);
+        }
+        let echo = self.row.has(Quirk::EchoesOutput).then(|| self.echo(&stdout));
+        let is_discarded = matches!(stdout, Stdout::Discarded(_));
+        let is_void =
+            matches!(&stdout, Stdout::Discarded(l) if l.cause == LossCause::WrongEventName);
+        match stdout {
+            Stdout::Empty => {}
+            Stdout::Text(text) => self.read_plain(text, self.row.plain_stdout),
+            Stdout::Answer(answer) => self.read_answer(*answer),
+            Stdout::Discarded(loss) => self.lose(Stream::Stdout, loss),
+        }
+        let exit_counts = if self.exits_to_block() {
+            self.read_block_exit(is_void)
+        } else {
+            self.lose(Stream::Stderr, self.cures.unread_stderr(exit));
+            false
+        };
+        if !exit_counts && (is_discarded || !exit.is_success()) {
+            self.fail();
+        }
+        if let Some(texts) = echo {
+            self.replace_texts(texts);
+        }
+    }
+
+    fn exits_to_block(&self) -> bool {
+        self.emission.exit == Exit::Code(self.protocol.block_exit_code)
+    }
+
+    fn read_plain(&mut self, text: String, consequences: &'static [Consequence]) {
+        if self.emission.exit.is_success() && consequences.contains(&Tell) {
+            self.add_context(text, DeliveryChannel::PlainStdout, consequences);
+        } else {
+            self.lose(Stream::Stdout, self.cures.unread_plain(&text, self.emission.exit));
+        }
+    }
+
+    fn read_answer(&mut self, answer: Answer) {
+        let row = self.row;
+        let reason = |refusal: hook_protocol::Refusal| {
+            refusal.reason.map(|body| Text::stdout(body, DeliveryChannel::DecisionReason))
+        };
+        if let Some(halt) = answer.halt {
+            if row.halt.is_empty() {
+                self.lose(Stream::Stdout, self.cures.ignored_halt());
+            } else {
+                self.add_refusal(
+                    SignalKind::Halt,
+                    Some(BlockMechanism::HaltField),
+                    row.halt,
+                    reason(halt),
+                );
+            }
+        }
+        if let Some(block) = answer.block {
+            if row.block_decision.is_empty() {
+                self.lose(Stream::Stdout, self.cures.ignored_block());
+            } else {
+                let mechanism = Some(BlockMechanism::DenyDecision);
+                self.add_refusal(SignalKind::Block, mechanism, row.block_decision, reason(block));
+            }
+        }
+        self.read_contexts([answer.context, answer.extra_text], row.context);
+        answer.ignored.into_iter().for_each(|loss| self.lose(Stream::Stdout, loss));
+        self.reading.permission = answer.permission;
+        self.reading.updated_input = answer.updated_input;
+        self.reading.accepted = Some(answer.output);
+    }
+
+    fn read_contexts(&mut self, texts: [Option<String>; 2], consequences: &'static [Consequence]) {
+        for text in texts.into_iter().flatten() {
+            if self.row.context.contains(&Tell) {
+                self.add_context(text, DeliveryChannel::AdditionalContext, consequences);
+            } else {
+                self.lose(Stream::Stdout, self.cures.ignored_context());
+            }
+        }
+    }
+
+    /// Returns whether the exit code counted as a block.
+    fn read_block_exit(&mut self, is_void: bool) -> bool {
+        let (row, mechanism) = (self.row, BlockMechanism::ExitCode);
+        let stderr = self.stderr();
+        let json_block = self.reading.signals.iter_mut().find(|s| s.kind == SignalKind::Block);
+        if row.block_exit.is_empty() {
+            self.lose(Stream::Stderr, self.cures.ignored_block());
+            return false;
+        } else if let Some(block) = json_block {
+            block.mechanisms.push(mechanism);
+            self.lose(Stream::Stderr, Cures::stderr_beside_json());
+        } else if is_void {
+            self.lose(Stream::Stderr, self.cures.voided_exit());
+            if !row.has(Quirk::VetoSurvivesWrongEvent) {
+                return false;
+            }
+            self.add_refusal(SignalKind::Block, Some(mechanism), &[Veto], None);
+        } else if self.looks_like_missing_script() {
+            self.lose(Stream::Stderr, self.cures.mistaken_for_missing_script());
+            return false;
+        } else if stderr.is_none() && self.protocol.has(Convention::BlockExitNeedsReason) {
+            return false;
+        } else {
+            self.add_refusal(SignalKind::Block, Some(mechanism), row.block_exit, stderr);
+        }
+        true
+    }
+
+    fn looks_like_missing_script(&self) -> bool {
+        self.row.quirks.iter().any(|quirk| {
+            let Quirk::MissingScriptPasses(phrases) = quirk else {
+                return false;
+            };
+            let stderr = self.emission.stderr.to_lowercase();
+            self.emission.stdout.trim().is_empty() && phrases.iter().any(|p| stderr.contains(p))
+        })
+    }
+
+    /// A hook that nobody waits for can only inform.
+    fn read_background(&mut self, stdout: Stdout) {
+        match stdout {
+            Stdout::Empty => {}
+            Stdout::Text(text) if self.row.plain_stdout.is_empty() => self.read_plain(text, &[]),
+            Stdout::Text(text) => self.read_plain(text, &[Tell]),
+            Stdout::Discarded(loss) => self.lose(Stream::Stdout, loss),
+            Stdout::Answer(answer) => {
+                let asks =
+                    matches!(answer.permission, Some(Permission::Ask(_) | Permission::Defer));
+                if asks
+                    || answer.block.is_some()
+                    || answer.halt.is_some()
+                    || answer.updated_input.is_some()
+                {
+                    self.lose(Stream::Stdout, Cures::background_control());
+                }
+                self.read_contexts([answer.context, answer.extra_text], &[Tell]);
+                answer.ignored.into_iter().for_each(|loss| self.lose(Stream::Stdout, loss));
+            }
+        }
+        let takes_feedback = self.row.has(Quirk::BackgroundFeedback)
+            || (self.handler.rewakes && self.row.has(Quirk::RewakeFeedback));
+        if !self.exits_to_block() {
+            self.lose(Stream::Stderr, self.cures.unread_stderr(self.emission.exit));
+        } else if takes_feedback {
+            self.add_message(&[Tell], self.stderr());
+        } else {
+            self.lose(Stream::Stderr, Cures::background_control());
+        }
+    }
+
+    /// The texts that stand for this hook in the output of the command that caused the event.
+    fn echo(&self, stdout: &Stdout) -> Vec<Text> {
+        let failed = !self.emission.exit.is_success();
+        let raw =
+            Text::stdout(self.emission.stdout.trim().to_owned(), DeliveryChannel::PlainStdout);
+        let (shown, with_stderr) = match stdout {
+            Stdout::Answer(answer) if answer.block.is_some() => {
+                let reason = answer.block.clone().and_then(|block| block.reason);
+                let reason = reason.map(|body| Text::stdout(body, DeliveryChannel::DecisionReason));
+                let lacks_reason = reason.is_none();
+                (reason, lacks_reason)
+            }
+            _ if self.exits_to_block() => (None, true),
+            Stdout::Discarded(loss) => {
+                ((loss.cause == LossCause::InvalidJson).then_some(raw), failed)
+            }
+            _ => ((!failed).then_some(raw), failed),
+        };
+        let texts = shown.into_iter().chain(self.stderr().filter(|_| with_stderr));
+        texts.filter(|text| !text.body.is_empty()).collect()
+    }
+
+    fn replace_texts(&mut self, texts: Vec<Text>) {
+        self.reading.signals.iter_mut().for_each(|signal| signal.text = None);
+        self.reading.losses.retain(|(stream, _)| texts.iter().all(|text| text.stream != *stream));
+        for text in texts {
+            self.add_message(&[Tell], Some(text));
+        }
+    }
+
+    fn fail(&mut self) {
+        if self.handler.blocks_on_failure && !self.reading.background {
+            self.add_refusal(SignalKind::Block, None, self.row.failure, None);
+        }
+    }
+
+    fn stderr(&self) -> Option<Text> {
+        let body = self.emission.stderr.trim();
+        (!body.is_empty()).then(|| Text {
+            body: body.to_owned(),
+            channel: DeliveryChannel::ExitCodeFeedback,
+            stream: Stream::Stderr,
+        })
+    }
+
+    fn add_context(
+        &mut self,
+        body: String,
+        channel: DeliveryChannel,
+        then: &'static [Consequence],
+    ) {
+        let limit = self.handler.context_limit.or(self.protocol.context_limit);
+        let text = self.within(limit, Text::stdout(body, channel));
+        self.add_message(then, Some(text));
+    }
+
+    fn add_message(&mut self, consequences: &'static [Consequence], text: Option<Text>) {
+        let kind = SignalKind::Message;
+        self.reading.signals.push(Signal { kind, mechanisms: Vec::new(), consequences, text });
+    }
+
+    fn add_refusal(
+        &mut self,
+        kind: SignalKind,
+        mechanism: Option<BlockMechanism>,
+        consequences: &'static [Consequence],
+        text: Option<Text>,
+    ) {
+        // A reason that the event does not pass on is for the user, and so is not lost.
+        let text = text.filter(|_| consequences.contains(&Tell));
+        let text = text.map(|text| self.within(self.row.reason_limit, text));
+        let signal =
+            Signal { kind, mechanisms: mechanism.into_iter().collect(), consequences, text };
+        let signals = &mut self.reading.signals;
+        signals.insert(signals.partition_point(|other| other.kind != SignalKind::Message), signal);
+    }
+
+    fn within(&mut self, limit: Option<TextLimit>, mut text: Text) -> Text {
+        if let Some(limit) = limit
+            && let Some(cut) = limit.cut(&text.body)
+        {
+            self.lose(text.stream, Cures::too_long(limit));
+            text.body = cut;
+        }
+        text
+    }
+
+    fn lose(&mut self, stream: Stream, loss: Loss) {
+        if !stream.of(self.emission).trim().is_empty() {
+            self.reading.losses.push((stream, loss));
+        }
+    }
+}
+
+impl Text {
+    pub(crate) fn stdout(body: String, channel: DeliveryChannel) -> Self {
+        Self { body, channel, stream: Stream::Stdout }
+    }
+}
