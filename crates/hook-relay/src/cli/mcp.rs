@@ -1,0 +1,23 @@
+//! `hook-relay mcp`.
+
+use anyhow::Context;
+
+use super::Identity;
+use crate::mcp::{Wake, serve};
+
+/// Serve MCP on stdin and stdout: tools for the model, and wakes for an idle session.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hook-relay mcp --name api
+  hook-relay mcp --name api --wake always")]
+pub(super) struct Args {
+    /// Which clients get wakes
+    #[arg(long, env = "HOOK_RELAY_WAKE", default_value = "auto")]
+    wake: Wake,
+}
+
+impl Args {
+    pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
+        serve(identity.open()?, self.wake).context("cannot serve MCP")
+    }
+}

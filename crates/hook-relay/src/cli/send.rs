@@ -1,0 +1,52 @@
+//! `hook-relay send`.
+
+use std::io::{self, Read};
+
+use anyhow::{Context, ensure};
+
+use super::Identity;
+use crate::message::MAX_TEXT_BYTES;
+use crate::{Error, Name};
+
+/// Queue a message. Exit status 0 means that it is durable.
+#[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("recipient").required(true))]
+#[command(after_help = "Examples:
+  hook-relay send --name web --to api 'The login form now posts JSON.'
+  hook-relay send --name ci --channel builds --mention api 'main is red'
+  git log -1 | hook-relay send --to api -")]
+pub(super) struct Args {
+    /// The peer to write to
+    #[arg(long, value_name = "NAME", group = "recipient")]
+    to: Option<Name>,
+    /// The channel to post to
+    #[arg(long, value_name = "NAME", group = "recipient")]
+    channel: Option<Name>,
+    /// A peer whose attention the post needs; may be repeated
+    #[arg(long, value_name = "NAME", conflicts_with = "to")]
+    mention: Vec<Name>,
+    /// The message, of at most 9,000 bytes, or - to read it from stdin
+    text: String,
+}
+
+impl Args {
+    pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
+        let text = if self.text == "-" { read_stdin()? } else { self.text };
+        let relay = identity.open_as_anyone()?;
+        if let Some(to) = &self.to {
+            relay.send(to, &text)?;
+        }
+        if let Some(channel) = &self.channel {
+            relay.post(channel, &self.mention, &text)?;
+        }
+        Ok(())
+    }
+}
+
+fn read_stdin() -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    let mut stdin = io::stdin().take(MAX_TEXT_BYTES as u64 + 1);
+    stdin.read_to_end(&mut bytes).context("cannot read stdin")?;
+    ensure!(bytes.len() <= MAX_TEXT_BYTES, Error::TextTooLarge);
+    String::from_utf8(bytes).context("stdin is not UTF-8")
+}

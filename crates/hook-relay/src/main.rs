@@ -1,0 +1,5 @@
+//! The `hook-relay` command.
+
+fn main() -> std::process::ExitCode {
+    hook_relay::cli::main()
+}

@@ -1,0 +1,114 @@
+//! The address of a store.
+
+use std::fmt;
+use std::fs::DirBuilder;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use async_nats::ServerAddr;
+
+use crate::error::{Error, Result};
+
+/// Where a store is: a SQLite file, or NATS servers.
+///
+/// It parses from a path, or from `nats://` and `tls://` URLs with commas between them. It prints
+/// without the credentials of a URL.
+#[derive(Clone)]
+pub struct Location(Backend);
+
+#[derive(Clone)]
+pub(super) enum Backend {
+    Sqlite(PathBuf),
+    Nats(Vec<ServerAddr>),
+}
+
+impl Location {
+    /// The SQLite file at `path`, whose directory must exist.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self(Backend::Sqlite(path.into()))
+    }
+
+    /// The user's own store, `hook-relay/relay.db` in their data directory.
+    ///
+    /// # Errors
+    ///
+    /// If the user has no home, or the directory cannot be made.
+    pub fn user_default() -> Result<Self> {
+        let data = dirs::data_dir().ok_or_else(|| bad("there is no home for the default store"))?;
+        let directory = data.join("hook-relay");
+        let location = Self::file(directory.join("relay.db"));
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(directory);
+        made.map_err(|cause| location.error(cause.into()))?;
+        Ok(location)
+    }
+
+    pub(super) fn backend(&self) -> &Backend {
+        &self.0
+    }
+
+    pub(crate) fn error(&self, cause: crate::error::Cause) -> Error {
+        Error::Store { location: self.to_string(), cause }
+    }
+
+    /// The location as a project's config may hold it: valid in any directory, and with no secret.
+    pub(crate) fn for_config(&self) -> Result<String> {
+        match &self.0 {
+            Backend::Sqlite(path) => {
+                let path = std::path::absolute(path).map_err(|cause| self.error(cause.into()))?;
+                path.into_os_string().into_string().map_err(|_| bad("the path is not UTF-8"))
+            }
+            Backend::Nats(servers) if servers.iter().any(ServerAddr::has_user_pass) => Err(bad(
+                "credentials do not belong in a project's config; set NATS_USER and NATS_PASSWORD",
+            )),
+            Backend::Nats(_) => Ok(self.to_string()),
+        }
+    }
+}
+
+fn bad(why: impl fmt::Display) -> Error {
+    Error::BadLocation(why.to_string())
+}
+
+fn server(url: &str) -> Result<ServerAddr> {
+    let server: ServerAddr = url.trim().parse().map_err(bad)?;
+    if server.is_websocket() {
+        return Err(bad("WebSocket is not supported"));
+    }
+    Ok(server)
+}
+
+impl FromStr for Location {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.is_empty() {
+            Err(bad("it is empty"))
+        } else if text.contains("://") {
+            Ok(Self(Backend::Nats(text.split(',').map(server).collect::<Result<_>>()?)))
+        } else {
+            Ok(Self::file(text))
+        }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let without_credentials = |server: &ServerAddr| {
+            let url = server.clone().into_inner();
+            format!("{}://{}:{}", url.scheme(), url.host_str().unwrap_or_default(), server.port())
+        };
+        match &self.0 {
+            Backend::Sqlite(path) => path.display().fmt(f),
+            Backend::Nats(servers) => {
+                f.write_str(&servers.iter().map(without_credentials).collect::<Vec<_>>().join(","))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Location").field(&self.to_string()).finish()
+    }
+}

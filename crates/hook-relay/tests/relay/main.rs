@@ -1,0 +1,57 @@
+//! The relay as its users meet it: the binary, on real stores, with real clients.
+
+mod install;
+mod mcp;
+mod nats;
+mod soak;
+mod sqlite;
+mod stores;
+mod support;
+mod usage;
+
+use libtest_mimic::{Arguments, Trial};
+
+use crate::support::{Mesh, NatsServer};
+
+/// Pairs each of the functions with its full name.
+macro_rules! cases {
+    ($($test:ident),* $(,)?) => {
+        vec![$((concat!(module_path!(), "::", stringify!($test)), $test as _)),*]
+    };
+}
+pub(crate) use cases;
+
+/// Tests that set up what they need.
+type Cases = Vec<(&'static str, fn())>;
+
+/// Tests that must pass on every store.
+type StoreCases = Vec<(&'static str, fn(&mut Mesh))>;
+
+fn trial(name: &str, can_run: bool, test: impl FnOnce() + Send + 'static) -> Trial {
+    let passes_unless_it_panics = || {
+        test();
+        Ok(())
+    };
+    Trial::test(name.trim_start_matches("relay::"), passes_unless_it_panics)
+        .with_ignored_flag(!can_run)
+}
+
+fn main() {
+    let has_nats = NatsServer::program().is_some();
+    let mut trials = Vec::new();
+    for (cases, can_run) in [
+        (usage::cases(), true),
+        (install::cases(), true),
+        (sqlite::cases(), true),
+        (nats::cases(), has_nats),
+        (nats::tls_cases(), has_nats && support::find_program("openssl").is_some()),
+        (mcp::sdk_cases(), mcp::sdk().is_some()),
+    ] {
+        trials.extend(cases.into_iter().map(|(name, test)| trial(name, can_run, test)));
+    }
+    for (name, test) in [stores::cases(), mcp::cases(), soak::cases()].concat() {
+        trials.push(trial(&format!("{name}::sqlite"), true, move || test(&mut Mesh::sqlite())));
+        trials.push(trial(&format!("{name}::nats"), has_nats, move || test(&mut Mesh::nats())));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
