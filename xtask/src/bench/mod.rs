@@ -1,6 +1,7 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
 mod measure;
+mod relay;
 
 use clap::ValueEnum;
 
@@ -13,7 +14,10 @@ pub(crate) struct Args {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-enum Benchmark {}
+enum Benchmark {
+    /// The cost of `hook-relay hook`
+    Relay,
+}
 
 impl Args {
     pub(crate) fn execute(self) -> anyhow::Result<()> {
@@ -34,6 +38,8 @@ impl Args {
 
 impl Benchmark {
     fn run(self) -> anyhow::Result<()> {
-        match self {}
+        match self {
+            Self::Relay => relay::run(),
+        }
     }
 }

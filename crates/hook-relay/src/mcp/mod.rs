@@ -54,8 +54,8 @@ pub fn serve(relay: Relay, wake: Wake) -> io::Result<()> {
     let served = runtime.block_on(async {
         let unsettled = Unsettled::default();
         let (stdin, stdout) = rmcp::transport::stdio();
-        let stdio = AsyncRwTransport::new_server(stdin, stdout);
-        let transport = Committing::new(stdio, relay.clone(), unsettled.clone());
+        let pipes = AsyncRwTransport::new_server(stdin, stdout);
+        let transport = Committing::new(pipes, relay.clone(), unsettled.clone());
         let server = Server { relay, wake, unsettled };
         server.serve(transport).await.map_err(io::Error::other)?.waiting().await?;
         Ok(())

@@ -76,7 +76,7 @@ fn codex_keeps_its_config_and_gains_only_events_that_it_has() {
 
 fn the_installed_command_runs_anywhere_and_yields_to_the_environment() {
     let mut mesh = Mesh::sqlite();
-    mesh.store = "it's $HOME; a.db".to_owned();
+    mesh.store = "it's $HOME; a.db".into();
     write(&mesh, "Bob's App/README", "");
     succeeds(&mut mesh.bare_command(&["install", "Bob's App", "--store", &mesh.store]), "");
     let settings = read_json(&mesh, "Bob's App/.claude/settings.json");

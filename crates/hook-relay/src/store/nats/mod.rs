@@ -1,4 +1,4 @@
-//! The store for peers on several machines: NATS `JetStream`, with records in a key-value bucket.
+//! The store for peers on several machines: NATS JetStream, with records in a key-value bucket.
 
 mod connect;
 mod queues;
