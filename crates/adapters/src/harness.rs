@@ -3,7 +3,9 @@ use std::time::Duration;
 use hook_protocol::{CapabilityTable, EventCapability, Handler, HookInput, HookProtocol};
 use serde_json::{Map, Value};
 
+use crate::config::{ConfigFile, Files};
 use crate::payloads::Payloads;
+use crate::spelling;
 
 /// Reads the options of one handler in a harness's config, given its event.
 pub type HandlerReader = fn(&str, &Map<String, Value>) -> Handler;
@@ -24,6 +26,23 @@ impl Session {
     /// A session in `project`.
     pub fn new(project: impl Into<String>, home: impl Into<String>) -> Self {
         Self { project: project.into(), home: home.into(), plugin_root: None }
+    }
+}
+
+/// The values that the matcher of one event is tried on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subjects {
+    /// These and no others.
+    Closed(&'static [&'static str]),
+    /// These, and others that users or newer versions add.
+    Open(&'static [&'static str]),
+}
+
+impl Subjects {
+    /// The values that are known.
+    pub fn known(self) -> &'static [&'static str] {
+        let (Self::Closed(known) | Self::Open(known)) = self;
+        known
     }
 }
 
@@ -54,6 +73,12 @@ pub struct Harness {
     pub read_handler: HandlerReader,
     /// The variables that it sets for a hook.
     pub variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
+    /// The session's transcript at the time of an event, if there is one by then.
+    pub transcript: fn(&HookInput) -> Option<String>,
+    /// Finds and loads its config files.
+    pub discover: fn(&dyn Files) -> Vec<ConfigFile>,
+    /// The values that a matcher can meet on an event, as far as they are known.
+    pub subjects: fn(&str) -> Subjects,
     payloads: Payloads,
 }
 
@@ -67,6 +92,9 @@ impl Harness {
             shell: "/bin/sh",
             read_handler: |_, options| common_options(options),
             variables: |_, _| Vec::new(),
+            transcript: |_| None,
+            discover: |_| Vec::new(),
+            subjects: |_| Subjects::Open(&[]),
             payloads: Payloads::default(),
         }
     }
@@ -93,6 +121,11 @@ impl Harness {
         self.table.iter().flat_map(CapabilityTable::events)
     }
 
+    /// The event that someone who wrote `name` most likely meant.
+    pub fn event_meant_by(&self, name: &str) -> Option<&'static str> {
+        spelling::closest_event(name, self.events())
+    }
+
     /// The recorded payloads of `event`, moved to `session`.
     pub fn payloads(&self, event: &str, session: &Session) -> Vec<HookInput> {
         self.payloads
@@ -101,11 +134,26 @@ impl Harness {
             .collect()
     }
 
-    /// A payload for `event` as the harness would send it in `session`.
-    ///
-    /// On a tool event it is a call of `tool`, or of the shell tool if that is `None`.
-    pub fn payload(&self, event: &str, tool: Option<&str>, session: &Session) -> HookInput {
-        self.payloads.closest(event, tool, &self.protocol, session)
+    /// A payload for `event` as the harness would send it in `session`. On a tool event it is a
+    /// call of the shell tool.
+    pub fn event(&self, event: &str, session: &Session) -> HookInput {
+        self.tool_event(event, None, None, session)
+    }
+
+    /// As [`event`](Self::event), for a call of `tool` with `input`. The recordings supply
+    /// whichever is not given, and the tool's response repeats what it can of the input.
+    pub fn tool_event(
+        &self,
+        event: &str,
+        tool: Option<&str>,
+        input: Option<Value>,
+        session: &Session,
+    ) -> HookInput {
+        let payload = self.payloads.closest(event, tool, &self.protocol, session);
+        match input {
+            Some(input) => Payloads::with_input(payload, input),
+            None => payload,
+        }
     }
 }
 

@@ -16,10 +16,12 @@
 
 pub mod claude_code;
 pub mod codex;
+pub mod config;
 mod harness;
 mod payloads;
+mod spelling;
 
-pub use harness::{HandlerReader, Harness, Session};
+pub use harness::{HandlerReader, Harness, Session, Subjects};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {

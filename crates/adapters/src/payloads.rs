@@ -73,6 +73,24 @@ impl Payloads {
         Self::moved(&payload, session)
     }
 
+    /// `payload` with another tool input, which its response echoes where the recorded one did.
+    pub(crate) fn with_input(mut payload: HookInput, input: Value) -> HookInput {
+        const ECHOES: [(&str, &str); 4] = [
+            ("file_path", "filePath"),
+            ("content", "content"),
+            ("old_string", "oldString"),
+            ("new_string", "newString"),
+        ];
+        if let Some(response) = payload.fields_mut().get_mut("tool_response") {
+            for (field, echo) in ECHOES {
+                if let Some((echoed, value)) = response.get_mut(echo).zip(input.get(field)) {
+                    echoed.clone_from(value);
+                }
+            }
+        }
+        payload.with("tool_input", input)
+    }
+
     /// `payload`, with its paths in the project and the home of `session`.
     pub(crate) fn moved(payload: &HookInput, session: &Session) -> HookInput {
         let mut payload = payload.clone();

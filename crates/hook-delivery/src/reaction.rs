@@ -142,7 +142,7 @@ pub(crate) fn combine(
         match pass_gate(gate, event, &heard, protocol, assume.approval) {
             Passage::Passed(input) => outcome.final_input = input,
             Passage::Deferred => {
-                (outcome.action_happened, outcome.turn_halted) = (Some(false), true)
+                (outcome.action_happened, outcome.turn_halted) = (Some(false), true);
             }
             Passage::Refused(reason) => {
                 outcome.action_happened = Some(false);

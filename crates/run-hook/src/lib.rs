@@ -1,1 +1,28 @@
 //! Run and test agent hooks, or host them in your own agent.
+//!
+//! [`run_hook`] runs one command as a harness would, with the event on stdin, and says what the
+//! harness would make of it: whether it ran, whether it blocked, and whether the model got its text.
+//!
+//! ```
+//! use run_hook::{HookInput, HookOptions, run_hook};
+//! use serde_json::json;
+//!
+//! let guard = "grep -q -e --no-verify || exit 0; echo 'Let the checks run.' >&2; exit 2";
+//! let event = HookInput::new("PreToolUse")
+//!     .with_tool("Bash", json!({"command": "git commit --no-verify"}));
+//! let run = run_hook(guard, &event, &HookOptions::new())?;
+//! assert!(run.ran && run.blocked);
+//! # Ok::<(), run_hook::Error>(())
+//! ```
+
+mod options;
+mod run;
+
+pub use adapters::Harness;
+pub use hook_delivery::{DeliveryChannel, HookDelivery, StrandedOutput};
+pub use hook_protocol::{
+    BlockMechanism, Decision, HookInput, HookOutput, decide_hook, parse_hook_output,
+};
+pub use options::HookOptions;
+pub use run::{HookRun, run_hook, run_hook_with};
+pub use run_script::{Error, RunOptions, egress_routes, run_script, run_script_with};

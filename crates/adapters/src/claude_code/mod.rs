@@ -1,8 +1,10 @@
 //! Claude Code.
 
+mod config;
 mod output;
 mod table;
 mod tools;
+mod transcript;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -23,6 +25,9 @@ pub fn harness() -> &'static Harness {
         harness.table = Some(table::table());
         harness.read_handler = read_handler;
         harness.variables = variables;
+        harness.transcript = transcript::at;
+        harness.discover = config::discover;
+        harness.subjects = table::subjects;
         harness
     });
     &HARNESS

@@ -7,6 +7,8 @@ use hook_protocol::Quirk::{
 };
 use hook_protocol::{CapabilityTable, Carries, EventCapability, Gate, Keep, Quirk};
 
+use crate::Subjects;
+
 const MISSING_SCRIPT: Quirk = MissingScriptPasses(&["no such file", "can't open"]);
 
 pub(super) fn table() -> CapabilityTable {
@@ -106,4 +108,31 @@ fn stop() -> EventCapability {
         .on_block(&[Veto, Tell])
         .on_failure(&[])
         .with(MISSING_SCRIPT)
+}
+
+pub(super) fn subjects(event: &str) -> Subjects {
+    match event {
+        "PreToolUse" | "PermissionRequest" | "PermissionDenied" | "PostToolUse"
+        | "PostToolUseFailure" => Subjects::Open(super::tools::NAMES),
+        "SessionStart" => Subjects::Closed(&["startup", "resume", "clear", "compact", "fork"]),
+        "Setup" => Subjects::Closed(&["init", "maintenance"]),
+        "PreCompact" | "PostCompact" => Subjects::Closed(&["manual", "auto"]),
+        "SessionEnd" => Subjects::Closed(&[
+            "other",
+            "clear",
+            "resume",
+            "logout",
+            "prompt_input_exit",
+            "bypass_permissions_disabled",
+        ]),
+        "Notification" => Subjects::Open(&[
+            "permission_prompt",
+            "idle_prompt",
+            "auth_success",
+            "elicitation_dialog",
+            "elicitation_response",
+        ]),
+        "SubagentStart" | "SubagentStop" => Subjects::Open(&["general-purpose", "Explore", "Plan"]),
+        _ => Subjects::Open(&[]),
+    }
 }

@@ -3,6 +3,37 @@
 use hook_protocol::tool_rules::{ToolRules, Wrapper};
 use serde_json::Value;
 
+/// The built-in tools, the most used first.
+pub(super) const NAMES: &[&str] = &[
+    "Bash",
+    "Write",
+    "Edit",
+    "Read",
+    "Glob",
+    "Grep",
+    "WebFetch",
+    "WebSearch",
+    "Agent",
+    "Skill",
+    "NotebookEdit",
+    "TodoWrite",
+    "AskUserQuestion",
+    "EnterPlanMode",
+    "ExitPlanMode",
+    "EnterWorktree",
+    "ExitWorktree",
+    "TaskCreate",
+    "TaskUpdate",
+    "TaskGet",
+    "TaskList",
+    "TaskOutput",
+    "TaskStop",
+    "ToolSearch",
+    "Monitor",
+    "PowerShell",
+    "SendMessage",
+];
+
 const WRAPPERS: &[Wrapper] = &[
     Wrapper::new("command", &[]).unless(&["-v", "-V"]),
     Wrapper::new("doas", &["-C", "-a", "-u"]),

@@ -1,7 +1,9 @@
 //! Codex CLI.
 
+mod config;
 mod output;
 mod table;
+mod transcript;
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -25,6 +27,9 @@ pub fn harness() -> &'static Harness {
         harness.shell = "/bin/bash";
         harness.read_handler = read_handler;
         harness.variables = variables;
+        harness.transcript = transcript::at;
+        harness.discover = config::discover;
+        harness.subjects = table::subjects;
         harness
     });
     &HARNESS

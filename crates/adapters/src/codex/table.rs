@@ -5,6 +5,8 @@ use hook_protocol::{
     CapabilityTable, Carries, Consequence, EventCapability, Gate, Keep, Quirk, TextLimit,
 };
 
+use crate::Subjects;
+
 /// The limit on the reason for refusing a call, less the words that Codex puts before it.
 const REFUSAL_LIMIT: TextLimit = {
     const PREFIX: usize = "Command blocked by PreToolUse hook: ".len();
@@ -61,4 +63,17 @@ fn stop() -> EventCapability {
         .on_block(&[Veto, Tell])
         .on_halt(&[CancelVeto, Mute])
         .limiting_reasons(FEEDBACK_LIMIT)
+}
+
+pub(super) fn subjects(event: &str) -> Subjects {
+    match event {
+        "PreToolUse" | "PermissionRequest" | "PostToolUse" => {
+            Subjects::Open(&["Bash", "apply_patch", "spawn_agent", "update_plan", "view_image"])
+        }
+        "SessionStart" => Subjects::Closed(&["startup", "resume", "clear", "compact", "fork"]),
+        "PreCompact" | "PostCompact" => Subjects::Closed(&["auto", "manual"]),
+        "SessionEnd" => Subjects::Open(&["other"]),
+        "SubagentStart" | "SubagentStop" => Subjects::Open(&["default"]),
+        _ => Subjects::Open(&[]),
+    }
 }

@@ -256,14 +256,15 @@ impl Line {
     fn walk_redirect(&mut self, redirect: &IoRedirect) -> Result<(), Doubt> {
         self.has_structure = true;
         match redirect {
-            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => Ok(()),
             IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(..)) => {
                 Err(PROCESS_SUBSTITUTION)
             }
             IoRedirect::HereDocument(_, document) if document.requires_expansion => {
                 Err("an unquoted here-document")
             }
-            IoRedirect::HereDocument(..) => Ok(()),
+            IoRedirect::HereDocument(..) | IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {
+                Ok(())
+            }
             IoRedirect::File(
                 _,
                 _,

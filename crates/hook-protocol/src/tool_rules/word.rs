@@ -60,7 +60,7 @@ impl Line {
         let source = site.word.get(piece.start_index..piece.end_index).unwrap_or_default();
         match &piece.piece {
             WordPiece::Text(text) | WordPiece::SingleQuotedText(text) => {
-                expanded.text.push_str(text)
+                expanded.text.push_str(text);
             }
             WordPiece::TildeExpansion(_) => expanded.text.push_str(source),
             WordPiece::EscapeSequence(escape) => {

@@ -1,5 +1,9 @@
 //! The command line. Each subcommand is a module with an `Args` and its `execute`.
 
+mod predict;
+mod run;
+mod shared;
+
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -13,7 +17,10 @@ struct Cli {
 }
 
 #[derive(Debug, Subcommand)]
-enum Command {}
+enum Command {
+    Run(Box<run::Args>),
+    Predict(predict::Args),
+}
 
 /// How a command that did its job ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,5 +52,8 @@ pub fn main() -> ExitCode {
 }
 
 fn execute(command: Command) -> anyhow::Result<Status> {
-    match command {}
+    match command {
+        Command::Run(args) => args.execute(),
+        Command::Predict(args) => args.execute(),
+    }
 }

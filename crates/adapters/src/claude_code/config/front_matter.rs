@@ -1,0 +1,85 @@
+//! Hooks in the front matter of skills, commands and agents.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::rules;
+use crate::config::places::holders_of;
+use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
+
+const SKILL: &str = "SKILL.md";
+
+pub(super) fn load(files: &dyn Files, plugins: &BTreeSet<PathBuf>, loaded: &mut Vec<ConfigFile>) {
+    let project = files.project();
+    let mut homes = vec![(project.join(".claude"), Owner::Project)];
+    homes.extend(
+        files
+            .user_home()
+            .filter(|home| *home != project)
+            .map(|home| (home.join(".claude"), Owner::User)),
+    );
+
+    let mut skills = holders_of(files, SKILL);
+    skills.retain(|skill| !belongs_to_other_agent(skill.strip_prefix(project).unwrap_or(skill)));
+    for (home, _) in homes.iter().filter(|(_, owner)| *owner == Owner::User) {
+        let found = files.below(&home.join("skills")).iter().filter(|path| path.ends_with(SKILL));
+        skills.extend(found.filter_map(|path| path.parent()).map(Path::to_owned));
+    }
+    for skill in skills {
+        let root =
+            plugins.iter().rfind(|root| skill.starts_with(root.join("skills"))).unwrap_or(&skill);
+        if let Some(mut file) =
+            ConfigFile::open(files, skill.join(SKILL), Owner::Plugin(root.clone()))
+        {
+            file.installed_as =
+                skill.file_name().map(|name| Path::new(".claude/skills").join(name));
+            load_file(&mut file, None);
+            loaded.push(file);
+        }
+    }
+
+    homes.extend(plugins.iter().map(|root| (root.clone(), Owner::Plugin(root.clone()))));
+    for (home, owner) in homes {
+        for kind in ["commands", "agents"] {
+            let is_ignored = kind == "agents" && matches!(owner, Owner::Plugin(_));
+            let pages = files
+                .below(&home.join(kind))
+                .iter()
+                .filter(|path| path.extension().is_some_and(|e| e == "md"));
+            for mut file in
+                pages.filter_map(|path| ConfigFile::open(files, path.clone(), owner.clone()))
+            {
+                load_file(
+                    &mut file,
+                    is_ignored.then_some("Claude Code ignores the hooks of a plugin's agent"),
+                );
+                loaded.push(file);
+            }
+        }
+    }
+}
+
+/// Copies of a skill for other agents lie in those agents' dot-directories.
+fn belongs_to_other_agent(relative: &Path) -> bool {
+    relative.iter().any(|part| part != ".claude" && part.as_encoded_bytes().starts_with(b"."))
+}
+
+fn load_file(file: &mut ConfigFile, ignored_because: Option<&str>) {
+    // A page that cannot be read is not known to hold hooks.
+    file.faults.clear();
+    let Some(events) = file.parse_front_matter_hooks() else {
+        return;
+    };
+    match ignored_because {
+        Some(message) => {
+            let fault = Fault::new(
+                FaultKind::Unread,
+                events.span.clone(),
+                message,
+                "move them to the plugin's hooks/hooks.json",
+            );
+            file.load_unread(&events, &rules(), fault.within(&events.span));
+        }
+        None => file.load_events(&events, &rules()),
+    }
+}

@@ -1,0 +1,202 @@
+//! Plugins, and marketplaces of them.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::rules;
+use crate::config::node::Node;
+use crate::config::parse::Bom;
+use crate::config::places::{self, holders_of, resolve};
+use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
+
+const MANIFEST: &str = ".claude-plugin/plugin.json";
+const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
+const STANDARD_FILE: &str = "hooks/hooks.json";
+
+const UNREAD: &[&str] = &[
+    ".claude-plugin/hooks.json",
+    ".claude-plugin/hooks/hooks.json",
+    "hooks.json",
+    "hooks/hook.json",
+];
+
+/// What marks a `hooks/hooks.json` without our manifest as another agent's.
+const FOREIGN_MANIFESTS: [&str; 3] =
+    [".codex-plugin/plugin.json", ".cursor-plugin/plugin.json", "gemini-extension.json"];
+
+/// Loads every plugin in the project, and returns their roots.
+pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<PathBuf> {
+    let mut roots: BTreeSet<_> = holders_of(files, MANIFEST).into_iter().collect();
+    let mut entries = Vec::new();
+    for market in holders_of(files, MARKETPLACE) {
+        roots.extend(load_marketplace(files, &market, &mut entries));
+    }
+    let project = files.project();
+    let is_bare_plugin = files.read(&project.join(STANDARD_FILE)).is_some()
+        && FOREIGN_MANIFESTS.iter().all(|manifest| files.read(&project.join(manifest)).is_none());
+    roots.extend(is_bare_plugin.then(|| project.to_owned()));
+    for root in &roots {
+        let mut plugin = load_plugin(files, root);
+        let owner = Owner::Plugin(root.clone());
+        // A marketplace entry's hooks stand in for the plugin's own.
+        let has_manifest = files.read(&root.join(MANIFEST)).is_some();
+        let replacing =
+            || entries.iter().filter(|entry| entry.owner == owner).flat_map(|entry| &entry.hooks);
+        for file in &mut plugin {
+            file.hooks.retain(|hook| {
+                !replacing().any(|other| !has_manifest || other.event == hook.event)
+            });
+        }
+        if plugin.iter().all(|file| file.hooks.is_empty())
+            && !is_claimed_by_other_agent(files, root)
+        {
+            places::add_unread(
+                &mut plugin,
+                files,
+                (root, &owner),
+                UNREAD,
+                (&rules(), "hooks/hooks.json in the plugin's root"),
+            );
+        }
+        loaded.extend(plugin);
+    }
+    loaded.extend(entries);
+    roots
+}
+
+fn is_claimed_by_other_agent(files: &dyn Files, root: &Path) -> bool {
+    FOREIGN_MANIFESTS.iter().any(|manifest| files.read(&root.join(manifest)).is_some())
+}
+
+/// Adds the inline hooks of a marketplace's entries, and returns the roots of its local plugins.
+fn load_marketplace(
+    files: &dyn Files,
+    market: &Path,
+    entries: &mut Vec<ConfigFile>,
+) -> Vec<PathBuf> {
+    let Some(mut file) = ConfigFile::open(files, market.join(MARKETPLACE), Owner::Project) else {
+        return Vec::new();
+    };
+    let listing = file.parse_json(Bom::Skipped);
+    let mut roots = Vec::new();
+    for entry in listing.iter().filter_map(|listing| listing.get("plugins")).flat_map(Node::items) {
+        let source = entry.text_of("source").map(|source| resolve(market, source));
+        let Some(root) =
+            source.filter(|root| !root.components().any(|part| part.as_os_str() == ".."))
+        else {
+            continue;
+        };
+        if let Some(events) = entry.get("hooks").filter(|hooks| hooks.is_object()) {
+            let mut inline = ConfigFile {
+                owner: Owner::Plugin(root.clone()),
+                faults: Vec::new(),
+                ..file.clone()
+            };
+            inline.load_events(events, &rules());
+            entries.push(inline);
+        }
+        roots.push(root);
+    }
+    entries.push(file);
+    roots
+}
+
+fn load_plugin(files: &dyn Files, root: &Path) -> Vec<ConfigFile> {
+    let owner = Owner::Plugin(root.to_owned());
+    let mut paths = vec![root.join(STANDARD_FILE)];
+    let mut manifest = ConfigFile::open(files, root.join(MANIFEST), owner.clone());
+    if let Some(manifest) = &mut manifest {
+        load_manifest(manifest, files, root, &mut paths);
+    }
+    let mut plugin: Vec<_> =
+        paths.into_iter().filter_map(|path| ConfigFile::open(files, path, owner.clone())).collect();
+    for file in &mut plugin {
+        if let Some(document) = file.parse_json(Bom::Rejected) {
+            load_hooks_file(file, &document);
+        }
+    }
+    let has_hooks = plugin.iter().chain(&manifest).any(|file| !file.hooks.is_empty());
+    if let Some(manifest) =
+        manifest.filter(|manifest| has_hooks || manifest.text.contains("\"hooks\""))
+    {
+        if manifest.is_lost() {
+            plugin
+                .iter_mut()
+                .flat_map(|file| &mut file.hooks)
+                .for_each(|hook| hook.dropped = Some(FaultKind::BadEntry));
+        }
+        plugin.push(manifest);
+    }
+    plugin
+}
+
+fn load_hooks_file(file: &mut ConfigFile, document: &Node) {
+    if document.get("hooks").is_some() {
+        return file.load_wrapped(document, &rules());
+    }
+    let span = document.members().first().map_or(0..0, |member| member.key_span.clone());
+    let message = r#"the events are not wrapped in {"hooks": …}, so the whole file is dropped"#;
+    file.load_unread(
+        document,
+        &rules(),
+        Fault::new(FaultKind::Unread, span, message, r#"wrap them in {"hooks": {…}}"#),
+    );
+}
+
+/// Loads the manifest's inline hooks, and adds the files that it names to `paths`.
+fn load_manifest(
+    manifest: &mut ConfigFile,
+    files: &dyn Files,
+    root: &Path,
+    paths: &mut Vec<PathBuf>,
+) {
+    let Some(document) = manifest.parse_json(Bom::Skipped) else {
+        return;
+    };
+    let fatal = |node: &Node, problem: &str, fix: &str| {
+        Fault::new(
+            FaultKind::BadEntry,
+            node.span.clone(),
+            format!("{problem}, so the whole plugin is dropped"),
+            fix,
+        )
+    };
+    if document.text_of("name").is_none_or(str::is_empty) {
+        manifest.faults.push(fatal(&document, "the manifest has no `name`", "give it a `name`"));
+    }
+    for source in document.get("hooks").into_iter().flat_map(Node::one_or_many) {
+        if let Some(named) = source.text() {
+            let path = resolve(root, named);
+            if !named.starts_with("./")
+                || path.extension().is_none_or(|extension| extension != "json")
+            {
+                let fix = r#"name a JSON file by a path that starts with "./", or remove the key: hooks/hooks.json is loaded anyway"#;
+                manifest.faults.push(fatal(
+                    source,
+                    "`hooks` is not a path of the form ./….json",
+                    fix,
+                ));
+            } else if files.read(&path).is_none() {
+                let fault = Fault::new(
+                    FaultKind::Unread,
+                    source.span.clone(),
+                    format!("`{named}` does not exist, so no hooks come from it"),
+                    "correct the path",
+                );
+                manifest.faults.push(fault.within(&source.span));
+            }
+            if !paths.contains(&path) && path.extension().is_some() {
+                paths.push(path);
+            }
+        } else if let Some(wrapped) = source.get("hooks") {
+            let fault = fatal(
+                wrapped,
+                "the inline events are wrapped in a second `hooks`",
+                "put the events directly under the manifest's `hooks`",
+            );
+            manifest.load_unread(wrapped, &rules(), fault);
+        } else {
+            manifest.load_events(source, &rules());
+        }
+    }
+}

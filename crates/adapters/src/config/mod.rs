@@ -1,0 +1,225 @@
+//! Hook config, loaded as a harness loads it.
+//!
+//! A harness drops what it cannot use and says nothing. A [`ConfigFile`] instead keeps every hook
+//! that the author wrote, with its place, and a [`Fault`] for each thing that gets dropped.
+
+pub(crate) mod events;
+pub(crate) mod node;
+pub(crate) mod parse;
+pub(crate) mod places;
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use hook_protocol::Handler;
+use serde_json::{Map, Value};
+
+/// A range of bytes in the text of a config file.
+pub type Span = Range<usize>;
+
+/// The files that a search for config may look at. All paths are absolute.
+pub trait Files {
+    /// The root of the project.
+    fn project(&self) -> &Path;
+
+    /// The user's home, if the user's own config is to be loaded too.
+    fn user_home(&self) -> Option<&Path>;
+
+    /// The text of a file, or why it cannot be read, or `None` if nothing is there.
+    fn read(&self, path: &Path) -> Option<Result<String, String>>;
+
+    /// The files below `directory`, in a stable order, without those of dependencies and tests.
+    fn below(&self, directory: &Path) -> &[PathBuf];
+}
+
+/// What a config file belongs to.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Owner {
+    /// The project.
+    Project,
+    /// The user.
+    User,
+    /// The plugin or skill with this root.
+    Plugin(PathBuf),
+}
+
+/// One file that holds hooks, or was meant to.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ConfigFile {
+    /// Where it is.
+    pub path: PathBuf,
+    /// What it holds.
+    pub text: String,
+    /// What it belongs to.
+    pub owner: Owner,
+    /// Its hooks, dead or alive.
+    pub hooks: Vec<ConfiguredHook>,
+    /// What is wrong with it.
+    pub faults: Vec<Fault>,
+    /// The variables that the config adds to the environment of these hooks.
+    pub env: Vec<(String, String)>,
+    /// Where in the user's home its owner lies once installed.
+    pub installed_as: Option<PathBuf>,
+}
+
+/// One handler in a config file.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct ConfiguredHook {
+    /// Its event, as written.
+    pub event: String,
+    /// Its `type`.
+    pub kind: String,
+    /// Its options, as the harness applies them.
+    pub handler: Handler,
+    /// The arguments, if its command is a program that is started without a shell.
+    pub args: Option<Vec<String>>,
+    /// A matcher or condition in a place where the harness ignores it.
+    pub ignored_filter: Option<Handler>,
+    /// Its options as written, with the matcher of its group.
+    pub options: Map<String, Value>,
+    /// Where it stands.
+    pub span: Span,
+    /// Why the harness never loads it, if that is so.
+    pub dropped: Option<FaultKind>,
+    /// The index of its group in the event, and its own in the group.
+    pub(crate) position: (usize, usize),
+    pub(crate) option_spans: Vec<(String, Span)>,
+}
+
+impl ConfiguredHook {
+    /// Where the value of `option` stands, or else the whole handler.
+    pub fn span_of(&self, option: &str) -> Span {
+        let found = self.option_spans.iter().rfind(|(name, _)| name == option);
+        found.map_or(&self.span, |(_, span)| span).clone()
+    }
+}
+
+/// A kind of fault that shows without running anything.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// The file does not parse, or cannot be read.
+    Unparsable,
+    /// An entry has a form that the harness refuses.
+    BadEntry,
+    /// Hooks stand in a file or at a place that is not read.
+    Unread,
+    /// The event does not exist.
+    UnknownEvent,
+    /// A later key of the same name hides this one.
+    DuplicateKey,
+    /// The harness does not run such a handler there.
+    Unsupported,
+    /// A setting turns hooks off.
+    Disabled,
+    /// The user has not trusted the hook.
+    Untrusted,
+    /// An option has no effect.
+    IgnoredOption,
+}
+
+/// Something in a config file that the harness drops.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fault {
+    /// Its kind.
+    pub kind: FaultKind,
+    /// Where it is.
+    pub span: Span,
+    /// What happens.
+    pub message: String,
+    /// What to do.
+    pub fix: String,
+    /// The part of the file that it is about. Its hooks are lost, unless only an option is ignored.
+    pub extent: Span,
+    /// The text to put in place of `span`, where that is the one cure.
+    pub replacement: Option<String>,
+}
+
+impl Fault {
+    const EVERYTHING: Span = 0..usize::MAX;
+
+    /// A fault that costs the whole file.
+    pub(crate) fn new(
+        kind: FaultKind,
+        span: Span,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Self {
+            kind,
+            span,
+            message: message.into(),
+            fix: fix.into(),
+            extent: Self::EVERYTHING,
+            replacement: None,
+        }
+    }
+
+    pub(crate) fn within(self, extent: &Span) -> Self {
+        Self { extent: extent.clone(), ..self }
+    }
+
+    /// Whether it is about the whole file.
+    pub fn is_whole_file(&self) -> bool {
+        self.extent == Self::EVERYTHING
+    }
+
+    /// Whether it is about `hook`.
+    pub fn concerns(&self, hook: &ConfiguredHook) -> bool {
+        self.extent.contains(&hook.span.start)
+    }
+}
+
+impl ConfigFile {
+    /// Opens the file at `path`, if there is one. One that cannot be read has that as its fault.
+    pub(crate) fn open(files: &dyn Files, path: PathBuf, owner: Owner) -> Option<Self> {
+        let (text, faults) = match files.read(&path)? {
+            Ok(text) => (text, Vec::new()),
+            Err(cause) => {
+                let message = format!("the file cannot be read: {cause}");
+                (
+                    String::new(),
+                    vec![Fault::new(
+                        FaultKind::Unparsable,
+                        0..0,
+                        message,
+                        "make it an ordinary, readable file",
+                    )],
+                )
+            }
+        };
+        Some(Self {
+            path,
+            text,
+            owner,
+            hooks: Vec::new(),
+            faults,
+            env: Vec::new(),
+            installed_as: None,
+        })
+    }
+
+    /// Whether the harness throws the whole file away.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.faults.iter().any(Fault::is_whole_file)
+    }
+
+    /// Marks the hooks that the faults cost, and drops the files that have nothing to show.
+    pub(crate) fn settle(mut files: Vec<Self>) -> Vec<Self> {
+        files.retain(|file| !file.hooks.is_empty() || !file.faults.is_empty());
+        for file in &mut files {
+            for hook in &mut file.hooks {
+                let mut fatal =
+                    file.faults.iter().filter(|fault| fault.kind != FaultKind::IgnoredOption);
+                hook.dropped = hook
+                    .dropped
+                    .or(fatal.find(|fault| fault.concerns(hook)).map(|fault| fault.kind));
+            }
+        }
+        files
+    }
+}

@@ -1,0 +1,107 @@
+//! A parsed document that knows where each part stands, whatever its format.
+
+use serde_json::{Map, Value};
+
+use super::Span;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Node {
+    pub(crate) span: Span,
+    pub(crate) content: Content,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Content {
+    Scalar(Value),
+    Array(Vec<Node>),
+    /// In the order of the file, repeated keys included.
+    Object(Vec<Member>),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Member {
+    pub(crate) key: String,
+    pub(crate) key_span: Span,
+    pub(crate) value: Node,
+}
+
+impl Node {
+    /// A node that spans its children as well, which a TOML table's header does not.
+    pub(super) fn new(own: Span, content: Content) -> Self {
+        let mut node = Self { span: own, content };
+        let children = node.items().iter().chain(node.members().iter().map(|member| &member.value));
+        node.span = children.fold(node.span.clone(), |all, child| {
+            all.start.min(child.span.start)..all.end.max(child.span.end)
+        });
+        node
+    }
+
+    pub(crate) fn members(&self) -> &[Member] {
+        if let Content::Object(members) = &self.content { members } else { &[] }
+    }
+
+    pub(crate) fn items(&self) -> &[Node] {
+        if let Content::Array(items) = &self.content { items } else { &[] }
+    }
+
+    /// The items of an array, or else the node itself.
+    pub(crate) fn one_or_many(&self) -> &[Node] {
+        if self.is_array() { self.items() } else { std::slice::from_ref(self) }
+    }
+
+    pub(crate) fn is_array(&self) -> bool {
+        matches!(self.content, Content::Array(_))
+    }
+
+    pub(crate) fn is_object(&self) -> bool {
+        matches!(self.content, Content::Object(_))
+    }
+
+    /// The value of `key`. Of repeated keys the last counts.
+    pub(crate) fn get(&self, key: &str) -> Option<&Node> {
+        self.members().iter().rfind(|member| member.key == key).map(|member| &member.value)
+    }
+
+    /// The node without its member `key`.
+    pub(crate) fn without(&self, key: &str) -> Self {
+        let mut rest = self.clone();
+        if let Content::Object(members) = &mut rest.content {
+            members.retain(|member| member.key != key);
+        }
+        rest
+    }
+
+    pub(crate) fn scalar(&self) -> &Value {
+        if let Content::Scalar(value) = &self.content { value } else { &Value::Null }
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self.content, Content::Scalar(Value::Null))
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        self.scalar().as_str()
+    }
+
+    pub(crate) fn text_of(&self, key: &str) -> Option<&str> {
+        self.get(key)?.text()
+    }
+
+    pub(crate) fn to_map(&self) -> Map<String, Value> {
+        self.members().iter().map(|member| (member.key.clone(), member.value.to_value())).collect()
+    }
+
+    pub(crate) fn to_value(&self) -> Value {
+        match &self.content {
+            Content::Scalar(value) => value.clone(),
+            Content::Array(items) => items.iter().map(Self::to_value).collect(),
+            Content::Object(_) => self.to_map().into(),
+        }
+    }
+}
+
+impl Member {
+    pub(crate) fn extent(&self) -> Span {
+        self.key_span.start.min(self.value.span.start)..self.value.span.end
+    }
+}

@@ -1,0 +1,26 @@
+//! Guessing what a misspelt event name meant.
+
+/// `name` in lower case and without separators.
+pub(crate) fn folded(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|char| char.to_ascii_lowercase()).collect()
+}
+
+pub(crate) fn closest_event(
+    name: &str,
+    events: impl Iterator<Item = &'static str>,
+) -> Option<&'static str> {
+    const CLOSE_ENOUGH: f64 = 0.6;
+    let name = folded(name).replace("before", "pre").replace("after", "post");
+    // Similarity alone would turn a `Pre` into a `Post`.
+    let same_time = |event: &&str| {
+        ["pre", "post"]
+            .iter()
+            .all(|time| !name.starts_with(time) || folded(event).starts_with(time))
+    };
+    events
+        .filter(same_time)
+        .map(|event| (event, strsim::normalized_damerau_levenshtein(&name, &folded(event))))
+        .filter(|(_, similarity)| *similarity >= CLOSE_ENOUGH)
+        .max_by(|left, right| left.1.total_cmp(&right.1))
+        .map(|(event, _)| event)
+}
