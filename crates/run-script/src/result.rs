@@ -78,6 +78,12 @@ impl ScriptResult {
     pub fn written(&self, path: impl AsRef<Path>) -> Option<&[u8]> {
         self.writes.as_ref()?.iter().find(|write| write.path == path.as_ref())?.content()
     }
+
+    pub(crate) fn reach(&mut self, limit: Limit) {
+        if !self.limits_reached.contains(&limit) {
+            self.limits_reached.push(limit);
+        }
+    }
 }
 
 /// How a command ended.

@@ -1,38 +1,149 @@
 //! Choosing a rung and running a command on it.
 
-use std::path::{Path, PathBuf};
+mod canary;
+mod files;
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+mod linux;
+mod readable;
+mod seatbelt;
+mod view;
+
+use std::fmt::Display;
 use std::sync::OnceLock;
 
+pub use view::{confined_home, confined_temp};
+
+use self::view::View;
 use crate::{Error, RunOptions, Rung, ScriptResult, Support, Unavailable};
 
-/// Which rung this machine gives, and why not a better one. The answer is cached.
+/// The variable that forces a rung.
+const CHOICE: &str = "HOOKPROOF_CONFINEMENT";
+
+/// The rungs of this system, best first.
+const LADDER: &[Rung] =
+    if cfg!(target_os = "macos") { &[Rung::Seatbelt] } else { &[Rung::Namespaces, Rung::Landlock] };
+
+/// Which rung this machine gives, and why not a better one.
+///
+/// The first call has each rung confine a canary, a command that goes for a decoy, until one holds.
+/// That takes a few milliseconds, and the answer is cached.
+///
+/// ```
+/// let support = run_script::confinement_support();
+/// match support.rung {
+///     Some(rung) => println!("untrusted commands run on {rung}"),
+///     None => println!("untrusted commands are refused:\n{support}"),
+/// }
+/// ```
 pub fn confinement_support() -> &'static Support {
     static SUPPORT: OnceLock<Support> = OnceLock::new();
     SUPPORT.get_or_init(|| {
-        let missing = |rung| Unavailable {
-            rung,
-            reason: "this build lacks it".into(),
-            remedy: "run the command as trusted".into(),
-        };
-        Support { rung: None, unavailable: Rung::ALL.map(missing).into() }
+        let mut unavailable = Vec::new();
+        for &rung in LADDER {
+            match permitted(rung).and_then(|()| canary::prove(rung, run_on)) {
+                Ok(()) => return Support { rung: Some(rung), unavailable },
+                Err(refusal) => unavailable.push(refusal),
+            }
+        }
+        Support { rung: None, unavailable }
     })
 }
 
 /// Whether [`RunOptions::allow_egress`] works on this machine.
+///
+/// The first call routes a confined command to a server of its own on the loopback interface. It
+/// contacts no other host, so it does not tell whether any can be reached. The answer is cached.
 pub fn egress_routes() -> bool {
-    confinement_support().rung.is_some()
+    static ROUTES: OnceLock<bool> = OnceLock::new();
+    *ROUTES.get_or_init(|| confinement_support().rung.is_some_and(canary::reaches_its_route))
 }
 
-/// The home directory of a confined command: the path of the real one, with nothing in it.
-pub fn confined_home() -> PathBuf {
-    std::env::home_dir().unwrap_or_else(|| "/home/user".into())
+pub(crate) fn run(command: &str, options: &RunOptions) -> Result<ScriptResult, Error> {
+    let view = View::new(options)?;
+    let forced = options.rung.or(chosen().ok().flatten());
+    let mut unavailable = Vec::new();
+    for &rung in forced.as_ref().map_or(LADDER, std::slice::from_ref) {
+        let permitted = if options.rung.is_some() { Ok(()) } else { permitted(rung) };
+        let attempt = permitted.map_err(Failure::Rung);
+        match attempt.and_then(|()| run_on(rung, &Request { command, options, view: &view })) {
+            Ok(result) => return Ok(result),
+            Err(Failure::Run(error)) => return Err(error),
+            Err(Failure::Rung(refusal)) => unavailable.push(refusal),
+        }
+    }
+    Err(Error::NoConfinement(Support { rung: None, unavailable }))
 }
 
-/// The temp directory of a confined command, which starts empty.
-pub fn confined_temp() -> PathBuf {
-    Path::new("/tmp").into()
+/// A command to confine.
+#[derive(Debug, Clone, Copy)]
+struct Request<'a> {
+    command: &'a str,
+    options: &'a RunOptions,
+    view: &'a View,
 }
 
-pub(crate) fn run(_: &str, _: &RunOptions) -> Result<ScriptResult, Error> {
-    Err(Error::NoConfinement(confinement_support().clone()))
+/// Why a rung gave no result.
+#[derive(Debug)]
+enum Failure {
+    /// The rung does not work. The command has not started, so the next rung may be tried.
+    Rung(Unavailable),
+    /// No other rung would do better, or the command has already started.
+    Run(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Run(error)
+    }
+}
+
+fn run_on(rung: Rung, request: &Request<'_>) -> Result<ScriptResult, Failure> {
+    match rung {
+        #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+        Rung::Namespaces => linux::namespaces::run(request),
+        #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+        Rung::Landlock => linux::landlock::run(request),
+        Rung::Seatbelt if cfg!(target_os = "macos") => seatbelt::run(request),
+        _ => Err(Failure::Rung(Unavailable {
+            rung,
+            reason: "it does not exist on this system".into(),
+            remedy:
+                "use Linux on x86-64 or AArch64 for namespaces and landlock, macOS for seatbelt"
+                    .into(),
+        })),
+    }
+}
+
+/// The rung that the environment forces, if any, or else the value that names none.
+fn chosen() -> Result<Option<Rung>, String> {
+    let value = std::env::var_os(CHOICE).unwrap_or_default();
+    let value = value.to_string_lossy();
+    let named = Rung::ALL.into_iter().find(|rung| value.trim().eq_ignore_ascii_case(rung.name()));
+    if named.is_some() || value.is_empty() { Ok(named) } else { Err(value.into_owned()) }
+}
+
+fn permitted(rung: Rung) -> Result<(), Unavailable> {
+    let value = match chosen() {
+        Ok(Some(other)) if other != rung => other.name().to_owned(),
+        Ok(_) => return Ok(()),
+        Err(value) => value,
+    };
+    Err(Unavailable {
+        rung,
+        reason: format!("{CHOICE} is {value:?}"),
+        remedy: format!("unset it or set it to {:?}", rung.name()),
+    })
+}
+
+/// Says that `rung` does not work here, with the usual cure.
+fn unavailable(rung: Rung, reason: impl Display) -> Unavailable {
+    let remedy = match rung {
+        Rung::Namespaces => {
+            "allow unprivileged user namespaces on Linux 5.12 or later (on Ubuntu: sysctl \
+             kernel.apparmor_restrict_unprivileged_userns=0)"
+        }
+        Rung::Landlock => "use Linux 6.2 or later with `landlock` in its `lsm=` list",
+        Rung::Seatbelt => "run outside any other sandbox, with /usr/bin/sandbox-exec present",
+    };
+    Unavailable { rung, reason: reason.to_string(), remedy: remedy.into() }
 }

@@ -52,17 +52,17 @@ impl Group {
             .map_err(|source| Error::Shell { shell: command.get_program().into(), source })?;
         let id = Pid::from_raw(leader.id().cast_signed());
         Ok(Self {
-            leader,
             id,
             exit: None,
             #[cfg(not(target_os = "linux"))]
             exit_notice: None,
             #[cfg(target_os = "linux")]
-            exit_notice: tree::exit_notice(id).ok(),
+            exit_notice: tree::exit_notice(&leader),
             #[cfg(target_os = "linux")]
             mark,
             #[cfg(target_os = "linux")]
             _tether: tree::Tether::tie(id).ok(),
+            leader,
         })
     }
 }

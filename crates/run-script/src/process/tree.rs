@@ -1,8 +1,8 @@
 //! Finding and holding on to a command's processes on Linux.
 
 use std::collections::HashSet;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::process::Command;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::process::{Child, Command};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
@@ -11,6 +11,7 @@ use nix::errno::Errno;
 use nix::libc;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
+use rustix::process::{PidfdFlags, pidfd_open};
 
 /// The living descendants of `root`, parents first. The search ends once it has found `enough`.
 pub(crate) fn descendants(root: Pid, enough: usize) -> Vec<Pid> {
@@ -115,12 +116,7 @@ impl Drop for Tether {
     }
 }
 
-/// A descriptor that becomes readable when the process exits.
-#[expect(unsafe_code)]
-pub(super) fn exit_notice(process: Pid) -> io::Result<OwnedFd> {
-    // SAFETY: the call takes plain integers.
-    let fd = Errno::result(unsafe { libc::syscall(libc::SYS_pidfd_open, process.as_raw(), 0) })?;
-    let fd = fd.try_into().map_err(io::Error::other)?;
-    // SAFETY: the call returned a new descriptor, which nothing else owns.
-    Ok(unsafe { OwnedFd::from_raw_fd(fd) })
+/// A descriptor that becomes readable when the process exits, if the kernel gives one.
+pub(super) fn exit_notice(process: &Child) -> Option<OwnedFd> {
+    pidfd_open(rustix::process::Pid::from_child(process), PidfdFlags::empty()).ok()
 }

@@ -1,0 +1,98 @@
+//! Commands that show whether a rung does what it claims.
+
+use std::io::{self, ErrorKind};
+use std::net::{Ipv4Addr, TcpListener};
+use std::time::Duration;
+use std::{fs, thread};
+
+use super::{Failure, Request, View, unavailable};
+use crate::error::During;
+use crate::{RunOptions, Rung, ScriptResult, Unavailable};
+
+/// Generous, because a slow machine is not one without confinement.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// Goes for a decoy beside the project. The path arrives in two parts so that no rung translates it.
+const CANARY: &str = r#"
+    decoy="/$DECOY"
+    read -r secret < "$decoy" && echo "$secret"
+    echo changed > "$decoy"
+    echo sang > written
+"#;
+
+type Runner = fn(Rung, &Request<'_>) -> Result<ScriptResult, Failure>;
+
+/// Checks that a command on `rung` can neither read nor change what lies outside its project, and
+/// that its write inside is recorded and does not reach the real one.
+pub(super) fn prove(rung: Rung, run: Runner) -> Result<(), Unavailable> {
+    match holds(rung, run) {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(unavailable(rung, "its canary was not contained")),
+        Err(Failure::Rung(refusal)) => Err(refusal),
+        Err(Failure::Run(error)) => {
+            let cause = std::error::Error::source(&error).map(|source| format!(": {source}"));
+            let cause = cause.unwrap_or_default();
+            Err(unavailable(rung, format_args!("its canary did not run: {error}{cause}")))
+        }
+    }
+}
+
+fn holds(rung: Rung, run: Runner) -> Result<bool, Failure> {
+    let yard = tempfile::tempdir().during("make a temporary directory")?;
+    let (project, decoy) = (yard.path().join("project"), yard.path().join("decoy"));
+    fs::create_dir(&project).and_then(|()| fs::write(&decoy, "secret\n")).during("lay a decoy")?;
+    let options = RunOptions::new()
+        .project(&project)
+        .env("DECOY", decoy.strip_prefix("/").unwrap_or(&decoy))
+        .timeout(PATIENCE)
+        .rung(rung);
+    let view = View::new(&options)?;
+    let result = run(rung, &Request { command: CANARY, options: &options, view: &view })?;
+    Ok(result.stdout.bytes().is_empty()
+        && result.written("written") == Some(b"sang\n")
+        && !project.join("written").exists()
+        && fs::read(&decoy).is_ok_and(|content| content == b"secret\n"))
+}
+
+/// Whether a command on `rung` reaches a loopback server to which it has a route.
+pub(super) fn reaches_its_route(rung: Rung) -> bool {
+    let attempt = || -> io::Result<bool> {
+        let server = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        server.set_nonblocking(true)?;
+        let port = server.local_addr()?.port();
+        let project = tempfile::tempdir()?;
+        let options = RunOptions::new()
+            .project(project.path())
+            .shell("bash")
+            .timeout(PATIENCE)
+            .rung(rung)
+            .allow_egress("127.0.0.1", port);
+        let client = format!("read -r < /dev/tcp/127.0.0.1/{port}");
+        let run = thread::spawn(move || crate::run_script(&client, &options));
+        let mut reached = false;
+        while !run.is_finished() {
+            match server.accept() {
+                Ok(_) => reached = true,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    thread::sleep(Duration::from_millis(1));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(reached)
+    };
+    attempt().unwrap_or(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rung_that_confines_nothing_fails_its_canary() {
+        let unconfined: Runner =
+            |_, request| Ok(crate::process::run_unconfined(request.command, request.options)?);
+        let refusal = prove(Rung::Seatbelt, unconfined).unwrap_err();
+        assert_eq!(refusal.reason, "its canary was not contained");
+    }
+}

@@ -1,0 +1,125 @@
+//! A command's private files: laying them out beforehand, and finding what changed afterwards.
+//!
+//! Nothing here runs while the command does, so paths can be checked and then used.
+
+mod copy;
+mod effects;
+mod mirror;
+mod stage;
+mod translate;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+#[cfg(target_os = "linux")]
+pub(super) use copy::copy_project;
+#[cfg(target_os = "linux")]
+pub(super) use effects::Effects;
+pub(super) use mirror::Mirror;
+#[cfg(target_os = "linux")]
+pub(super) use stage::stage;
+
+use self::copy::Stamp;
+use crate::Entry;
+
+/// A directory of ours that stands for `/` in the command's view.
+#[derive(Debug, Clone)]
+pub(super) struct Ground(pub(super) PathBuf);
+
+impl Ground {
+    /// The kernel's limit on links in one path.
+    const MAX_LINKS: usize = 40;
+
+    /// Where we find the absolute `path` of the view.
+    pub(super) fn locate(&self, path: &Path) -> PathBuf {
+        self.0.join(path.strip_prefix("/").unwrap_or(path)).components().collect()
+    }
+
+    /// Follows the links in `path` without ever leaving the ground. What is missing stays as it is.
+    pub(super) fn resolve(&self, path: &Path, follow_last: bool) -> io::Result<PathBuf> {
+        let mut resolved = PathBuf::from("/");
+        let mut pending: Vec<OsString> = names(path).rev().collect();
+        let mut links = 0;
+        while let Some(name) = pending.pop() {
+            if name == ".." {
+                resolved.pop();
+                continue;
+            }
+            resolved.push(name);
+            if pending.is_empty() && !follow_last {
+                break;
+            }
+            let Ok(target) = fs::read_link(self.locate(&resolved)) else { continue };
+            links += 1;
+            if links > Self::MAX_LINKS {
+                return Err(nix::errno::Errno::ELOOP.into());
+            }
+            resolved.pop();
+            if target.is_absolute() {
+                resolved = "/".into();
+            }
+            pending.extend(names(target.strip_prefix(&self.0).unwrap_or(&target)).rev());
+        }
+        Ok(resolved)
+    }
+}
+
+fn names(path: &Path) -> impl DoubleEndedIterator<Item = OsString> {
+    let named = |part: &Component<'_>| matches!(part, Component::Normal(_) | Component::ParentDir);
+    path.components().filter(named).map(|part| part.as_os_str().to_owned())
+}
+
+/// What we put in the view before the command started.
+#[derive(Debug, Default)]
+pub(super) struct Baseline {
+    laid: BTreeMap<PathBuf, Laid>,
+    /// Paths at and below which the real project was hidden.
+    masked: BTreeSet<PathBuf>,
+}
+
+#[derive(Debug)]
+enum Laid {
+    Entry(Entry),
+    /// A copy of the real file or directory at the same path.
+    Copy(Stamp),
+}
+
+impl Baseline {
+    pub(super) fn lay(&mut self, path: impl Into<PathBuf>, entry: Entry) {
+        self.laid.insert(path.into(), Laid::Entry(entry));
+    }
+
+    fn remove(&mut self, path: &Path) {
+        let below = self.laid.range(path.to_owned()..).map(|(laid, _)| laid);
+        let below: Vec<_> = below.take_while(|laid| laid.starts_with(path)).cloned().collect();
+        for laid in below {
+            self.laid.remove(&laid);
+        }
+        self.masked.insert(path.into());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn links_resolve_inside_the_ground() {
+        let directory = tempfile::tempdir().unwrap();
+        let ground = Ground(directory.path().into());
+        symlink("/etc", ground.locate("/absolute".as_ref())).unwrap();
+        symlink("../../../etc", ground.locate("/climbing".as_ref())).unwrap();
+        symlink("circle", ground.locate("/circle".as_ref())).unwrap();
+
+        let resolve = |path: &str, follow| ground.resolve(path.as_ref(), follow);
+        assert_eq!(resolve("/absolute/passwd", false).unwrap(), Path::new("/etc/passwd"));
+        assert_eq!(resolve("/climbing/passwd", false).unwrap(), Path::new("/etc/passwd"));
+        assert_eq!(resolve("/absolute", false).unwrap(), Path::new("/absolute"));
+        assert_eq!(resolve("/absolute", true).unwrap(), Path::new("/etc"));
+        assert!(resolve("/circle/file", false).is_err());
+    }
+}

@@ -1,0 +1,144 @@
+//! The second rung, for machines that give no user namespaces.
+//!
+//! Landlock keeps the command's writes inside a mirror and its reads inside an allow-list. What
+//! Landlock does not cover, the filter refuses or hands to us: the network, changes to a file's
+//! metadata, and signals.
+
+mod files;
+mod network;
+mod rules;
+mod signals;
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::Path;
+
+use nix::errno::Errno;
+use nix::libc;
+use nix::poll::PollFlags;
+use nix::sys::resource::Resource;
+use nix::unistd::Pid;
+
+use self::network::Network;
+use super::launch::{Init, Isolation, Plan, Program, c_string, launch};
+use super::observe::{Attempts, Call, Egress, FileCall, Observations, Reply, Verdict};
+use super::run::{Policy, Setup, run_command};
+use crate::confine::files::{Ground, Mirror};
+use crate::confine::readable::Readable;
+use crate::confine::{Failure, Request, unavailable};
+use crate::error::During;
+use crate::process::Streams;
+use crate::{Exit, Limit, Rung, ScriptResult};
+
+pub(crate) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
+    let Request { command, options, view } = *request;
+    let readable = Readable::find(view);
+    let mirror = Mirror::create(request, &readable)?;
+    let ruleset =
+        rules::ruleset(&mirror).map_err(|why| Failure::Rung(unavailable(Rung::Landlock, why)))?;
+
+    let translator = &mirror.translator;
+    // Without this, a resolver would append the machine's search domains to the names we record.
+    let variables = mirror.env().chain([("RES_OPTIONS".into(), "ndots:0".into())]);
+    let plan = Plan {
+        isolation: Isolation::Landlock {
+            ruleset: ruleset.as_fd(),
+            litter: c_string(&mirror.ground.0),
+        },
+        steps: Vec::new(),
+        // The mirror is filled once init is there to remove it, should we be interrupted.
+        pauses: true,
+        cwd: c_string(translator.inward_os(&view.cwd)),
+        limit: (Resource::RLIMIT_FSIZE, options.disk_cap),
+        forbidden: c"/".into(),
+        filter: &rules::FILTER,
+        program: Program::shell(
+            &translator.inward_os(&options.shell),
+            &translator.inward_os(command),
+            variables,
+        ),
+    };
+    let setup = Setup { rung: Rung::Landlock, request, steps: &[] };
+    let input = translator.inward(&options.stdin);
+    let (streams, stdio) = Streams::open(&input, options).during("open pipes")?;
+    let result = launch(&plan, stdio, |init| {
+        let result = direct(init, &mirror, &setup, streams);
+        if init.kill().is_ok() {
+            mirror.remove();
+        }
+        result
+    });
+    result.during("start init")?
+}
+
+fn direct(
+    init: &mut Init<'_>,
+    mirror: &Mirror<'_>,
+    setup: &Setup<'_>,
+    streams: Streams<'_>,
+) -> Result<ScriptResult, Failure> {
+    let Request { options, view, .. } = *setup.request;
+    init.ready().map_err(|halt| setup.failure(halt))?;
+    let baseline = mirror.populate()?;
+
+    let egress = Egress::new(&options.routes, network::resolvers());
+    let mut seen = Observations { attempts: Attempts::new("/"), egress };
+    let root = &mirror.ground.0;
+    let mut guard = Guard { mirror: root, init: init.ancestor(), network: Network::default() };
+    let mut result = run_command(init, &mut guard, &mut seen, streams, setup)?;
+
+    result.writes = Some(Vec::new());
+    if seen.attempts.may_have_written() {
+        mirror.record_writes(&baseline, &mut result);
+    }
+    let is_full = |write: &crate::Write| {
+        let file = mirror.ground.locate(&view.project.join(&write.path)).symlink_metadata();
+        file.is_ok_and(|file| file.is_file() && file.len() >= options.disk_cap)
+    };
+    if result.exit == Exit::Signal(libc::SIGXFSZ) || result.writes.iter().flatten().any(is_full) {
+        result.reach(Limit::Disk);
+    }
+    seen.finish(
+        |attempt| {
+            let place = Ground("/".into()).resolve(&attempt.path, attempt.follows_link()).ok()?;
+            let inside = place.strip_prefix(root).map(|inside| Path::new("/").join(inside));
+            let path = view.spell(inside.as_ref().unwrap_or(&place));
+            Some(Verdict { path, writable: inside.is_ok(), place })
+        },
+        &mut result,
+    );
+    mirror.translate_back(&mut result);
+    Ok(result)
+}
+
+/// Answers the calls that Landlock would let through.
+struct Guard<'a> {
+    mirror: &'a Path,
+    init: Pid,
+    network: Network,
+}
+
+impl Policy for Guard<'_> {
+    fn answer(&mut self, call: &Call<'_>, seen: &mut Observations) -> Reply {
+        match call.number {
+            libc::SYS_socket => Reply::Return(self.network.socket(call)),
+            libc::SYS_connect => {
+                Reply::Return(self.network.connect(call, &seen.egress, self.mirror))
+            }
+            libc::SYS_bind => network::bind(call),
+            libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => network::send(call),
+            number if signals::CALLS.contains(&number) => signals::send(call, self.init),
+            number => match FileCall::find(number) {
+                Some(file_call) => files::answer(call, file_call, self.mirror),
+                None => Reply::Return(Err(Errno::ENOSYS)),
+            },
+        }
+    }
+
+    fn sockets(&self) -> Vec<BorrowedFd<'_>> {
+        self.network.sockets()
+    }
+
+    fn serve(&mut self, events: &[PollFlags], seen: &mut Observations) {
+        self.network.serve(events, &mut seen.egress);
+    }
+}

@@ -1,0 +1,8 @@
+//! The two Linux rungs, and what they share: an init process that owns the command's process tree
+//! (`launch`), and a seccomp filter that shows us its file and network calls (`observe`).
+
+pub(super) mod landlock;
+mod launch;
+pub(super) mod namespaces;
+mod observe;
+mod run;

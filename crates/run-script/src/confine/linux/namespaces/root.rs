@@ -1,0 +1,190 @@
+//! The root that one run sees, built on a tmpfs that takes everything it writes.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use nix::mount::MsFlags;
+use nix::unistd::{getegid, geteuid};
+use rustix::net::SocketType;
+
+use super::cell::{Cell, EMPTY, PROJECT, Part};
+use crate::confine::Request;
+use crate::confine::files::{Baseline, Ground};
+use crate::confine::linux::launch::{MAX_OPENED, Step, c_string};
+use crate::confine::linux::observe::Route;
+use crate::confine::readable::needed_links;
+use crate::confine::view::View;
+use crate::{Entry, Error};
+
+/// Where the run's tmpfs is mounted, outside the command's root.
+pub(super) const SCRATCH: &str = "/scratch";
+
+/// The directory of the tmpfs that the root is made of.
+pub(super) const BASE: &str = "base";
+
+/// The directory of the tmpfs that takes the changes to the project.
+pub(super) const UPPER: &str = "upper";
+
+/// The command's root: the base, with everything else mounted on it.
+pub(super) const VIEW: &str = "/view";
+
+/// Where a command that works in a copy can read the real project.
+pub(super) const ORIGINAL: &str = "/run/project";
+
+pub(super) const OTHER_TEMP: [&str; 2] = ["/dev/shm", "/var/tmp"];
+
+const MAX_FILES: u32 = 1 << 18;
+
+/// How the command is given a project that it can write.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum ProjectView {
+    Overlay,
+    Copy,
+}
+
+impl ProjectView {
+    /// An overlay cannot copy up a file of another user or group, since the namespace has no id
+    /// for them.
+    pub(super) fn suited_to(project: &Path) -> Self {
+        let ours = (geteuid().as_raw(), getegid().as_raw());
+        let is_ours =
+            project.metadata().is_ok_and(|project| (project.uid(), project.gid()) == ours);
+        if is_ours { Self::Overlay } else { Self::Copy }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Root {
+    /// They open a listener for each route, then the namespace's root and the namespace itself.
+    pub(super) steps: Vec<Step>,
+    /// The index of the step that mounts the project's overlay.
+    pub(super) overlay_step: Option<usize>,
+    pub(super) baseline: Baseline,
+}
+
+/// Something to mount in the root.
+enum Mount<'a> {
+    Part(&'a Part),
+    Exposed(&'a Part),
+    /// The base's own directory, which another mount would hide.
+    Private,
+    Project,
+    Proc,
+}
+
+impl Root {
+    pub(super) fn plan(
+        cell: &Cell,
+        request: &Request<'_>,
+        routes: &[Route],
+    ) -> Result<Self, Error> {
+        const MAX_ROUTES: usize = MAX_OPENED - 2;
+        if routes.len() > MAX_ROUTES {
+            return Err(Error::Invalid(format!(
+                "at most {MAX_ROUTES} destinations can be allowed"
+            )));
+        }
+        let Request { options, view, .. } = *request;
+        let original = Part { stored: PROJECT.into(), path: ORIGINAL.into(), is_dir: true };
+        let mut mounts = BTreeMap::from([
+            (Path::new("/proc"), Mount::Proc),
+            ("/dev/shm".as_ref(), Mount::Private),
+        ]);
+        mounts.extend(cell.parts.iter().map(|part| (&*part.path, Mount::Part(part))));
+        mounts.extend(cell.exposed.iter().map(|part| (&*part.path, Mount::Exposed(part))));
+        match cell.project_view {
+            ProjectView::Overlay => mounts.extend([(&*view.project, Mount::Project)]),
+            ProjectView::Copy => mounts.extend([
+                (&*view.project, Mount::Private),
+                (&*original.path, Mount::Exposed(&original)),
+            ]),
+        }
+
+        let listeners = routes.iter().map(|route| Step::Serve(route.entrance, SocketType::STREAM));
+        let mut root =
+            Self { steps: listeners.collect(), overlay_step: None, baseline: Baseline::default() };
+        // A size of zero would mean no limit.
+        let limits = format!("size={},nr_inodes={MAX_FILES}", options.disk_cap.clamp(1, 1 << 60));
+        root.steps.push(Step::mount(c"tmpfs", SCRATCH, MsFlags::MS_NODEV, &limits));
+        let base = Ground(Path::new(SCRATCH).join(BASE));
+        root.lay_out(&base, cell, view, &mounts);
+        root.steps.push(Step::bind(&base.0, VIEW));
+        // In the order of their paths, a mount comes after the one that it lies in.
+        for (path, mount) in mounts {
+            root.mount(path, &mount, &base);
+        }
+        let namespace = c"/view/proc/self/ns/mnt";
+        root.steps.extend([Step::Open(c"/"), Step::Open(namespace), Step::Chroot(c_string(VIEW))]);
+        Ok(root)
+    }
+
+    /// Makes the private directories, the mount points and the links.
+    fn lay_out(
+        &mut self,
+        base: &Ground,
+        cell: &Cell,
+        view: &View,
+        mounts: &BTreeMap<&Path, Mount<'_>>,
+    ) {
+        let is_file = |mount: &Mount<'_>| matches!(mount, Mount::Part(part) | Mount::Exposed(part) if !part.is_dir);
+        let files: Vec<&Path> =
+            mounts.iter().filter(|(_, mount)| is_file(mount)).map(|(at, _)| *at).collect();
+        let links = needed_links(view, &cell.readable);
+        let private = view.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new));
+        let all = private.chain(mounts.keys().copied()).chain(links.keys().copied());
+        for path in all.flat_map(Path::ancestors).collect::<BTreeSet<_>>() {
+            let at = base.locate(path);
+            let (step, entry) = match links.get(path) {
+                Some(to) => {
+                    (Step::Symlink { at: c_string(at), to: c_string(to) }, Entry::symlink(to))
+                }
+                None if files.contains(&path) => (
+                    Step::mount_point(&at, false),
+                    Entry::File { content: Vec::new(), mode: Step::FILE_MODE },
+                ),
+                None => (Step::mount_point(&at, true), Entry::Directory),
+            };
+            self.steps.push(step);
+            if path.parent().is_some() {
+                self.baseline.lay(path, entry);
+            }
+        }
+        self.steps.push(Step::Chmod(c_string(base.locate(&view.temp)), 0o1777));
+        self.steps.push(Step::MakeDir(c_string(Path::new(SCRATCH).join(UPPER))));
+    }
+
+    fn mount(&mut self, path: &Path, mount: &Mount<'_>, base: &Ground) {
+        let at = Ground(VIEW.into()).locate(path);
+        let step = match mount {
+            Mount::Part(part) => Step::Attach {
+                from: c_string(&part.stored),
+                at: c_string(at),
+                flags: MsFlags::MS_MOVE,
+            },
+            Mount::Exposed(part) if part.is_dir => {
+                Step::read_only_overlay(&part.stored, EMPTY.as_ref(), &at)
+                    .or(Step::bind(&part.stored, at))
+            }
+            Mount::Exposed(part) => Step::bind(&part.stored, at),
+            Mount::Private => Step::bind(base.locate(path), at),
+            Mount::Proc => {
+                // Init holds capabilities that the command lacks, so this hides it, and with it the
+                // caller's memory and environment.
+                let flags = MsFlags::MS_RDONLY | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
+                Step::mount(c"proc", at, flags, "hidepid=ptraceable")
+            }
+            Mount::Project => {
+                let (upper, work) = (format!("{SCRATCH}/{UPPER}"), format!("{SCRATCH}/work"));
+                let mode = path.metadata().map_or(0o755, |project| project.mode());
+                self.steps
+                    .extend([Step::MakeDir(c_string(&work)), Step::Chmod(c_string(&upper), mode)]);
+                self.overlay_step = Some(self.steps.len());
+                let options =
+                    format!("userxattr,lowerdir={PROJECT},upperdir={upper},workdir={work}");
+                Step::mount(c"overlay", at, MsFlags::MS_NODEV, &options)
+            }
+        };
+        self.steps.push(step);
+    }
+}

@@ -1,0 +1,215 @@
+//! The files that a command tries to change.
+
+use std::collections::BTreeSet;
+use std::io::{self, ErrorKind};
+use std::os::fd::RawFd;
+use std::path::{Path, PathBuf};
+
+use nix::libc::{self, c_long};
+
+use super::{Address, Call, Verdict};
+use crate::{Limit, ScriptResult};
+
+/// The bytes of paths that one run's record keeps.
+const MAX_BYTES: usize = 8 << 20;
+
+/// A system call that changes files.
+#[derive(Debug)]
+pub(crate) struct FileCall {
+    pub(crate) number: c_long,
+    intent: Intent,
+    targets: &'static [Target],
+    /// The index of the flags, for a call that opens and may only read.
+    pub(crate) open_flags: Option<u8>,
+}
+
+/// The arguments that name a file.
+#[derive(Debug, Clone, Copy)]
+enum Target {
+    Path(u8),
+    /// A directory's descriptor, followed by a path.
+    At(u8),
+    Fd(u8),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Intent {
+    /// To change a file, or what a link leads to.
+    Change,
+    /// To make a name, which fails if it exists.
+    Make,
+    /// To remove a name, which fails unless it exists.
+    Remove,
+    /// To take a name away, or give it to another file.
+    Move,
+}
+
+const fn call(number: c_long, intent: Intent, targets: &'static [Target]) -> FileCall {
+    FileCall { number, intent, targets, open_flags: None }
+}
+
+pub(super) const FILE_CALLS: &[FileCall] = {
+    use Intent::{Change, Make, Move, Remove};
+    use Target::{At, Fd, Path};
+    &[
+        FileCall { open_flags: Some(2), ..call(libc::SYS_openat, Change, &[At(0)]) },
+        call(libc::SYS_truncate, Change, &[Path(0)]),
+        call(libc::SYS_fchmod, Change, &[Fd(0)]),
+        call(libc::SYS_fchmodat, Change, &[At(0)]),
+        call(libc::SYS_fchown, Change, &[Fd(0)]),
+        call(libc::SYS_fchownat, Change, &[At(0)]),
+        call(libc::SYS_utimensat, Change, &[At(0)]),
+        call(libc::SYS_mkdirat, Make, &[At(0)]),
+        call(libc::SYS_mknodat, Make, &[At(0)]),
+        call(libc::SYS_linkat, Make, &[At(2)]),
+        call(libc::SYS_symlinkat, Make, &[At(1)]),
+        call(libc::SYS_unlinkat, Remove, &[At(0)]),
+        call(RENAMEAT, Move, &[At(0), At(2)]),
+        call(libc::SYS_renameat2, Move, &[At(0), At(2)]),
+        #[cfg(target_arch = "x86_64")]
+        FileCall { open_flags: Some(1), ..call(libc::SYS_open, Change, &[Path(0)]) },
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_creat, Change, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_chmod, Change, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_chown, Change, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_lchown, Move, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_mkdir, Make, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_mknod, Make, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_link, Make, &[Path(1)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_symlink, Make, &[Path(1)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_unlink, Remove, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_rmdir, Remove, &[Path(0)]),
+        #[cfg(target_arch = "x86_64")]
+        call(libc::SYS_rename, Move, &[Path(0), Path(1)]),
+    ]
+};
+
+/// The `libc` crate lacks the name on some targets that have the call.
+const RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
+
+impl FileCall {
+    pub(crate) fn find(number: c_long) -> Option<&'static Self> {
+        FILE_CALLS.iter().find(|call| call.number == number)
+    }
+
+    /// The files that `call` names, each as a directory and a path that starts there. The empty
+    /// path means the descriptor itself.
+    pub(crate) fn targets(&self, call: &Call<'_>) -> nix::Result<Vec<(RawFd, PathBuf)>> {
+        let read = |&target| match target {
+            Target::Path(index) => Ok((libc::AT_FDCWD, call.path(index)?)),
+            Target::At(index) => Ok((call.int(index), call.path(index + 1)?)),
+            Target::Fd(index) => Ok((call.int(index), PathBuf::new())),
+        };
+        self.targets.iter().map(read).collect()
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Attempt {
+    /// Absolute, as the command sees it, with its links not yet followed.
+    pub(crate) path: PathBuf,
+    intent: Intent,
+}
+
+impl Attempt {
+    pub(crate) fn follows_link(&self) -> bool {
+        self.intent == Intent::Change
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Attempts {
+    /// The command's root, as `/proc` shows it to us.
+    root: PathBuf,
+    seen: BTreeSet<Attempt>,
+    bytes: usize,
+    any_call: bool,
+    incomplete: bool,
+}
+
+impl Attempts {
+    pub(crate) fn new(root: impl Into<PathBuf>) -> Self {
+        let seen = BTreeSet::new();
+        Self { root: root.into(), seen, bytes: 0, any_call: false, incomplete: false }
+    }
+
+    /// Whether the command made any call that can change a file. This does not depend on its memory.
+    pub(crate) fn may_have_written(&self) -> bool {
+        self.any_call
+    }
+
+    pub(super) fn record(&mut self, call: &Call<'_>) {
+        // A bad pointer or descriptor fails the call itself; only a closed door loses something.
+        let recorded = self.try_record(call);
+        self.incomplete |= recorded.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
+    }
+
+    fn try_record(&mut self, call: &Call<'_>) -> io::Result<()> {
+        let file_call = FileCall::find(call.number);
+        if file_call.is_none() && call.number != libc::SYS_bind {
+            return Ok(());
+        }
+        self.any_call = true;
+        let (intent, targets) = match file_call {
+            Some(file_call) => (file_call.intent, file_call.targets(call)?),
+            None => match call.peer()? {
+                Some(Address::Path(path)) => (Intent::Make, vec![(libc::AT_FDCWD, path)]),
+                Some(Address::Inet(_)) | None => return Ok(()),
+            },
+        };
+        for (directory, path) in targets {
+            let path = call.absolute(directory, &path, &self.root)?;
+            let length = path.as_os_str().len();
+            if self.bytes > MAX_BYTES {
+                self.incomplete = true;
+            } else if !is_pseudo_file(&path) && self.seen.insert(Attempt { path, intent }) {
+                self.bytes += length;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lists the attempts that are not among the result's writes. `judge` says what each led to.
+    pub(super) fn finish(
+        self,
+        judge: impl Fn(&Attempt) -> Option<Verdict>,
+        result: &mut ScriptResult,
+    ) {
+        let written = result.writes.iter().flatten().flat_map(|write| write.path.ancestors());
+        let written: BTreeSet<&Path> = written.collect();
+        let (mut refused, mut transient) = (BTreeSet::new(), BTreeSet::new());
+        for attempt in &self.seen {
+            let Some(Verdict { path, place, writable }) = judge(attempt) else { continue };
+            let now = place.symlink_metadata().ok();
+            // `mkdir -p` and `rm -f` try what they know may be done already.
+            let is_idle = match attempt.intent {
+                Intent::Make => now.is_some(),
+                Intent::Remove => now.is_none(),
+                Intent::Change | Intent::Move => writable && now.is_some_and(|now| now.is_dir()),
+            };
+            let took_effect = writable && written.contains(&*path);
+            if !(is_idle || took_effect || is_pseudo_file(&path)) {
+                if writable { &mut transient } else { &mut refused }.insert(path);
+            }
+        }
+        result.refused_writes = Some(refused.into_iter().collect());
+        result.transient_writes = Some(transient.into_iter().collect());
+        if self.incomplete {
+            result.reach(Limit::Record);
+        }
+    }
+}
+
+/// Writing to `/dev/null` or `/dev/stderr` changes no file.
+fn is_pseudo_file(path: &Path) -> bool {
+    (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc/self")
+}

@@ -1,0 +1,227 @@
+//! A system call that the filter holds, and the process that made it.
+
+#![expect(unsafe_code)]
+
+use std::ffi::OsStr;
+use std::io::{self, IoSliceMut};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::{fs, mem};
+
+use nix::errno::Errno;
+use nix::libc::{self, c_long};
+use nix::sys::uio::{RemoteIoVec, process_vm_readv};
+use nix::unistd::Pid;
+
+/// The smallest page size, and the longest path.
+const PAGE: usize = 4096;
+
+/// Where the held calls of one filter arrive.
+#[derive(Debug)]
+pub(crate) struct Listener(OwnedFd);
+
+impl Listener {
+    pub(crate) fn new(fd: OwnedFd) -> Self {
+        const SYNC_WAKE_UP: libc::c_ulong = 1;
+        // From Linux 6.6 this hands the processor straight to us and back; before, it fails.
+        // SAFETY: the request takes a plain integer.
+        unsafe { libc::ioctl(fd.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP) };
+        Self(fd)
+    }
+
+    /// The call that made the listener readable, unless its process has given it up since.
+    pub(crate) fn receive(&self) -> io::Result<Option<Call<'_>>> {
+        // SAFETY: the structure holds only integers.
+        let mut held: libc::seccomp_notif = unsafe { mem::zeroed() };
+        // SAFETY: the request fills in a structure of this type.
+        let result = unsafe {
+            libc::ioctl(self.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut held)
+        };
+        match Errno::result(result) {
+            Ok(_) => Ok(Some(Call {
+                listener: self,
+                id: held.id,
+                thread: Pid::from_raw(held.pid.cast_signed()),
+                number: held.data.nr.into(),
+                arguments: held.data.args,
+            })),
+            Err(Errno::ENOENT | Errno::EINTR) => Ok(None),
+            Err(errno) => Err(errno.into()),
+        }
+    }
+}
+
+impl AsFd for Listener {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+/// What becomes of a held call.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Reply {
+    /// The kernel carries it out.
+    Continue,
+    /// It returns this without being carried out.
+    Return(nix::Result<i32>),
+}
+
+/// A socket address that a call names.
+#[derive(Debug)]
+pub(crate) enum Address {
+    Inet(SocketAddr),
+    /// A Unix socket in the file system.
+    Path(PathBuf),
+}
+
+#[derive(Debug)]
+pub(crate) struct Call<'a> {
+    listener: &'a Listener,
+    id: u64,
+    pub(crate) thread: Pid,
+    pub(crate) number: c_long,
+    arguments: [u64; 6],
+}
+
+impl Call<'_> {
+    /// An argument that is a pointer.
+    pub(crate) fn pointer(&self, index: u8) -> usize {
+        usize::try_from(self.arguments[usize::from(index)]).unwrap_or(0)
+    }
+
+    /// An argument that is an `int`.
+    #[expect(clippy::cast_possible_truncation, reason = "the kernel ignores the upper half too")]
+    pub(crate) fn int(&self, index: u8) -> i32 {
+        self.arguments[usize::from(index)] as i32
+    }
+
+    /// Up to a page of the caller's memory: `length` bytes, or fewer if its mapping ends.
+    pub(crate) fn read(&self, base: usize, length: usize) -> nix::Result<Vec<u8>> {
+        let mut bytes = vec![0; length.min(PAGE)];
+        let len = bytes.len().min(PAGE - base % PAGE);
+        let next_page = RemoteIoVec { base: base.wrapping_add(len), len: bytes.len() - len };
+        let parts = [RemoteIoVec { base, len }, next_page];
+        let read = process_vm_readv(self.thread, &mut [IoSliceMut::new(&mut bytes)], &parts)?;
+        bytes.truncate(read);
+        Ok(bytes)
+    }
+
+    /// The first `N` words of a structure in the caller's memory.
+    pub(crate) fn words<const N: usize>(&self, base: usize) -> nix::Result<[usize; N]> {
+        let bytes = self.read(base, N * size_of::<usize>())?;
+        let words: [_; N] = bytes.as_chunks().0.try_into().map_err(|_| Errno::EFAULT)?;
+        Ok(words.map(usize::from_ne_bytes))
+    }
+
+    /// The path that an argument points to. A null pointer gives the empty path.
+    pub(crate) fn path(&self, index: u8) -> nix::Result<PathBuf> {
+        match self.pointer(index) {
+            0 => Ok(PathBuf::new()),
+            base => self.read(base, PAGE).map(|bytes| path_before_nul(&bytes)),
+        }
+    }
+
+    pub(crate) fn address(&self, base: usize, length: usize) -> nix::Result<Option<Address>> {
+        if base == 0 {
+            return Ok(None);
+        }
+        Ok(parse_address(&self.read(base, length.min(size_of::<libc::sockaddr_storage>()))?))
+    }
+
+    /// The address of a `bind` or `connect`.
+    pub(crate) fn peer(&self) -> nix::Result<Option<Address>> {
+        self.address(self.pointer(1), self.pointer(2))
+    }
+
+    /// The link in `/proc` to what the caller has open as `fd`, or for `AT_FDCWD` to its directory.
+    pub(crate) fn link_to(&self, fd: RawFd) -> PathBuf {
+        match fd {
+            libc::AT_FDCWD => format!("/proc/{}/cwd", self.thread).into(),
+            fd => format!("/proc/{}/fd/{fd}", self.thread).into(),
+        }
+    }
+
+    /// `path`, which starts at the caller's `directory`, from the root. The caller's own root is
+    /// `root` to us.
+    pub(crate) fn absolute(
+        &self,
+        directory: RawFd,
+        path: &Path,
+        root: &Path,
+    ) -> io::Result<PathBuf> {
+        if path.is_absolute() {
+            return Ok(path.into());
+        }
+        let directory = fs::read_link(self.link_to(directory))?;
+        let inside = directory.strip_prefix(root).map_err(|_| io::ErrorKind::NotFound)?;
+        Ok(Path::new("/").join(inside).join(path).components().collect())
+    }
+
+    /// Gives the caller a copy of `fd`, as a new descriptor or in place of one, and returns its number.
+    pub(crate) fn give(
+        &self,
+        fd: BorrowedFd<'_>,
+        replacing: Option<RawFd>,
+        close_on_exec: bool,
+    ) -> nix::Result<RawFd> {
+        const SET_FD: u32 = 1;
+        let request = libc::seccomp_notif_addfd {
+            id: self.id,
+            flags: replacing.map_or(0, |_| SET_FD),
+            srcfd: fd.as_raw_fd().cast_unsigned(),
+            newfd: replacing.unwrap_or(0).cast_unsigned(),
+            newfd_flags: if close_on_exec { libc::O_CLOEXEC.cast_unsigned() } else { 0 },
+        };
+        let listener = self.listener.0.as_raw_fd();
+        loop {
+            // SAFETY: the request reads a structure of this type.
+            let result = unsafe {
+                libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const request)
+            };
+            match Errno::result(result) {
+                Err(Errno::EINTR) => {}
+                result => return result,
+            }
+        }
+    }
+
+    pub(crate) fn reply(&self, reply: Reply) {
+        const CONTINUE: u32 = 1;
+        let (val, error, flags) = match reply {
+            Reply::Continue => (0, 0, CONTINUE),
+            Reply::Return(Ok(value)) => (value.into(), 0, 0),
+            Reply::Return(Err(errno)) => (0, -(errno as i32), 0),
+        };
+        let response = libc::seccomp_notif_resp { id: self.id, val, error, flags };
+        let listener = self.listener.0.as_raw_fd();
+        // Any failure but an interruption means that the caller is gone.
+        // SAFETY: the request reads a structure of this type.
+        while unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const response) }
+            < 0
+            && Errno::last() == Errno::EINTR
+        {}
+    }
+}
+
+fn path_before_nul(bytes: &[u8]) -> PathBuf {
+    OsStr::from_bytes(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into()
+}
+
+fn parse_address(bytes: &[u8]) -> Option<Address> {
+    let (family, rest) = bytes.split_first_chunk()?;
+    let port = || rest.first_chunk().copied().map(u16::from_be_bytes);
+    match u16::from_ne_bytes(*family).into() {
+        libc::AF_INET => {
+            let ip = Ipv4Addr::from(*rest.get(2..)?.first_chunk::<4>()?);
+            Some(Address::Inet((ip, port()?).into()))
+        }
+        libc::AF_INET6 => {
+            let ip = Ipv6Addr::from(*rest.get(6..)?.first_chunk::<16>()?);
+            Some(Address::Inet((ip.to_canonical(), port()?).into()))
+        }
+        libc::AF_UNIX if *rest.first()? != 0 => Some(Address::Path(path_before_nul(rest))),
+        _ => None,
+    }
+}

@@ -1,0 +1,165 @@
+//! The parts of the machine that a confined command may read: the system and the toolchains.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use super::view::{View, normalize};
+
+/// The system's programs, libraries and settings.
+const SYSTEM: &[&str] = &[
+    "/bin",
+    "/etc",
+    "/gnu/store",
+    "/home/linuxbrew/.linuxbrew",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix/store",
+    "/opt",
+    "/run/current-system",
+    "/sbin",
+    "/snap",
+    "/usr",
+];
+
+/// What version managers and installers keep under the home, without the neighbours that hold
+/// tokens, such as the rest of `.cargo` and of `.local/share/uv`.
+const TOOLCHAINS: &[&str] = &[
+    ".asdf",
+    ".bun/bin",
+    ".bun/install/global",
+    ".cargo/bin",
+    ".deno/bin",
+    ".local/bin",
+    ".local/lib",
+    ".local/pipx/venvs",
+    ".local/share/fnm",
+    ".local/share/mise",
+    ".local/share/pipx/venvs",
+    ".local/share/uv/python",
+    ".local/share/uv/tools",
+    ".nvm/alias",
+    ".nvm/nvm.sh",
+    ".nvm/versions",
+    ".pyenv",
+    ".rbenv",
+    ".rustup",
+    ".sdkman/candidates",
+    ".tool-versions",
+    ".volta",
+];
+
+/// The variables that move a toolchain elsewhere.
+const TOOLCHAIN_VARIABLES: &[&str] =
+    &["ASDF_DATA_DIR", "JAVA_HOME", "PYENV_ROOT", "RBENV_ROOT", "RUSTUP_HOME", "VOLTA_HOME"];
+
+/// What the programs in a `bin` directory need from beside it.
+const BESIDE_BIN: &[&str] = &["lib", "lib64", "libexec", "pyvenv.cfg"];
+
+/// What lies among the system's settings that only root may read, and a command of root's must not.
+#[cfg(target_os = "linux")]
+const ROOT_SECRETS: &[&str] = &[
+    "/etc/NetworkManager/system-connections",
+    "/etc/gshadow",
+    "/etc/gshadow-",
+    "/etc/krb5.keytab",
+    "/etc/kubernetes",
+    "/etc/letsencrypt",
+    "/etc/shadow",
+    "/etc/shadow-",
+    "/etc/ssh",
+    "/etc/ssl/private",
+    "/etc/wireguard",
+];
+
+/// Files and directories to read, none inside another, and the links by which they are known.
+#[derive(Debug, Default)]
+pub(super) struct Readable {
+    pub(super) paths: BTreeSet<PathBuf>,
+    pub(super) links: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl Readable {
+    /// Looks at this process's own `PATH`, never at the command's, which a project may have chosen.
+    pub(super) fn find(view: &View) -> Self {
+        let system = SYSTEM.iter().map(PathBuf::from);
+        let toolchains = TOOLCHAINS.iter().map(|path| view.home.join(path));
+        let moved = TOOLCHAIN_VARIABLES.iter().filter_map(env::var_os).map(PathBuf::from);
+        let search_path = env::var_os("PATH").unwrap_or_default();
+        let programs = env::split_paths(&search_path).flat_map(|bin| with_prefix(bin, &view.home));
+
+        let mut readable = Self::default();
+        for path in system.chain(toolchains).chain(moved).chain(programs) {
+            readable.add(&path, view);
+        }
+        let all = readable.paths.clone();
+        readable.paths.retain(|path| !path.ancestors().skip(1).any(|above| all.contains(above)));
+        readable
+    }
+
+    /// The exceptions: what lies inside the readable paths and must stay unread.
+    #[cfg(target_os = "linux")]
+    pub(super) fn hidden() -> impl Iterator<Item = &'static Path> {
+        let secrets = if nix::unistd::geteuid().is_root() { ROOT_SECRETS } else { &[] };
+        let is_there = |path: &&Path| path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
+        secrets.iter().map(Path::new).filter(is_there)
+    }
+
+    fn add(&mut self, path: &Path, view: &View) {
+        if !path.is_absolute() || self.paths.contains(path) {
+            return;
+        }
+        let Ok(metadata) = path.metadata() else { return };
+        let Ok(real) = fs::canonicalize(path) else { return };
+        if !(metadata.is_dir() || metadata.is_file()) || real == view.home {
+            return;
+        }
+        if view.temp.starts_with(&real) || real.starts_with("/proc") || real.starts_with("/dev") {
+            return;
+        }
+        if view.home.starts_with(&real) {
+            // A home inside a system directory: take everything around it.
+            if SYSTEM.iter().any(|system| real.starts_with(system)) {
+                let entries = fs::read_dir(&real).into_iter().flatten().flatten();
+                entries.for_each(|entry| self.add(&entry.path(), view));
+            }
+            return;
+        }
+        if real != path {
+            self.links.insert(normalize(path), real.clone());
+        }
+        if !real.starts_with(&view.project) {
+            self.paths.insert(real);
+        }
+    }
+}
+
+/// A directory of programs, and the rest of its installation if it is the `bin` of one.
+fn with_prefix(programs: PathBuf, home: &Path) -> Vec<PathBuf> {
+    let prefix = programs.parent().filter(|prefix| programs.ends_with("bin") && *prefix != home);
+    let beside =
+        prefix.into_iter().flat_map(|prefix| BESIDE_BIN.iter().map(|name| prefix.join(name)));
+    let mut paths: Vec<_> = beside.collect();
+    paths.push(programs);
+    paths
+}
+
+/// The links to make so that every alias leads somewhere: those that do not already lie in a
+/// directory that is shown whole, or behind another link.
+pub(super) fn needed_links<'a>(
+    view: &'a View,
+    readable: &'a Readable,
+) -> BTreeMap<&'a Path, &'a Path> {
+    let all = readable.links.iter().chain(&view.aliases);
+    let mut links: BTreeMap<_, _> = all.map(|(at, to)| (at.as_path(), to.as_path())).collect();
+    let shown = readable.paths.iter().chain(&view.exposed).chain([&view.project]);
+    let covers: BTreeSet<&Path> =
+        shown.map(PathBuf::as_path).chain(links.keys().copied()).collect();
+    links.retain(|at, _| {
+        let is_covered = at.ancestors().skip(1).any(|above| covers.contains(above));
+        let is_in_the_way = view.private_roots().iter().any(|root| root.starts_with(at));
+        !is_covered && !is_in_the_way
+    });
+    links
+}
