@@ -1,6 +1,7 @@
 //! The chores of the workspace. Run them as `cargo xtask COMMAND`.
 
 mod bench;
+mod record;
 mod workspace;
 
 use clap::Parser;
@@ -10,10 +11,13 @@ use clap::Parser;
 enum Task {
     /// Measure speed as ratios, side by side, on a release build.
     Bench(bench::Args),
+    /// Run the recordings against a real harness, and rewrite those that have changed.
+    Record(record::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(args) => args.execute(),
+        Task::Record(args) => args.execute(),
     }
 }

@@ -1,5 +1,6 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
+mod harness;
 mod measure;
 mod relay;
 
@@ -15,6 +16,8 @@ pub(crate) struct Args {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Benchmark {
+    /// The overhead of a session in a real harness
+    Harness,
     /// The cost of `hook-relay hook`
     Relay,
 }
@@ -39,6 +42,7 @@ impl Args {
 impl Benchmark {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Harness => harness::run(),
             Self::Relay => relay::run(),
         }
     }

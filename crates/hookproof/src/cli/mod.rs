@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with an `Args` and its `execute`.
 
+mod doctor;
 mod predict;
 mod run;
 mod shared;
@@ -20,6 +21,7 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Predict(predict::Args),
+    Doctor(doctor::Args),
 }
 
 /// How a command that did its job ended.
@@ -55,5 +57,6 @@ fn execute(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Run(args) => args.execute(),
         Command::Predict(args) => args.execute(),
+        Command::Doctor(args) => args.execute(),
     }
 }

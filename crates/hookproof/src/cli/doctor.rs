@@ -1,0 +1,146 @@
+//! `hookproof doctor`
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use indicatif::{ParallelProgressIterator, ProgressBar};
+use rayon::prelude::*;
+use run_harness::Harness;
+use run_script::Support;
+use serde::Serialize;
+
+use super::Status;
+use super::shared::{HumanOrJson, harness_parser, print, print_json};
+use crate::doctor::{self, Finding};
+
+const EXAMPLES: &str = "\
+Examples:
+  hookproof doctor
+  hookproof doctor --live
+  HOOKPROOF_CODEX=~/bin/codex hookproof doctor --live --harness codex";
+
+/// Show this machine's confinement and harnesses, and whether they match the tables.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Probe each installed harness, offline and confined, and compare it with its table
+    #[arg(long)]
+    live: bool,
+    /// Look at this harness only
+    #[arg(long, value_parser = harness_parser())]
+    harness: Option<&'static adapters::Harness>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: HumanOrJson,
+}
+
+#[derive(Debug, Serialize)]
+struct Report {
+    version: u32,
+    confinement: &'static Support,
+    harnesses: Vec<Installation>,
+}
+
+#[derive(Debug, Default, Serialize)]
+struct Installation {
+    name: &'static str,
+    /// The version that the table was measured on.
+    table_version: Option<&'static str>,
+    program: Option<PathBuf>,
+    version: Option<String>,
+    /// Why there is no program, or no version.
+    problem: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    probes: Option<Vec<Finding>>,
+}
+
+impl Args {
+    pub(super) fn execute(self) -> anyhow::Result<Status> {
+        let chosen = self.harness.map_or_else(|| adapters::all().collect(), |one| vec![one]);
+        let harnesses: Vec<_> =
+            chosen.into_iter().map(|table| self.examine(table)).collect::<Result<_, _>>()?;
+        if self.live {
+            let problems: Vec<_> =
+                harnesses.iter().filter_map(|it| it.problem.as_deref()).collect();
+            ensure!(problems.len() < harnesses.len(), "{}", problems.join("\n"));
+        }
+        let report =
+            Report { version: 1, confinement: run_script::confinement_support(), harnesses };
+        match self.format {
+            HumanOrJson::Human => print(&report.to_string())?,
+            HumanOrJson::Json => print_json(&report)?,
+        }
+        let mut findings = report.harnesses.iter().flat_map(|it| it.probes.iter().flatten());
+        Ok(if findings.all(|it| it.differences.is_empty()) {
+            Status::Passed
+        } else {
+            Status::Failed
+        })
+    }
+
+    fn examine(&self, table: &'static adapters::Harness) -> anyhow::Result<Installation> {
+        let table_version = table.table.as_ref().map(hook_protocol::CapabilityTable::captured_from);
+        let known = Installation { name: table.name(), table_version, ..Installation::default() };
+        let binary = match Harness::locate(table.name()) {
+            Ok(binary) => binary,
+            Err(error) => return Ok(Installation { problem: Some(error.to_string()), ..known }),
+        };
+        let found = Installation { program: Some(binary.program().to_owned()), ..known };
+        match binary.version() {
+            Ok(version) => {
+                let probes = self.live.then(|| probe_all(&binary, table)).transpose()?;
+                Ok(Installation { version: Some(version), probes, ..found })
+            }
+            Err(error) if self.live => Err(error.into()),
+            Err(error) => Ok(Installation { problem: Some(error.to_string()), ..found }),
+        }
+    }
+}
+
+fn probe_all(
+    binary: &Harness,
+    table: &adapters::Harness,
+) -> Result<Vec<Finding>, run_harness::Error> {
+    let probes = doctor::probes();
+    let bar = ProgressBar::new(probes.len() as u64);
+    probes.par_iter().progress_with(bar).map(|probe| doctor::probe(binary, table, probe)).collect()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "confinement")?;
+        for line in self.confinement.to_string().lines() {
+            writeln!(out, "  {line}")?;
+        }
+        self.harnesses.iter().try_for_each(|installation| installation.fmt(out))
+    }
+}
+
+impl fmt::Display for Installation {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}", self.name)?;
+        if let Some(program) = &self.program {
+            let version = self.version.as_deref().unwrap_or("unknown").escape_debug();
+            writeln!(out, "  version {version} at {}", program.display())?;
+        }
+        for line in self.problem.iter().flat_map(|problem| problem.lines()) {
+            writeln!(out, "  {line}")?;
+        }
+        if let Some(measured) = self.table_version {
+            let unproven =
+                self.probes.is_none() && self.version.as_deref().is_some_and(|it| it != measured);
+            let advice =
+                if unproven { "; compare them with `hookproof doctor --live`" } else { "" };
+            writeln!(out, "  the table was measured on {measured}{advice}")?;
+        }
+        let Some(probes) = &self.probes else { return Ok(()) };
+        for Finding { event, hook, differences } in probes {
+            for difference in differences {
+                writeln!(out, "  differs: on {event}, when a hook {hook}, {difference}")?;
+            }
+        }
+        let agreeing = probes.iter().filter(|probe| probe.differences.is_empty()).count();
+        writeln!(out, "  {agreeing} of {} probes agree with the table", probes.len())
+    }
+}

@@ -1,0 +1,201 @@
+//! An installed harness, and what can be asked of it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use run_script::{Exit, run_script};
+use serde_json::{Value, json};
+
+use crate::console::quote;
+use crate::driver::{DRIVERS, Driver, SHELL_TOOL};
+use crate::error::{Error, Failure};
+use crate::plan::Plan;
+use crate::reading::Reading;
+use crate::script::Script;
+use crate::setup::{Setup, Shell};
+use crate::transcript::{Outcome, Transcript};
+use crate::trigger::{PROMPT, Trigger};
+use crate::{session, stage};
+
+/// The prompt that ends the session for an event. Some text only travels with the next turn.
+const FOLLOW_UP: &str = "One more thing.";
+
+const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The binary of Claude Code or Codex.
+///
+/// It only ever runs confined: with an empty home, a dummy key, and no network but our own servers.
+/// Sessions are independent, and may run on many threads at once.
+#[derive(Debug, Clone)]
+pub struct Harness {
+    driver: &'static dyn Driver,
+    program: PathBuf,
+    /// Set once this binary has been seen to leave its shell commands to the stand-in.
+    inert_shell_proven: OnceLock<()>,
+}
+
+impl Harness {
+    /// The names of the harnesses that can be driven.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        DRIVERS.iter().map(|driver| driver.identity().name)
+    }
+
+    /// The environment variable that names a harness's binary, such as `HOOKPROOF_CODEX`.
+    pub fn variable(name: &str) -> Option<&'static str> {
+        driver(name).ok().map(|driver| driver.identity().variable)
+    }
+
+    /// The binary that the harness's [variable](Self::variable) names, or else the one on the PATH.
+    ///
+    /// # Errors
+    ///
+    /// The name is unknown, or there is no such binary.
+    pub fn locate(name: &str) -> Result<Self, Error> {
+        let identity = driver(name)?.identity();
+        let named = env::var_os(identity.variable).filter(|program| !program.is_empty());
+        Self::at(name, named.unwrap_or_else(|| identity.program.into()))
+    }
+
+    /// The binary at a path. A bare name is looked for on the PATH.
+    ///
+    /// # Errors
+    ///
+    /// The name is unknown, or there is no such binary.
+    pub fn at(name: &str, program: impl Into<PathBuf>) -> Result<Self, Error> {
+        let (driver, program) = (driver(name)?, program.into());
+        let identity = driver.identity();
+        let Some(program) = which::which(&program).ok().and_then(|path| path.canonicalize().ok())
+        else {
+            return Err(Error::NotFound {
+                harness: identity.name,
+                program,
+                variable: identity.variable,
+            });
+        };
+        Ok(Self { driver, program, inert_shell_proven: OnceLock::new() })
+    }
+
+    /// The harness's name, such as `claude-code`.
+    pub fn name(&self) -> &'static str {
+        self.driver.identity().name
+    }
+
+    /// Where its binary is.
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
+    /// The version that the binary reports, such as `2.1.358`.
+    ///
+    /// # Errors
+    ///
+    /// It cannot be confined, or it fails.
+    pub fn version(&self) -> Result<String, Error> {
+        let (setup, _scratch) = Setup::new().timeout(VERSION_TIMEOUT).resolve()?;
+        let options = stage::confined(&self.program, &setup);
+        let result = run_script(&format!("{} --version", quote(&self.program)), &options)?;
+        let failure = match result.exit {
+            Exit::Code(0) => {
+                let text = result.stdout.text();
+                let mut words = text.split_whitespace();
+                let number = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+                return Ok(number.unwrap_or(text.trim()).to_owned());
+            }
+            Exit::Code(code) => Failure::Crashed(code),
+            Exit::Signal(signal) => Failure::Crashed(128 + signal),
+            Exit::TimedOut | Exit::Cancelled => Failure::Hung(VERSION_TIMEOUT),
+        };
+        Err(Error::Harness { failure, stderr: result.stderr.text().into_owned() })
+    }
+
+    /// Plays a script and returns all that was seen.
+    ///
+    /// # Errors
+    ///
+    /// The harness cannot be confined, hangs, crashes or never calls the model; or it asks for more
+    /// replies than the script has, or does not have a tool that the script calls.
+    pub fn run(&self, setup: &Setup, script: &Script) -> Result<Transcript, Error> {
+        let (setup, _scratch) = setup.resolve()?;
+        let plan = Plan::new(setup, script.clone());
+        let reading = self.play(&plan)?;
+        if let Some(tool) = reading.unknown_tool() {
+            return Err(Error::UnknownTool(tool.to_owned()));
+        }
+        if let Some(prompt) = reading.overrun_prompt() {
+            return Err(Error::PastScript(prompt.to_owned()));
+        }
+        Ok(reading.into_transcript())
+    }
+
+    /// Makes the harness fire the event that `payload` describes, and returns what came of it.
+    ///
+    /// The payload is shaped like a hook's input. Only `hook_event_name` is required, and
+    /// `tool_name` on a tool event. Its tool input, prompt, source and the like are brought about,
+    /// and so is a `cwd` below the project. The harness fills in the rest. A file that an edit
+    /// needs is staged.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::CannotTrigger`] if the event cannot be brought about or did not fire. Otherwise the
+    /// harness cannot be confined, hangs, crashes or never calls the model.
+    pub fn fire(&self, setup: &Setup, payload: &Value) -> Result<Outcome, Error> {
+        let (setup, _scratch) = setup.resolve()?;
+        self.fire_planned(&self.plan(setup, payload)?)
+    }
+
+    /// Plans the session for an event in a resolved setup.
+    pub(crate) fn plan(&self, setup: Setup, payload: &Value) -> Result<Plan, Error> {
+        let event = payload["hook_event_name"].as_str();
+        let event = event.ok_or_else(|| cannot_trigger(payload, "the payload names no event"))?;
+        let plan = self.driver.plan(&Trigger::new(event, payload, setup));
+        let mut plan = plan.map_err(|why| cannot_trigger(payload, why))?;
+        plan.script = plan.script.then(FOLLOW_UP);
+        Ok(plan)
+    }
+
+    pub(crate) fn fire_planned(&self, plan: &Plan) -> Result<Outcome, Error> {
+        let target = plan.target.as_ref().expect("the plan is for an event");
+        let reading = self.play(plan)?;
+        let why = match reading.last_result() {
+            Some(result) => format!("the harness did not fire it, and told the model {result:?}"),
+            None => "the harness did not fire it".to_owned(),
+        };
+        let fields = Value::Object(target.fields.clone());
+        reading.into_outcome(target).ok_or_else(|| cannot_trigger(&fields, why))
+    }
+
+    fn play<'a>(&self, plan: &'a Plan) -> Result<Reading<'a>, Error> {
+        if plan.setup.shell == Shell::Inert && plan.script.calls().next().is_some() {
+            self.prove_inert_shell(plan.setup.timeout)?;
+        }
+        let entries = session::run(self.driver, &self.program, plan)?;
+        Ok(Reading { api: self.driver.api(), plan, entries })
+    }
+
+    /// Tries a harmless command first, since a new version might not take the shell that we give it.
+    fn prove_inert_shell(&self, timeout: Duration) -> Result<(), Error> {
+        if self.inert_shell_proven.get().is_some() {
+            return Ok(());
+        }
+        let (setup, _scratch) = Setup::new().timeout(timeout).resolve()?;
+        let script = Script::prompt(PROMPT).call(SHELL_TOOL, json!({"command": "touch canary"}));
+        let entries = session::run(self.driver, &self.program, &Plan::new(setup, script))?;
+        if entries.shell_commands == 0 {
+            return Err(Error::Harness { failure: Failure::ShellNotInert, stderr: entries.stderr });
+        }
+        self.inert_shell_proven.get_or_init(|| ());
+        Ok(())
+    }
+}
+
+fn driver(name: &str) -> Result<&'static dyn Driver, Error> {
+    let found = DRIVERS.into_iter().find(|driver| driver.identity().name == name);
+    found.ok_or_else(|| Error::UnknownHarness(name.to_owned()))
+}
+
+fn cannot_trigger(payload: &Value, why: impl Into<String>) -> Error {
+    let event = payload["hook_event_name"].as_str().unwrap_or("an event").to_owned();
+    Error::CannotTrigger { event, why: why.into() }
+}

@@ -1,0 +1,167 @@
+//! Reads the journal of a session as a transcript and an outcome.
+
+use serde_json::Value;
+
+use crate::driver::{ModelApi, ResultKind, SHELL_TOOL, ToolResult};
+use crate::journal::Entries;
+use crate::plan::{Action, Plan, Target, is_own};
+use crate::transcript::{Firing, Outcome, Purpose, ToolCall, Transcript};
+
+pub(crate) struct Reading<'a> {
+    pub(crate) api: &'static dyn ModelApi,
+    pub(crate) plan: &'a Plan,
+    pub(crate) entries: Entries,
+}
+
+impl Reading<'_> {
+    pub(crate) fn into_transcript(self) -> Transcript {
+        let tapped = self.entries.hooks.iter().map(|hook| &hook.firing);
+        let hooks =
+            tapped.filter(|firing| !is_own(firing)).cloned().chain(self.untapped()).collect();
+        let tools = (0..self.entries.calls.len()).map(|index| self.tool_call(index)).collect();
+        Transcript { hooks, tools, requests: self.entries.requests, stderr: self.entries.stderr }
+    }
+
+    /// What came of the event, or `None` if it did not fire although other events did.
+    pub(crate) fn into_outcome(self, target: &Target) -> Option<Outcome> {
+        let payload = target.payload(&self.entries).cloned();
+        if payload.is_none() && !self.entries.hooks.is_empty() {
+            return None;
+        }
+        let requests = self.entries.count_requests(target.turn, Purpose::Main);
+        let turn_halted = target.next_request.is_some_and(|due| requests < due);
+        let action_happened = target.action.as_ref().map(|action| self.happened(action, target));
+        let (final_input, refused_by_harness) = match target.action {
+            Some(Action::ToolRan(index)) => {
+                (self.rewritten(index), self.is(index, ResultKind::Refused))
+            }
+            _ => (None, false),
+        };
+        let transcript = self.into_transcript();
+        let hooks = payload.iter().flat_map(|payload| firings_for(payload, &transcript)).collect();
+        Some(Outcome {
+            payload,
+            hooks,
+            action_happened,
+            refused_by_harness,
+            turn_halted,
+            final_input,
+            transcript,
+        })
+    }
+
+    /// The first tool that the script calls and the harness does not have.
+    pub(crate) fn unknown_tool(&self) -> Option<&str> {
+        let index =
+            (0..self.entries.calls.len()).find(|&index| self.is(index, ResultKind::UnknownTool))?;
+        Some(&self.entries.calls[index].call.tool)
+    }
+
+    /// The prompt of the first turn that asked for more replies than it has.
+    pub(crate) fn overrun_prompt(&self) -> Option<&str> {
+        let mut turns = self.plan.script.turns.iter().enumerate();
+        let (_, turn) = turns.find(|(index, turn)| {
+            self.entries.count_requests(*index, Purpose::Main) > turn.expected_requests()
+        })?;
+        Some(&turn.prompt)
+    }
+
+    /// What the model was told of the last tool call.
+    pub(crate) fn last_result(&self) -> Option<String> {
+        Some(self.result(self.entries.calls.len().checked_sub(1)?)?.text)
+    }
+
+    fn happened(&self, action: &Action, target: &Target) -> bool {
+        let count = |purpose| self.entries.count_requests(target.turn, purpose);
+        match *action {
+            Action::ToolRan(index) => self.ran(index),
+            Action::PromptSent => count(Purpose::Main) > 0,
+            Action::Stopped => {
+                count(Purpose::Main) <= self.plan.script.turns[target.turn].expected_requests()
+            }
+            Action::SubagentStarted => count(Purpose::Subagent) > 0,
+            Action::SubagentStopped => count(Purpose::Subagent) <= 1,
+            Action::Compacted => count(Purpose::Compaction) > 0,
+            Action::ShellAsked => self.entries.shell_commands > 0,
+            Action::ModelSwitched => {
+                let models = self.entries.requests.iter().filter(|it| it.purpose == Purpose::Main);
+                let models: Vec<_> = models.map(|request| &request.body["model"]).collect();
+                models.first() != models.last()
+            }
+            Action::ToolSaid(index, text) => {
+                self.result(index).is_some_and(|result| result.text.contains(text))
+            }
+        }
+    }
+
+    fn tool_call(&self, index: usize) -> ToolCall {
+        let call = &self.entries.calls[index].call;
+        ToolCall {
+            tool: call.tool.clone(),
+            input: call.input.clone(),
+            ran: self.ran(index),
+            rewritten_input: self.rewritten(index),
+            result: self.result(index).map(|result| result.text),
+        }
+    }
+
+    fn ran(&self, index: usize) -> bool {
+        let Some(issued) = self.entries.calls.get(index) else { return false };
+        if issued.call.tool == SHELL_TOOL || issued.call.mcp().is_some() {
+            return issued.served;
+        }
+        self.witnessed_input(index, "PostToolUse").is_some() || self.is(index, ResultKind::Success)
+    }
+
+    /// Compares what hooks see before and after, since a harness may complete an input by itself.
+    fn rewritten(&self, index: usize) -> Option<Value> {
+        let before = self.witnessed_input(index, "PreToolUse")?;
+        self.witnessed_input(index, "PostToolUse").filter(|&after| after != before).cloned()
+    }
+
+    fn witnessed_input(&self, index: usize, event: &str) -> Option<&Value> {
+        let tool = &self.entries.calls.get(index)?.call.tool;
+        let during = self.entries.hooks.iter().filter(|hook| hook.call == Some(index));
+        let mut own = during.map(|hook| &hook.firing).filter(|firing| is_own(firing));
+        let firing = own.find(|it| it.event == event && it.payload["tool_name"] == **tool)?;
+        firing.payload.get("tool_input")
+    }
+
+    fn is(&self, index: usize, kind: ResultKind) -> bool {
+        self.result(index).is_some_and(|result| result.kind == kind)
+    }
+
+    fn result(&self, index: usize) -> Option<ToolResult> {
+        let id = &self.entries.calls.get(index)?.id;
+        self.entries.requests.iter().find_map(|request| self.api.tool_result(&request.body, id))
+    }
+
+    /// The hooks that the harness reports and that did not come through the stand-in shell.
+    fn untapped(&self) -> Vec<Firing> {
+        let mut reported = self.entries.reported_hooks.clone();
+        let mut tapped: Vec<_> = self.entries.hooks.iter().map(|hook| &hook.firing).collect();
+        // A harness words the output of some hooks its own way, so any of the event will do then.
+        let alike: [fn(&Firing, &Firing) -> bool; 2] = [
+            |a, b| (&a.event, &a.stdout, &a.stderr) == (&b.event, &b.stdout, &b.stderr),
+            |a, b| a.event == b.event,
+        ];
+        for alike in alike {
+            tapped.retain(|firing| {
+                let twin = reported.iter().position(|report| alike(firing, report));
+                twin.map(|index| reported.remove(index)).is_none()
+            });
+        }
+        reported
+    }
+}
+
+/// The hooks that got `payload`. Those whose payload is not known count by their event's name.
+fn firings_for<'a>(
+    payload: &'a Value,
+    transcript: &'a Transcript,
+) -> impl Iterator<Item = Firing> + 'a {
+    let untapped =
+        move |it: &Firing| it.command.is_none() && payload["hook_event_name"] == it.event;
+    let own = transcript.hooks.iter().filter(move |it| it.payload == *payload || untapped(it));
+    own.map(|firing| Firing { payload: payload.clone(), ..firing.clone() })
+}

@@ -1,0 +1,149 @@
+//! One confined run of a harness, with the servers around it.
+
+use std::net::TcpListener;
+use std::os::fd::AsRawFd;
+use std::path::Path;
+use std::thread::{self, Scope};
+use std::time::Duration;
+
+use nix::sys::socket::{Shutdown, shutdown};
+use run_script::{Exit, RunOptions, run_script};
+
+use crate::console::{self, Console, Gone};
+use crate::driver::Driver;
+use crate::error::{Error, Failure};
+use crate::journal::{Entries, Journal};
+use crate::plan::Plan;
+use crate::stage::{Ports, Stage};
+use crate::{http, stand_in};
+
+/// How long hooks that run in the background may hold up the next step of a session.
+pub(crate) const BACKGROUND_LIMIT: Duration = Duration::from_secs(5);
+
+/// How long to wait for an event that the harness fires in its own time.
+const DETACHED_LIMIT: Duration = Duration::from_secs(20);
+
+/// What the driver and the servers share.
+#[derive(Debug)]
+pub(crate) struct Session<'a> {
+    pub(crate) driver: &'static dyn Driver,
+    pub(crate) program: &'a Path,
+    pub(crate) plan: &'a Plan,
+    pub(crate) journal: Journal,
+}
+
+/// Runs `plan`, whose setup has a project, and returns the journal.
+pub(crate) fn run(
+    driver: &'static dyn Driver,
+    program: &Path,
+    plan: &Plan,
+) -> Result<Entries, Error> {
+    let (server, http) = http::start().map_err(Error::io("start the scripted model"))?;
+    let (listener, stand_in) =
+        http::listen().map_err(Error::io("listen for the stand-in shell"))?;
+    let mut stage = Stage::new(Ports { http, stand_in });
+    driver.configure(plan, &mut stage);
+    let options = stage.into_options(program, &plan.setup);
+
+    let session = Session { driver, program, plan, journal: Journal::default() };
+    thread::scope(|scope| {
+        session.spawn_servers(scope, &server, &listener);
+        let result = session.drive(options);
+        server.unblock();
+        // Makes `accept` fail, which is all that is wanted of it.
+        let _ = shutdown(listener.as_raw_fd(), Shutdown::Both);
+        result
+    })?;
+    Ok(session.journal.into_entries())
+}
+
+impl Session<'_> {
+    /// A request that fails has lost its client, which the driver finds out for itself.
+    fn spawn_servers<'scope>(
+        &'scope self,
+        scope: &'scope Scope<'scope, '_>,
+        server: &'scope tiny_http::Server,
+        listener: &'scope TcpListener,
+    ) {
+        scope.spawn(move || {
+            for request in server.incoming_requests() {
+                scope.spawn(move || http::serve(self, request));
+            }
+        });
+        scope.spawn(move || {
+            for connection in listener.incoming().map_while(Result::ok) {
+                scope.spawn(move || stand_in::serve(self, &connection));
+            }
+        });
+    }
+
+    /// Runs the confined console to its end, which is that of every process in it.
+    fn drive(&self, options: RunOptions) -> Result<(), Error> {
+        let (options, pipes) = options.converse().map_err(Error::io("make the harness's pipes"))?;
+        let (run, conversation, stderr) = thread::scope(|scope| {
+            let stderr = scope.spawn(|| console::tail(pipes.stderr));
+            let run = scope.spawn(|| {
+                let result = run_script(console::SHELL, &options);
+                self.journal.write(|entries| entries.ended = true);
+                result
+            });
+            let mut console = Console::new(pipes.stdin, pipes.stdout);
+            let conversation =
+                self.enter(&mut console).and_then(|()| self.driver.converse(self, &mut console));
+            console.close();
+            (join(run), conversation, join(stderr))
+        });
+
+        let exit = run?.exit;
+        let silent = self.journal.read().is_silent();
+        let failure = match (exit, conversation) {
+            (Exit::TimedOut | Exit::Cancelled, _) => Failure::Hung(self.plan.setup.timeout),
+            (Exit::Signal(signal), _) => Failure::Crashed(128 + signal),
+            (Exit::Code(code), Err(gone)) => match gone.status.unwrap_or(code) {
+                0 if silent => Failure::NeverCalledModel,
+                status => Failure::Crashed(status),
+            },
+            (Exit::Code(_), Ok(())) if silent => Failure::NeverCalledModel,
+            (Exit::Code(_), Ok(())) => {
+                self.journal.write(|entries| entries.stderr = stderr);
+                return Ok(());
+            }
+        };
+        Err(Error::Harness { failure, stderr })
+    }
+
+    /// Takes the console to the directory in which the harness starts.
+    fn enter(&self, console: &mut Console) -> Result<(), Gone> {
+        let start = self.plan.setup.workspace().join(&self.plan.start_in);
+        if let Some(copy) = self.plan.setup.copy.as_ref().map(console::quote) {
+            console.succeed(&format!("mkdir -p {copy} && cp -RPp . {copy}"))?;
+        }
+        console.succeed(&format!("cd {}", console::quote(start)))
+    }
+
+    pub(crate) fn begin_turn(&self, turn: usize) {
+        self.journal.write(|entries| entries.turn = turn);
+    }
+
+    /// Waits until the model is asked for the last of the current turn's replies.
+    pub(crate) fn await_last_reply(&self) {
+        self.journal.wait(Duration::MAX, |entries| {
+            let replies = self.plan.script.turns[entries.turn].replies.len();
+            entries.count_requests(entries.turn, crate::Purpose::Main) >= replies
+        });
+    }
+
+    /// Waits for the session's event, if it belongs to this turn and the harness does not wait.
+    pub(crate) fn await_detached_event(&self) {
+        if let Some(target) = self.plan.target.as_ref().filter(|target| target.detached) {
+            self.journal.wait(DETACHED_LIMIT, |entries| {
+                let hooks_are_off = entries.hooks.is_empty();
+                target.payload(entries).is_some() || entries.turn != target.turn || hooks_are_off
+            });
+        }
+    }
+}
+
+fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

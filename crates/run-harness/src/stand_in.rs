@@ -1,0 +1,123 @@
+//! Our side of the stand-in shell: its files, and the server that takes its reports.
+
+use std::io::{self, BufReader};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::console::quote;
+use crate::journal::{Entries, Tapped};
+use crate::session::Session;
+use crate::setup::Shell;
+use crate::stage::{self, Stage};
+use crate::transcript::Firing;
+use crate::wire::{self, Tag};
+
+const PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand_in"));
+
+/// How much of each of a hook's streams is kept.
+const MAX_OUTPUT: usize = 1 << 20;
+
+/// The ways in which a harness can be made to call the stand-in.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Role {
+    /// It is put before a hook's command line.
+    HookPrefix,
+    /// It is the shell of the shell tool.
+    ToolShell,
+    /// It is the shell of both.
+    SharedShell,
+}
+
+/// What an inert shell answers to the shell tool.
+#[derive(Debug, Clone)]
+pub(crate) struct Answer {
+    pub(crate) output: String,
+    pub(crate) exit_code: u8,
+}
+
+impl Default for Answer {
+    fn default() -> Self {
+        Self { output: "done\n".to_owned(), exit_code: 0 }
+    }
+}
+
+/// Stages the stand-in in a role, and returns the path to give to the harness.
+pub(crate) fn install(stage: &mut Stage, role: Role) -> PathBuf {
+    // Harnesses tell the kind of a shell by its name.
+    let (name, role) = match role {
+        Role::HookPrefix => ("prefix", "hook-prefix"),
+        Role::ToolShell => ("bash", "tool-shell"),
+        Role::SharedShell => ("bash", "shared-shell"),
+    };
+    let program = stage::private("stand-in");
+    let launcher = stage::private(Path::new("bin").join(name));
+    let port = stage.ports.stand_in;
+    let text = format!("#!/bin/sh\nexec {} {port} {role} \"$@\"\n", quote(&program));
+    stage.executable(program, PROGRAM);
+    stage.executable(&launcher, text);
+    launcher
+}
+
+/// Takes the report of one start of the stand-in.
+pub(crate) fn serve(session: &Session<'_>, connection: &TcpStream) -> io::Result<()> {
+    connection.set_nodelay(true)?;
+    let mut frames = BufReader::new(connection);
+    let (tag, text) = wire::receive(&mut frames)?;
+    let text = String::from_utf8_lossy(&text).into_owned();
+    if tag == Tag::Hook {
+        follow_hook(session, text, frames)?;
+        wire::send(connection, Tag::Proceed, &[])
+    } else {
+        answer_script(session, &text, connection)
+    }
+}
+
+fn follow_hook(
+    session: &Session<'_>,
+    command: String,
+    mut frames: impl io::Read,
+) -> io::Result<()> {
+    let payload: Value = serde_json::from_slice(&wire::receive(&mut frames)?.1).unwrap_or_default();
+    let event = payload["hook_event_name"].as_str().unwrap_or_default().to_owned();
+    let firing = Firing { event, command: Some(command), payload, ..Firing::default() };
+    let index = session.journal.write(|entries| {
+        let call = entries.calls.len().checked_sub(1);
+        entries.hooks.push(Tapped { firing, turn: entries.turn, call, running: true });
+        entries.hooks.len() - 1
+    });
+
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let exit_code = loop {
+        let (kept, bytes) = match wire::receive(&mut frames) {
+            Ok((Tag::Stdout, bytes)) => (&mut stdout, bytes),
+            Ok((Tag::Stderr, bytes)) => (&mut stderr, bytes),
+            Ok((Tag::Status, bytes)) => break wire::status(&bytes).ok().and_then(|end| end.code()),
+            // The harness has killed the hook, and the stand-in with it.
+            Ok(_) | Err(_) => break None,
+        };
+        kept.extend(bytes.iter().take(MAX_OUTPUT - kept.len()));
+    };
+    session.journal.write(|entries| {
+        let hook = &mut entries.hooks[index];
+        hook.running = false;
+        hook.firing.exit_code = exit_code;
+        hook.firing.stdout = String::from_utf8_lossy(&stdout).into_owned();
+        hook.firing.stderr = String::from_utf8_lossy(&stderr).into_owned();
+    });
+    Ok(())
+}
+
+fn answer_script(session: &Session<'_>, script: &str, connection: &TcpStream) -> io::Result<()> {
+    let is_tool_call = session.driver.is_tool_script(script);
+    let trusted = is_tool_call && session.journal.write(Entries::serve_shell_command);
+    let answer = match session.plan.setup.shell {
+        Shell::Real => return wire::send(connection, Tag::Proceed, &[]),
+        Shell::Inert if trusted => return wire::send(connection, Tag::Proceed, &[]),
+        Shell::Inert if is_tool_call => &session.plan.answer,
+        Shell::Inert => &Answer { output: String::new(), exit_code: 0 },
+    };
+    wire::send(connection, Tag::Stdout, answer.output.as_bytes())?;
+    wire::send(connection, Tag::Status, &(i32::from(answer.exit_code) << 8).to_be_bytes())
+}

@@ -1,0 +1,79 @@
+//! The results of a run so far, kept on disk so that an interrupted run can go on.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Context, ensure};
+use run_harness::Observed;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::recording::Recording;
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Line {
+    version: u32,
+    inputs: Value,
+    observed: Observed,
+}
+
+#[derive(Debug)]
+pub(super) struct Progress {
+    path: PathBuf,
+    file: File,
+    /// By inputs, not by id, so that a recording that has been edited is run again.
+    results: Mutex<HashMap<Value, Observed>>,
+}
+
+impl Progress {
+    pub(super) fn open(path: PathBuf) -> anyhow::Result<Self> {
+        let context = || format!("cannot use {}", path.display());
+        path.parent().map(fs::create_dir_all).transpose().with_context(context)?;
+        let mut file = File::options()
+            .create(true)
+            .read(true)
+            .append(true)
+            .open(&path)
+            .with_context(context)?;
+        let mut text = Vec::new();
+        file.read_to_end(&mut text).with_context(context)?;
+
+        // An interruption can cut a line short. That recording is simply run again.
+        let lines =
+            text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let mut results = HashMap::new();
+        for Line { version, inputs, observed } in lines {
+            ensure!(
+                version <= VERSION,
+                "{} is from a newer version of this command",
+                path.display()
+            );
+            results.insert(inputs, observed);
+        }
+        Ok(Self { path, file, results: Mutex::new(results) })
+    }
+
+    pub(super) fn get(&self, recording: &Recording) -> Option<Observed> {
+        self.results.lock().unwrap_or_else(PoisonError::into_inner).get(&recording.inputs).cloned()
+    }
+
+    pub(super) fn put(&self, recording: &Recording, observed: Observed) -> anyhow::Result<()> {
+        let line = Line { version: VERSION, inputs: recording.inputs.clone(), observed };
+        let mut results = self.results.lock().unwrap_or_else(PoisonError::into_inner);
+        // The line break comes first, to end a line that was cut short.
+        let written =
+            (&self.file).write_all(format!("\n{}", serde_json::to_string(&line)?).as_bytes());
+        results.insert(line.inputs, line.observed);
+        written.with_context(|| format!("cannot write {}", self.path.display()))
+    }
+
+    pub(super) fn discard(self) -> anyhow::Result<()> {
+        fs::remove_file(&self.path)
+            .with_context(|| format!("cannot remove {}", self.path.display()))
+    }
+}
