@@ -68,6 +68,7 @@ pub struct RunOptions {
     pub(crate) routes: Vec<(String, u16)>,
     /// `None` removes the path.
     pub(crate) staged: Vec<(PathBuf, Option<Entry>)>,
+    pub(crate) login_shell: Option<PathBuf>,
     pub(crate) disk_cap: u64,
     pub(crate) process_cap: usize,
 }
@@ -91,6 +92,7 @@ impl Default for RunOptions {
             exposed: Vec::new(),
             routes: Vec::new(),
             staged: Vec::new(),
+            login_shell: None,
             disk_cap: 512 * MIB as u64,
             process_cap: 512,
         }
@@ -266,6 +268,14 @@ impl RunOptions {
         let known = writes.into_iter().filter(|write| write.is_repeatable());
         self.staged.extend(known.map(|write| (write.path.clone(), write.entry.clone())));
         self
+    }
+
+    /// Gives the command a password file with only its own user, whose shell is `shell`.
+    ///
+    /// Only [`Rung::Namespaces`] can, so this asks for that rung.
+    pub fn login_shell(mut self, shell: impl Into<PathBuf>) -> Self {
+        self.login_shell = Some(shell.into());
+        self.rung(Rung::Namespaces)
     }
 
     /// The bytes that the command may write: 512 MiB by default.

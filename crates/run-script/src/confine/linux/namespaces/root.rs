@@ -114,6 +114,9 @@ impl Root {
         for (path, mount) in mounts {
             root.mount(path, &mount, &base);
         }
+        if let Some(shell) = &options.login_shell {
+            root.replace_password_file(shell, view);
+        }
         let namespace = c"/view/proc/self/ns/mnt";
         root.steps.extend([Step::Open(c"/"), Step::Open(namespace), Step::Chroot(c_string(VIEW))]);
         Ok(root)
@@ -152,6 +155,14 @@ impl Root {
         }
         self.steps.push(Step::Chmod(c_string(base.locate(&view.temp)), 0o1777));
         self.steps.push(Step::MakeDir(c_string(Path::new(SCRATCH).join(UPPER))));
+    }
+
+    fn replace_password_file(&mut self, shell: &Path, view: &View) {
+        let (user, group) = (geteuid(), getegid());
+        let entry = format!("user:x:{user}:{group}::{}:{}\n", view.home.display(), shell.display());
+        let own = Path::new(SCRATCH).join("passwd");
+        self.steps.push(Step::Write(c_string(&own), entry.into()));
+        self.steps.push(Step::bind(own, Ground(VIEW.into()).locate("/etc/passwd".as_ref())));
     }
 
     fn mount(&mut self, path: &Path, mount: &Mount<'_>, base: &Ground) {
