@@ -93,8 +93,7 @@ pub fn probe(
     table: &adapters::Harness,
     probe: &Probe,
 ) -> Result<Finding, run_harness::Error> {
-    let payload =
-        table.payload(probe.event, None, &adapters::Session::new("/project", "/home/user"));
+    let payload = table.event(probe.event, &adapters::Session::new("/project", "/home/user"));
     let recording = json!({"event": probe.event, "payload": payload, "hooks": [probe.behaviour]});
     let observed = binary.record(&recording)?;
     let differences =

@@ -21,9 +21,10 @@ pub(crate) struct Entries {
     pub(crate) turn: usize,
     pub(crate) requests: Vec<ModelRequest>,
     pub(crate) calls: Vec<Issued>,
-    pub(crate) hooks: Vec<Tapped>,
+    /// The hooks that ran through the stand-in shell.
+    pub(crate) hooks: Vec<Started>,
     /// Hooks as the harness itself reports them, without command or payload.
-    pub(crate) reported_hooks: Vec<Firing>,
+    pub(crate) reported_hooks: Vec<Started>,
     /// How many commands the shell tool was asked to run, apart from our own.
     pub(crate) shell_commands: usize,
     /// The answer that the MCP server got to its question.
@@ -45,9 +46,9 @@ pub(crate) struct Issued {
     pub(crate) served: bool,
 }
 
-/// A hook that ran through the stand-in shell.
+/// A hook, and where in the session it came.
 #[derive(Debug)]
-pub(crate) struct Tapped {
+pub(crate) struct Started {
     pub(crate) firing: Firing,
     pub(crate) turn: usize,
     /// The index of the last tool call before it.
@@ -86,6 +87,11 @@ impl Journal {
 impl Entries {
     pub(crate) fn count_requests(&self, turn: usize, purpose: Purpose) -> usize {
         self.requests.iter().filter(|seen| seen.turn == turn && seen.purpose == purpose).count()
+    }
+
+    /// Places a hook at the present moment of the session.
+    pub(crate) fn now(&self, firing: Firing, running: bool) -> Started {
+        Started { firing, turn: self.turn, call: self.calls.len().checked_sub(1), running }
     }
 
     /// How many requests and hooks there have been.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::driver::{ModelApi, ResultKind, SHELL_TOOL, ToolResult};
-use crate::journal::Entries;
+use crate::journal::{Entries, Started};
 use crate::plan::{Action, Plan, Target, is_own};
 use crate::transcript::{Firing, Outcome, Purpose, ToolCall, Transcript};
 
@@ -15,9 +15,8 @@ pub(crate) struct Reading<'a> {
 
 impl Reading<'_> {
     pub(crate) fn into_transcript(self) -> Transcript {
-        let tapped = self.entries.hooks.iter().map(|hook| &hook.firing);
-        let hooks =
-            tapped.filter(|firing| !is_own(firing)).cloned().chain(self.untapped()).collect();
+        let started = self.entries.hooks.iter().chain(self.untapped());
+        let hooks = started.map(|hook| &hook.firing).filter(|it| !is_own(it)).cloned().collect();
         let tools = (0..self.entries.calls.len()).map(|index| self.tool_call(index)).collect();
         Transcript { hooks, tools, requests: self.entries.requests, stderr: self.entries.stderr }
     }
@@ -37,8 +36,8 @@ impl Reading<'_> {
             }
             _ => (None, false),
         };
+        let hooks = payload.iter().flat_map(|payload| self.firings_for(payload, target)).collect();
         let transcript = self.into_transcript();
-        let hooks = payload.iter().flat_map(|payload| firings_for(payload, &transcript)).collect();
         Some(Outcome {
             payload,
             hooks,
@@ -136,9 +135,20 @@ impl Reading<'_> {
         self.entries.requests.iter().find_map(|request| self.api.tool_result(&request.body, id))
     }
 
+    /// The hooks that got `payload`. Those whose payload is not known count by event and turn.
+    fn firings_for(&self, payload: &Value, target: &Target) -> Vec<Firing> {
+        let tapped = self.entries.hooks.iter().filter(|hook| hook.firing.payload == *payload);
+        let untapped = self.untapped().into_iter().filter(|hook| {
+            payload["hook_event_name"] == hook.firing.event
+                && (target.first_turn..=target.turn).contains(&hook.turn)
+        });
+        let firings = tapped.chain(untapped).map(|hook| &hook.firing).filter(|it| !is_own(it));
+        firings.map(|firing| Firing { payload: payload.clone(), ..firing.clone() }).collect()
+    }
+
     /// The hooks that the harness reports and that did not come through the stand-in shell.
-    fn untapped(&self) -> Vec<Firing> {
-        let mut reported = self.entries.reported_hooks.clone();
+    fn untapped(&self) -> Vec<&Started> {
+        let mut reported: Vec<_> = self.entries.reported_hooks.iter().collect();
         let mut tapped: Vec<_> = self.entries.hooks.iter().map(|hook| &hook.firing).collect();
         // A harness words the output of some hooks its own way, so any of the event will do then.
         let alike: [fn(&Firing, &Firing) -> bool; 2] = [
@@ -147,21 +157,10 @@ impl Reading<'_> {
         ];
         for alike in alike {
             tapped.retain(|firing| {
-                let twin = reported.iter().position(|report| alike(firing, report));
+                let twin = reported.iter().position(|report| alike(firing, &report.firing));
                 twin.map(|index| reported.remove(index)).is_none()
             });
         }
         reported
     }
-}
-
-/// The hooks that got `payload`. Those whose payload is not known count by their event's name.
-fn firings_for<'a>(
-    payload: &'a Value,
-    transcript: &'a Transcript,
-) -> impl Iterator<Item = Firing> + 'a {
-    let untapped =
-        move |it: &Firing| it.command.is_none() && payload["hook_event_name"] == it.event;
-    let own = transcript.hooks.iter().filter(move |it| it.payload == *payload || untapped(it));
-    own.map(|firing| Firing { payload: payload.clone(), ..firing.clone() })
 }

@@ -19,13 +19,14 @@ pub(crate) struct Stage {
     pub(crate) home: PathBuf,
     pub(crate) ports: Ports,
     pub(crate) env: BTreeMap<String, String>,
+    pub(crate) login_shell: Option<PathBuf>,
     entries: Vec<(PathBuf, Entry)>,
 }
 
 impl Stage {
     pub(crate) fn new(ports: Ports) -> Self {
         let home = run_script::confined_home();
-        Self { home, ports, env: BTreeMap::new(), entries: Vec::new() }
+        Self { home, ports, env: BTreeMap::new(), login_shell: None, entries: Vec::new() }
     }
 
     pub(crate) fn file(&mut self, path: impl Into<PathBuf>, content: impl Into<Vec<u8>>) {
@@ -48,6 +49,7 @@ impl Stage {
             .envs(&setup.env)
             .envs(self.env);
         let options = setup.plugins.iter().fold(options, RunOptions::expose);
+        let options = self.login_shell.into_iter().fold(options, RunOptions::login_shell);
         let files = setup.files.iter().map(|(path, entry)| (path.clone(), entry.clone()));
         files.chain(self.entries).fold(options, |options, (path, entry)| options.stage(path, entry))
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::console::quote;
-use crate::journal::{Entries, Tapped};
+use crate::journal::Entries;
 use crate::session::Session;
 use crate::setup::Shell;
 use crate::stage::{self, Stage};
@@ -83,8 +83,7 @@ fn follow_hook(
     let event = payload["hook_event_name"].as_str().unwrap_or_default().to_owned();
     let firing = Firing { event, command: Some(command), payload, ..Firing::default() };
     let index = session.journal.write(|entries| {
-        let call = entries.calls.len().checked_sub(1);
-        entries.hooks.push(Tapped { firing, turn: entries.turn, call, running: true });
+        entries.hooks.push(entries.now(firing, true));
         entries.hooks.len() - 1
     });
 

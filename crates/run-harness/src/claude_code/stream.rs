@@ -112,7 +112,9 @@ impl Client<'_> {
             } else if message["type"] == "control_request" {
                 self.answer(&message)?;
             } else if message["subtype"] == "hook_response" {
-                self.session.journal.write(|entries| entries.reported_hooks.push(firing(&message)));
+                self.session.journal.write(|entries| {
+                    entries.reported_hooks.push(entries.now(firing(&message), false))
+                });
             }
         }
     }

@@ -25,10 +25,7 @@ pub(super) fn write(plan: &Plan, stage: &mut Stage) {
     stage.set(KEY_VARIABLE, "dummy");
 
     // Codex takes the shell of hooks and tool calls alike from the password file.
-    let shell = stand_in::install(stage, Role::SharedShell);
-    let (uid, gid) = (nix::unistd::getuid(), nix::unistd::getgid());
-    let user = format!("user:x:{uid}:{gid}::{}:{}\n", stage.home.display(), shell.display());
-    stage.file("/etc/passwd", user);
+    stage.login_shell = Some(stand_in::install(stage, Role::SharedShell));
 
     let mut config = user_config(plan, stage.ports.http);
     for plugin in &plan.setup.plugins {
