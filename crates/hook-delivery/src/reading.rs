@@ -98,6 +98,7 @@ impl Reader<'_> {
             return self.read_background(stdout);
         }
         let echo = self.row.has(Quirk::EchoesOutput).then(|| self.echo(&stdout));
+        let notices = self.row.has(Quirk::EchoesNotices).then(|| self.notices(&stdout));
         let is_discarded = matches!(stdout, Stdout::Discarded(_));
         let is_void =
             matches!(&stdout, Stdout::Discarded(l) if l.cause == LossCause::WrongEventName);
@@ -117,8 +118,10 @@ impl Reader<'_> {
             self.fail();
         }
         if let Some(texts) = echo {
-            self.replace_texts(texts);
+            self.reading.signals.iter_mut().for_each(|signal| signal.text = None);
+            self.add_echoes(texts);
         }
+        self.add_echoes(notices.unwrap_or_default());
     }
 
     fn exits_to_block(&self) -> bool {
@@ -267,8 +270,23 @@ impl Reader<'_> {
         texts.filter(|text| !text.body.is_empty()).collect()
     }
 
-    fn replace_texts(&mut self, texts: Vec<Text>) {
-        self.reading.signals.iter_mut().for_each(|signal| signal.text = None);
+    /// The texts for the user that the output of the command that caused the event includes.
+    fn notices(&self, stdout: &Stdout) -> Vec<Text> {
+        let shown = |body: &str| Text::stdout(body.trim().to_owned(), DeliveryChannel::PlainStdout);
+        let failed = !self.emission.exit.is_success() && !self.exits_to_block();
+        let notice = match stdout {
+            Stdout::Answer(answer) => answer.output.text("systemMessage").map(shown),
+            Stdout::Discarded(loss) if loss.cause == LossCause::WrongEventName => {
+                Some(shown(self.emission.stdout))
+            }
+            Stdout::Empty | Stdout::Text(_) | Stdout::Discarded(_) => {
+                self.stderr().filter(|_| failed)
+            }
+        };
+        notice.into_iter().filter(|text| !text.body.is_empty()).collect()
+    }
+
+    fn add_echoes(&mut self, texts: Vec<Text>) {
         self.reading.losses.retain(|(stream, _)| texts.iter().all(|text| text.stream != *stream));
         for text in texts {
             self.add_message(&[Tell], Some(text));

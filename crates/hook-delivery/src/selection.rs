@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use hook_protocol::{Carries, Convention, Handler, HookInput, Roots, Selection};
+use hook_protocol::{Carries, Convention, Handler, HookInput, Quirk, Roots, Selection};
 
 use crate::DeliveryFacts;
 
@@ -33,6 +33,9 @@ fn mismatch(event: &HookInput, handler: &Handler, facts: DeliveryFacts<'_>) -> O
     let source = handler.matcher.as_deref()?;
     let row = facts.row(event);
     let (subject, is_tool) = match row {
+        Some(row) if row.has(Quirk::MatchesFileName) => {
+            (event.text(row.matcher_field?)?.rsplit('/').next()?, false)
+        }
         Some(row) => {
             (event.text(row.matcher_field?).unwrap_or_default(), row.carries == Carries::Tool)
         }

@@ -66,6 +66,11 @@ pub enum Keep {
 pub enum Quirk {
     /// The model gets one text per hook, as the output of the command that caused the event.
     EchoesOutput,
+    /// The model gets what is meant for the user, as the output of the command that caused the
+    /// event: a `systemMessage`, JSON that is for another event, and the stderr of a failure.
+    EchoesNotices,
+    /// A matcher is tried on the last component of its field, which is a path.
+    MatchesFileName,
     /// The block exit code does not count if stdout is empty and stderr, in lower case, holds one
     /// of these phrases.
     MissingScriptPasses(&'static [&'static str]),

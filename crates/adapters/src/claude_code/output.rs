@@ -28,6 +28,18 @@ const PRE_TOOL_USE: &[Field] = &[
     Field::optional("updatedInput", Object(&[])),
 ];
 
+const PERMISSION: &[Field] = &[
+    Field::optional("permissionDecision", OneOf(&["allow", "deny", "ask"])),
+    Field::optional("permissionDecisionReason", Text),
+];
+
+const ELICITATION: &[Field] = &[
+    Field::optional("action", OneOf(&["accept", "decline", "cancel"])),
+    Field::optional("content", Object(&[])),
+];
+
+const WORKTREE_CREATE: &[Field] = &[Field::required("worktreePath", Text)];
+
 const POST_TOOL_USE: &[Field] = &[CONTEXT, Field::optional("updatedToolOutput", Any)];
 
 const PERMISSION_REQUEST: &[Field] = &[Field::required(
@@ -46,8 +58,12 @@ fn specific_fields(event: &str) -> Option<&'static [Field]> {
         "PreToolUse" => Some(PRE_TOOL_USE),
         "PostToolUse" => Some(POST_TOOL_USE),
         "PermissionRequest" => Some(PERMISSION_REQUEST),
+        "PreSkillShellCommand" | "PreModelSwitch" => Some(PERMISSION),
+        "Elicitation" | "ElicitationResult" => Some(ELICITATION),
+        "WorktreeCreate" => Some(WORKTREE_CREATE),
         "PreCompact" | "PostCompact" | "TaskCreated" | "TaskCompleted" | "SessionEnd"
-        | "StopFailure" | "InstructionsLoaded" | "ConfigChange" => None,
+        | "StopFailure" | "InstructionsLoaded" | "ConfigChange" | "WorktreeRemove"
+        | "Interrupt" | "DirectoryAdded" => None,
         "PermissionDenied" | "CwdChanged" | "MessageDisplay" => Some(&[]),
         _ => super::harness().events().any(|known| known == event).then_some(&[CONTEXT]),
     }
@@ -126,8 +142,8 @@ fn read_object(
             "set `hookEventName` to \"{event}\", not \"{named}\": the answer is for another event"
         );
         let loss = Loss::new(LossCause::WrongEventName, why);
-        // The compaction events do not look at the name.
-        if output.text("decision") != Some("block") && !event.ends_with("Compact") {
+        let ignores_name = matches!(event, "PreCompact" | "PostCompact" | "WorktreeCreate");
+        if output.text("decision") != Some("block") && !ignores_name {
             return Err(loss);
         }
         output.fields_mut().shift_remove(SPECIFIC);
@@ -138,6 +154,7 @@ fn read_object(
     answer.ignored.extend(ignored);
     match event {
         "PermissionRequest" => read_prompt_answer(&mut answer),
+        "Elicitation" | "ElicitationResult" => read_elicitation_answer(&mut answer),
         "PostToolUse" => read_tool_output(&mut answer, printed.tool),
         _ => {}
     }
@@ -211,6 +228,12 @@ fn read_prompt_answer(answer: &mut Answer) {
         (answer.block, answer.halt) = (None, Some(Refusal::default()));
     } else {
         answer.block = Some(Refusal::because([decision["message"].as_str()]));
+    }
+}
+
+fn read_elicitation_answer(answer: &mut Answer) {
+    if matches!(answer.output.specific_text("action"), Some("decline" | "cancel")) {
+        answer.block.get_or_insert_default();
     }
 }
 

@@ -2,8 +2,8 @@
 
 use hook_protocol::Consequence::{CancelVeto, EndTurn, Mute, Preempt, Tell, Veto};
 use hook_protocol::Quirk::{
-    BackgroundFeedback, EchoesOutput, FirstDecisionWins, MissingScriptPasses, RewakeFeedback,
-    VetoSurvivesWrongEvent,
+    BackgroundFeedback, EchoesNotices, EchoesOutput, FirstDecisionWins, MatchesFileName,
+    MissingScriptPasses, RewakeFeedback, VetoSurvivesWrongEvent,
 };
 use hook_protocol::{CapabilityTable, Carries, EventCapability, Gate, Keep, Quirk};
 
@@ -45,19 +45,20 @@ pub(super) fn table() -> CapabilityTable {
         .with_row("ConfigChange", other().matching("source"))
         .with_row("CwdChanged", other())
         .with_row("MessageDisplay", other())
-        .with_unmeasured(&[
-            "PreSkillShellCommand",
-            "PreModelSwitch",
+        .with_row("PreSkillShellCommand", skill_shell_command())
+        .with_row("PreModelSwitch", pre_model_switch())
+        .with_row(
             "PostModelSwitch",
-            "WorktreeCreate",
-            "WorktreeRemove",
-            "FileChanged",
-            "Elicitation",
-            "ElicitationResult",
-            "Interrupt",
-            "DirectoryAdded",
-            "TeammateIdle",
-        ])
+            session("to_model").on_context(&[Tell]).on_plain_stdout(&[Tell]),
+        )
+        .with_row("WorktreeCreate", other().with(EchoesOutput))
+        .with_row("WorktreeRemove", other())
+        .with_row("FileChanged", other().matching("file_path").with(MatchesFileName))
+        .with_row("DirectoryAdded", other().matching("source"))
+        .with_row("Elicitation", elicitation())
+        .with_row("ElicitationResult", elicitation())
+        .with_row("Interrupt", other().matching("source"))
+        .with_unmeasured(&["TeammateIdle"])
 }
 
 fn tool() -> EventCapability {
@@ -82,6 +83,31 @@ fn permission_request() -> EventCapability {
         .on_failure(&[Veto])
         .on_halt(&[Veto, EndTurn, Preempt])
         .with(FirstDecisionWins)
+}
+
+fn skill_shell_command() -> EventCapability {
+    tool()
+        .gating(Gate::ToolCall)
+        .on_block(&[Veto, Tell])
+        .on_halt(&[Veto, EndTurn, Preempt, Tell])
+        .with(VetoSurvivesWrongEvent)
+}
+
+fn pre_model_switch() -> EventCapability {
+    EventCapability::new(Carries::Session)
+        .matching("to_model")
+        .gating(Gate::ToolCall)
+        .on_block(&[Veto, Tell])
+        .with(EchoesNotices)
+}
+
+/// A veto declines the server's question in the user's place.
+fn elicitation() -> EventCapability {
+    EventCapability::new(Carries::None)
+        .matching("mcp_server_name")
+        .gating(Gate::Action)
+        .on_block(&[Veto])
+        .with(VetoSurvivesWrongEvent)
 }
 
 fn post_tool_batch() -> EventCapability {
