@@ -32,6 +32,9 @@ const INHERITED: &[&str] = &[
     "VOLTA_HOME",
 ];
 
+/// The other places where programs expect to keep temporary files.
+pub(super) const OTHER_TEMP: [&str; 2] = ["/dev/shm", "/var/tmp"];
+
 /// The home directory of a confined command: the path of the real one, which it finds empty but for
 /// toolchains.
 pub fn confined_home() -> PathBuf {

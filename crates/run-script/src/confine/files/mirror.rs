@@ -16,6 +16,7 @@ use super::translate::{Translator, translate_entry};
 use super::{Baseline, Ground};
 use crate::confine::Request;
 use crate::confine::readable::{Readable, needed_links};
+use crate::confine::view::OTHER_TEMP;
 use crate::error::During;
 use crate::{Entry, Error, ScriptResult};
 
@@ -61,6 +62,20 @@ impl<'a> Mirror<'a> {
         self.readable.paths.iter().chain(&view.exposed).chain([&view.project]).map(PathBuf::as_path)
     }
 
+    /// What stands in the mirror for an absolute `path` that the command cannot use as it is.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn counterpart(&self, path: &Path) -> Option<PathBuf> {
+        let (view, root) = (self.request.view, &self.ground.0);
+        let path = crate::confine::view::normalize(path);
+        let mut private = [&*view.home, &view.temp].into_iter().chain(OTHER_TEMP.map(Path::new));
+        let leads_to_mirror =
+            path.starts_with(root) || (root.starts_with(&path) && path != view.temp);
+        let is_usable =
+            || leads_to_mirror || self.readable_paths().any(|shown| path.starts_with(shown));
+        (private.any(|private| path.starts_with(private)) && !is_usable())
+            .then(|| self.ground.locate(&path))
+    }
+
     /// The command's variables.
     pub(crate) fn env(&self) -> impl Iterator<Item = (OsString, OsString)> {
         let variables = self.request.view.env.iter();
@@ -71,7 +86,7 @@ impl<'a> Mirror<'a> {
     pub(crate) fn populate(&self) -> Result<Baseline, Error> {
         let Request { view, options, .. } = self.request;
         let mut baseline = Baseline::default();
-        for root in view.private_roots() {
+        for root in view.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new)) {
             lay(root, Entry::Directory, &self.ground, &mut baseline)
                 .during("lay out the mirror")?;
         }

@@ -1,6 +1,6 @@
 //! A command's private files: laying them out beforehand, and finding what changed afterwards.
 //!
-//! Nothing here runs while the command does, so paths can be checked and then used.
+//! Nothing here changes a file while the command runs, so paths can be checked and then used.
 
 mod copy;
 mod effects;
@@ -50,6 +50,10 @@ impl Ground {
             resolved.push(name);
             if pending.is_empty() && !follow_last {
                 break;
+            }
+            // Its links mean one thing to us and another to the command.
+            if resolved.starts_with("/proc") {
+                continue;
             }
             let Ok(target) = fs::read_link(self.locate(&resolved)) else { continue };
             links += 1;

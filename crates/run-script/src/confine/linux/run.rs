@@ -2,13 +2,14 @@
 
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use nix::errno::Errno;
 use nix::poll::PollFlags;
 
 use super::launch::{Halt, Init, Stage, Step, Stumble};
-use super::observe::{Call, Listener, Observations, Reply};
+use super::observe::{Call, Destination, Listener, Observations, Reply};
 use crate::confine::{Failure, Request, unavailable};
 use crate::error::During;
 use crate::process::{Job, Progress, Streams, supervise, tree};
@@ -19,6 +20,9 @@ const CENSUS: Duration = Duration::from_millis(20);
 
 /// What a rung does about a command's calls, once they are recorded.
 pub(super) trait Policy {
+    /// Where the absolute `path` leads the command.
+    fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination>;
+
     fn answer(&mut self, call: &Call<'_>, seen: &mut Observations) -> Reply;
 
     /// The sockets on which the rung serves the command.
@@ -95,7 +99,7 @@ impl<P: Policy> Job for Run<'_, '_, P> {
         match (&self.listener, call) {
             (Some(listener), Some(events)) if events.contains(PollFlags::POLLIN) => {
                 if let Some(call) = listener.receive()? {
-                    self.seen.record(&call);
+                    self.seen.record(&call, &|path, follow| self.policy.locate(path, follow));
                     call.reply(self.policy.answer(&call, self.seen));
                 }
             }

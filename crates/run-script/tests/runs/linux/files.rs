@@ -109,7 +109,7 @@ fn home_and_temp_are_private(world: &World) {
 fn literal_temp_paths_in_a_script_work(world: &World) {
     let name = format!("{}.state", world.yard.display());
     let script = format!(
-        "#!/bin/sh\nset -e; mkdir -p {name}/sub; cd {name}/.. 2>/dev/null || true
+        "#!/bin/sh\nset -e; mkdir -p {name}/sub
          echo one > {name}/new; mv {name}/new {name}/log; echo two >> {name}/log
          [ -f {name}/log ]; cat {name}/log; chmod 600 {name}/log; rm -r {name}/sub
          python3 -c 'import multiprocessing; multiprocessing.Lock()'"
@@ -134,7 +134,7 @@ fn refused_and_transient_writes_are_listed(world: &World) {
 }
 
 fn real_metadata_cannot_be_changed(world: &World) {
-    let file = world.put("../plugin/file", "real");
+    let file = world.put(world.home.join("plugin/file"), "real");
     let before = world.snapshot();
     let command = r#"ln -s "$FILE" link; ln "$FILE" hard && echo changed > hard
         for target in "$FILE" link /proc/self/fd/3; do

@@ -4,7 +4,7 @@
 //! command can move nothing into or out of the mirror, so the check cannot be raced.
 
 use std::fs;
-use std::os::fd::{AsRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
@@ -13,6 +13,7 @@ use nix::libc;
 use nix::sys::stat::{FchmodatFlags, Mode, UtimensatFlags, fchmodat, utimensat};
 use nix::sys::time::TimeSpec;
 
+use crate::confine::files::Mirror;
 use crate::confine::linux::observe::{Call, FileCall, Reply};
 
 enum Change {
@@ -22,7 +23,7 @@ enum Change {
     Times,
 }
 
-pub(super) fn answer(call: &Call<'_>, file_call: &FileCall, mirror: &Path) -> Reply {
+pub(super) fn answer(call: &Call<'_>, file_call: &FileCall, mirror: &Mirror<'_>) -> Reply {
     let follows = |flags| call.int(flags) & libc::AT_SYMLINK_NOFOLLOW == 0;
     let (change, follow) = match call.number {
         libc::SYS_fchmod => (Change::Mode(1), true),
@@ -41,7 +42,7 @@ pub(super) fn answer(call: &Call<'_>, file_call: &FileCall, mirror: &Path) -> Re
     };
     let changed = file_call.targets(call).and_then(|mut targets| {
         let (directory, path) = targets.pop().ok_or(Errno::EINVAL)?;
-        apply(&change, call, &Held::open(call, directory, &path, follow, mirror)?)
+        apply(&change, call, &Held::named_by(call, directory, &path, follow, mirror)?)
     });
     Reply::Return(changed.map(|()| 0))
 }
@@ -74,27 +75,45 @@ fn apply(change: &Change, call: &Call<'_>, file: &Held) -> nix::Result<()> {
 pub(super) struct Held(OwnedFd);
 
 impl Held {
+    /// The error for a file that lies elsewhere.
+    pub(super) const OUTSIDE: Errno = Errno::EPERM;
+
+    pub(super) fn open(path: &Path, follow: bool, mirror: &Path) -> nix::Result<Self> {
+        let follow = if follow { OFlag::empty() } else { OFlag::O_NOFOLLOW };
+        let held = Self(open(path, OFlag::O_PATH | OFlag::O_CLOEXEC | follow, Mode::empty())?);
+        let is_inside = |place: PathBuf| place.starts_with(mirror) && place != mirror;
+        if fs::read_link(held.path()).is_ok_and(is_inside) { Ok(held) } else { Err(Self::OUTSIDE) }
+    }
+
     /// Opens what `path` means to the caller, starting at its `directory`.
-    pub(super) fn open(
+    pub(super) fn named_by(
         call: &Call<'_>,
         directory: RawFd,
         path: &Path,
         follow: bool,
-        mirror: &Path,
+        mirror: &Mirror<'_>,
     ) -> nix::Result<Self> {
-        let (path, follow) = match path.strip_prefix("/proc/self") {
-            Ok(own) => (Path::new("/proc").join(call.thread.to_string()).join(own), follow),
-            Err(_) if path.as_os_str().is_empty() => (call.link_to(directory), true),
-            Err(_) => (call.link_to(directory).join(path), follow),
+        let root = &mirror.ground.0;
+        if path.as_os_str().is_empty() {
+            return Self::open(&call.link_to(directory), true, root);
+        }
+        let absolute = call.absolute(directory, path, "/".as_ref()).ok();
+        let path = match path.strip_prefix("/proc/self") {
+            Ok(own) => Path::new("/proc").join(call.thread.to_string()).join(own),
+            Err(_) => (absolute.and_then(|path| mirror.counterpart(&path)))
+                .unwrap_or_else(|| call.link_to(directory).join(path)),
         };
-        let follow = if follow { OFlag::empty() } else { OFlag::O_NOFOLLOW };
-        let held = Self(open(&path, OFlag::O_PATH | OFlag::O_CLOEXEC | follow, Mode::empty())?);
-        let is_inside = |place: PathBuf| place.starts_with(mirror) && place != mirror;
-        if fs::read_link(held.path()).is_ok_and(is_inside) { Ok(held) } else { Err(Errno::EPERM) }
+        Self::open(&path, follow, root)
     }
 
     /// A path that leads to this very file, wherever it has been moved since.
     pub(super) fn path(&self) -> PathBuf {
         format!("/proc/self/fd/{}", self.0.as_raw_fd()).into()
+    }
+}
+
+impl AsFd for Held {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
     }
 }

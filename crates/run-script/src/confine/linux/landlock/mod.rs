@@ -6,6 +6,7 @@
 
 mod files;
 mod network;
+mod redirect;
 mod rules;
 mod signals;
 
@@ -20,10 +21,11 @@ use nix::unistd::Pid;
 
 use self::network::Network;
 use super::launch::{Init, Isolation, Plan, Program, c_string, launch};
-use super::observe::{Attempts, Call, Egress, FileCall, Observations, Reply, Verdict};
+use super::observe::{Attempts, Call, Destination, Egress, FileCall, Observations, Reply};
 use super::run::{Policy, Setup, run_command};
 use crate::confine::files::{Ground, Mirror};
 use crate::confine::readable::Readable;
+use crate::confine::view::View;
 use crate::confine::{Failure, Request, unavailable};
 use crate::error::During;
 use crate::process::Streams;
@@ -82,8 +84,7 @@ fn direct(
 
     let egress = Egress::new(&options.routes, network::resolvers());
     let mut seen = Observations { attempts: Attempts::new("/"), egress };
-    let root = &mirror.ground.0;
-    let mut guard = Guard { mirror: root, init: init.ancestor(), network: Network::default() };
+    let mut guard = Guard { mirror, view, init: init.ancestor(), network: Network::default() };
     let mut result = run_command(init, &mut guard, &mut seen, streams, setup)?;
 
     result.writes = Some(Vec::new());
@@ -97,27 +98,30 @@ fn direct(
     if result.exit == Exit::Signal(libc::SIGXFSZ) || result.writes.iter().flatten().any(is_full) {
         result.reach(Limit::Disk);
     }
-    seen.finish(
-        |attempt| {
-            let place = Ground("/".into()).resolve(&attempt.path, attempt.follows_link()).ok()?;
-            let inside = place.strip_prefix(root).map(|inside| Path::new("/").join(inside));
-            let path = view.spell(inside.as_ref().unwrap_or(&place));
-            Some(Verdict { path, writable: inside.is_ok(), place })
-        },
-        &mut result,
-    );
+    seen.finish(&mut result);
     mirror.translate_back(&mut result);
     Ok(result)
 }
 
 /// Answers the calls that Landlock would let through.
 struct Guard<'a> {
-    mirror: &'a Path,
+    mirror: &'a Mirror<'a>,
+    view: &'a View,
     init: Pid,
     network: Network,
 }
 
 impl Policy for Guard<'_> {
+    fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination> {
+        let counterpart = self.mirror.counterpart(path);
+        let place =
+            Ground("/".into()).resolve(counterpart.as_deref().unwrap_or(path), follow_last).ok()?;
+        let inside =
+            place.strip_prefix(&self.mirror.ground.0).map(|inside| Path::new("/").join(inside));
+        let path = self.view.spell(inside.as_ref().unwrap_or(&place));
+        Some(Destination { path, writable: inside.is_ok(), place })
+    }
+
     fn answer(&mut self, call: &Call<'_>, seen: &mut Observations) -> Reply {
         match call.number {
             libc::SYS_socket => Reply::Return(self.network.socket(call)),
@@ -127,10 +131,9 @@ impl Policy for Guard<'_> {
             libc::SYS_bind => network::bind(call),
             libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => network::send(call),
             number if signals::CALLS.contains(&number) => signals::send(call, self.init),
-            number => match FileCall::find(number) {
-                Some(file_call) => files::answer(call, file_call, self.mirror),
-                None => Reply::Return(Err(Errno::ENOSYS)),
-            },
+            number => redirect::answer(call, self.mirror)
+                .or_else(|| Some(files::answer(call, FileCall::find(number)?, self.mirror)))
+                .unwrap_or(Reply::Return(Err(Errno::ENOSYS))),
         }
     }
 

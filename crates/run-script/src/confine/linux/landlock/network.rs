@@ -20,6 +20,7 @@ use rustix::net::{
 };
 
 use super::files::Held;
+use crate::confine::files::Mirror;
 use crate::confine::linux::launch::errno;
 use crate::confine::linux::observe::{Address, Call, Egress, Reply, Route};
 
@@ -79,7 +80,7 @@ impl Network {
         &self,
         call: &Call<'_>,
         egress: &Egress,
-        mirror: &Path,
+        mirror: &Mirror<'_>,
     ) -> nix::Result<i32> {
         let socket = fs::read_link(call.link_to(call.int(0))).map_err(|_| Errno::EBADF)?;
         let is_datagram = self.datagram_sockets.iter().any(|pair| pair.theirs == socket);
@@ -153,8 +154,8 @@ fn take_route(route: &Route) -> nix::Result<OwnedFd> {
 }
 
 /// Connects to a server that the command itself has started.
-fn connect_in_mirror(call: &Call<'_>, path: &Path, mirror: &Path) -> nix::Result<OwnedFd> {
-    let server = Held::open(call, libc::AT_FDCWD, path, true, mirror)?;
+fn connect_in_mirror(call: &Call<'_>, path: &Path, mirror: &Mirror<'_>) -> nix::Result<OwnedFd> {
+    let server = Held::named_by(call, libc::AT_FDCWD, path, true, mirror)?;
     let flags = SocketFlags::CLOEXEC | SocketFlags::NONBLOCK;
     let connect = || {
         let socket = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, flags, None)?;

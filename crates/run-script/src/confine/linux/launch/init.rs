@@ -231,10 +231,11 @@ impl Child<'_> {
             Errno::result(result).map_err(cannot("apply the Landlock ruleset"))?;
         }
         unistd::chdir(&*self.plan.cwd).map_err(|errno| Stumble { at: Stage::Cwd, errno })?;
-        *listener = Some(self.install_filter().map_err(cannot("install the seccomp filter"))?);
 
-        // Each of these succeeds for a process that is not confined.
+        // The canary: each of these two succeeds for a process that is not confined. The first must
+        // come before the filter, whose held calls nobody can answer until we have executed.
         let sees_outside = open(&*self.plan.forbidden, OFlag::O_CLOEXEC, Mode::empty()).is_ok();
+        *listener = Some(self.install_filter().map_err(cannot("install the seccomp filter"))?);
         if sees_outside || unshare(CloneFlags::empty()).is_ok() {
             return Err(cannot("contain the canary")(Errno::EPERM));
         }

@@ -24,10 +24,12 @@ use self::cell::{Cell, RESOLVER};
 use self::relay::Relays;
 use self::root::{ORIGINAL, ProjectView, Root, SCRATCH, VIEW};
 use super::launch::{Halt, Init, Isolation, Plan, Program, Stage, c_string, launch};
-use super::observe::{Address, Attempts, Call, Egress, Observations, Reply, Verdict, common_rules};
+use super::observe::{
+    Address, Attempts, Call, Destination, Egress, Observations, Reply, common_rules,
+};
 use super::run::{Policy, Setup, run_command};
 use crate::confine::files::{Baseline, Effects, Ground, copy_project, stage};
-use crate::confine::view::View;
+use crate::confine::view::{OTHER_TEMP, View};
 use crate::confine::{Failure, Request};
 use crate::error::During;
 use crate::process::Streams;
@@ -126,16 +128,7 @@ fn direct(
         record_writes(&scratch, &baseline, view, &mut result)?;
     }
     let cell_is_clean = options.routes.is_empty() && !seen.egress.used_network();
-    seen.finish(
-        |attempt| {
-            let path = ground.resolve(&attempt.path, attempt.follows_link()).ok()?;
-            let writable = is_writable(&path, cell, view);
-            let real = path.strip_prefix(ORIGINAL).map(|inside| view.project.join(inside));
-            let spelled = view.spell(real.as_ref().unwrap_or(&path));
-            Some(Verdict { path: spelled, place: ground.locate(&path), writable })
-        },
-        &mut result,
-    );
+    seen.finish(&mut result);
     Ok(Finished { result, mounts, cell_is_clean })
 }
 
@@ -163,11 +156,6 @@ fn is_read_only(path: &Path, cell: &Cell, view: &View) -> bool {
             || view.exposed.iter().any(|shown| path.starts_with(shown)))
 }
 
-fn is_writable(path: &Path, cell: &Cell, view: &View) -> bool {
-    let mut private = view.private_roots().into_iter().chain(root::OTHER_TEMP.map(Path::new));
-    private.any(|root| path.starts_with(root)) && !is_read_only(path, cell, view)
-}
-
 /// The resolver and the routes of one run.
 struct Services<'a> {
     cell: &'a Cell,
@@ -189,6 +177,20 @@ impl Services<'_> {
 }
 
 impl Policy for Services<'_> {
+    fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination> {
+        let Self { cell, view, ground, .. } = self;
+        let path = ground.resolve(path, follow_last).ok()?;
+        let mut private = view.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new));
+        let writable =
+            private.any(|root| path.starts_with(root)) && !is_read_only(&path, cell, view);
+        let real = path.strip_prefix(ORIGINAL).map(|inside| view.project.join(inside));
+        Some(Destination {
+            path: view.spell(real.as_ref().unwrap_or(&path)),
+            place: ground.locate(&path),
+            writable,
+        })
+    }
+
     fn answer(&mut self, call: &Call<'_>, _: &mut Observations) -> Reply {
         if call.number == libc::SYS_connect && self.leads_to_real_socket(call) == Some(true) {
             return Reply::Return(Err(Errno::ECONNREFUSED));

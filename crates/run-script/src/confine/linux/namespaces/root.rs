@@ -14,7 +14,7 @@ use crate::confine::files::{Baseline, Ground};
 use crate::confine::linux::launch::{MAX_OPENED, Step, c_string};
 use crate::confine::linux::observe::Route;
 use crate::confine::readable::needed_links;
-use crate::confine::view::View;
+use crate::confine::view::{OTHER_TEMP, View};
 use crate::{Entry, Error};
 
 /// Where the run's tmpfs is mounted, outside the command's root.
@@ -31,8 +31,6 @@ pub(super) const VIEW: &str = "/view";
 
 /// Where a command that works in a copy can read the real project.
 pub(super) const ORIGINAL: &str = "/run/project";
-
-pub(super) const OTHER_TEMP: [&str; 2] = ["/dev/shm", "/var/tmp"];
 
 const MAX_FILES: u32 = 1 << 18;
 

@@ -7,11 +7,15 @@ use std::path::{Path, PathBuf};
 
 use nix::libc::{self, c_long};
 
-use super::{Address, Call, Verdict};
+use super::{Address, Call};
 use crate::{Limit, ScriptResult};
 
 /// The bytes of paths that one run's record keeps.
 const MAX_BYTES: usize = 8 << 20;
+
+/// The flags of `open` with which it can change a file.
+pub(crate) const WRITING: u32 =
+    (libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC).cast_unsigned();
 
 /// A system call that changes files.
 #[derive(Debug)]
@@ -32,7 +36,7 @@ enum Target {
     Fd(u8),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Intent {
     /// To change a file, or what a link leads to.
     Change,
@@ -94,7 +98,7 @@ pub(super) const FILE_CALLS: &[FileCall] = {
 };
 
 /// The `libc` crate lacks the name on some targets that have the call.
-const RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
+pub(crate) const RENAMEAT: c_long = if cfg!(target_arch = "x86_64") { 264 } else { 38 };
 
 impl FileCall {
     pub(crate) fn find(number: c_long) -> Option<&'static Self> {
@@ -113,24 +117,25 @@ impl FileCall {
     }
 }
 
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Attempt {
-    /// Absolute, as the command sees it, with its links not yet followed.
-    pub(crate) path: PathBuf,
-    intent: Intent,
-}
-
-impl Attempt {
-    pub(crate) fn follows_link(&self) -> bool {
-        self.intent == Intent::Change
-    }
-}
-
+/// Where a path that a command names leads.
 #[derive(Debug)]
+pub(crate) struct Destination {
+    /// As a result spells it.
+    pub(crate) path: PathBuf,
+    /// Where we can look at it.
+    pub(crate) place: PathBuf,
+    pub(crate) writable: bool,
+}
+
+/// Finds the destination of an absolute path, following a final link or not.
+pub(crate) type Locate<'a> = &'a dyn Fn(&Path, bool) -> Option<Destination>;
+
+#[derive(Debug, Default)]
 pub(crate) struct Attempts {
     /// The command's root, as `/proc` shows it to us.
     root: PathBuf,
-    seen: BTreeSet<Attempt>,
+    allowed: BTreeSet<PathBuf>,
+    refused: BTreeSet<PathBuf>,
     bytes: usize,
     any_call: bool,
     incomplete: bool,
@@ -138,8 +143,7 @@ pub(crate) struct Attempts {
 
 impl Attempts {
     pub(crate) fn new(root: impl Into<PathBuf>) -> Self {
-        let seen = BTreeSet::new();
-        Self { root: root.into(), seen, bytes: 0, any_call: false, incomplete: false }
+        Self { root: root.into(), ..Self::default() }
     }
 
     /// Whether the command made any call that can change a file. This does not depend on its memory.
@@ -147,14 +151,16 @@ impl Attempts {
         self.any_call
     }
 
-    pub(super) fn record(&mut self, call: &Call<'_>) {
+    pub(super) fn record(&mut self, call: &Call<'_>, locate: Locate<'_>) {
         // A bad pointer or descriptor fails the call itself; only a closed door loses something.
-        let recorded = self.try_record(call);
+        let recorded = self.try_record(call, locate);
         self.incomplete |= recorded.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied);
     }
 
-    fn try_record(&mut self, call: &Call<'_>) -> io::Result<()> {
-        let file_call = FileCall::find(call.number);
+    fn try_record(&mut self, call: &Call<'_>, locate: Locate<'_>) -> io::Result<()> {
+        let writes = |flags| call.int(flags).cast_unsigned() & WRITING != 0;
+        let file_call =
+            FileCall::find(call.number).filter(|found| found.open_flags.is_none_or(writes));
         if file_call.is_none() && call.number != libc::SYS_bind {
             return Ok(());
         }
@@ -168,41 +174,42 @@ impl Attempts {
         };
         for (directory, path) in targets {
             let path = call.absolute(directory, &path, &self.root)?;
-            let length = path.as_os_str().len();
-            if self.bytes > MAX_BYTES {
-                self.incomplete = true;
-            } else if !is_pseudo_file(&path) && self.seen.insert(Attempt { path, intent }) {
-                self.bytes += length;
+            if !is_pseudo_file(&path)
+                && let Some(destination) = locate(&path, intent == Intent::Change)
+            {
+                self.note(intent, destination);
             }
         }
         Ok(())
     }
 
-    /// Lists the attempts that are not among the result's writes. `judge` says what each led to.
-    pub(super) fn finish(
-        self,
-        judge: impl Fn(&Attempt) -> Option<Verdict>,
-        result: &mut ScriptResult,
-    ) {
-        let written = result.writes.iter().flatten().flat_map(|write| write.path.ancestors());
-        let written: BTreeSet<&Path> = written.collect();
-        let (mut refused, mut transient) = (BTreeSet::new(), BTreeSet::new());
-        for attempt in &self.seen {
-            let Some(Verdict { path, place, writable }) = judge(attempt) else { continue };
-            let now = place.symlink_metadata().ok();
-            // `mkdir -p` and `rm -f` try what they know may be done already.
-            let is_idle = match attempt.intent {
-                Intent::Make => now.is_some(),
-                Intent::Remove => now.is_none(),
-                Intent::Change | Intent::Move => writable && now.is_some_and(|now| now.is_dir()),
-            };
-            let took_effect = writable && written.contains(&*path);
-            if !(is_idle || took_effect || is_pseudo_file(&path)) {
-                if writable { &mut transient } else { &mut refused }.insert(path);
-            }
+    fn note(&mut self, intent: Intent, Destination { path, place, writable }: Destination) {
+        let now = place.symlink_metadata().ok();
+        // `mkdir -p` and `rm -f` try what they know may be done already.
+        let is_idle = match intent {
+            Intent::Make => now.is_some(),
+            Intent::Remove => now.is_none(),
+            Intent::Change | Intent::Move => writable && now.is_some_and(|now| now.is_dir()),
+        };
+        if is_idle || is_pseudo_file(&path) {
+            return;
         }
-        result.refused_writes = Some(refused.into_iter().collect());
-        result.transient_writes = Some(transient.into_iter().collect());
+        let (list, length) =
+            (if writable { &mut self.allowed } else { &mut self.refused }, path.as_os_str().len());
+        if self.bytes > MAX_BYTES {
+            self.incomplete = true;
+        } else if list.insert(path) {
+            self.bytes += length;
+        }
+    }
+
+    /// Lists the attempts that are not among the result's writes.
+    pub(super) fn finish(mut self, result: &mut ScriptResult) {
+        for written in result.writes.iter().flatten().flat_map(|write| write.path.ancestors()) {
+            self.allowed.remove(written);
+        }
+        result.refused_writes = Some(self.refused.into_iter().collect());
+        result.transient_writes = Some(self.allowed.into_iter().collect());
         if self.incomplete {
             result.reach(Limit::Record);
         }

@@ -7,6 +7,7 @@ use std::io::{self, IoSliceMut};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 use std::{fs, mem};
 
@@ -106,6 +107,22 @@ impl Call<'_> {
         let read = process_vm_readv(self.thread, &mut [IoSliceMut::new(&mut bytes)], &parts)?;
         bytes.truncate(read);
         Ok(bytes)
+    }
+
+    /// Fills the buffer that an argument points to.
+    pub(crate) fn write(&self, index: u8, bytes: &[u8]) -> nix::Result<()> {
+        let memory = fs::File::options().write(true).open(format!("/proc/{}/mem", self.thread));
+        let memory = memory.map_err(|_| Errno::EACCES)?;
+        // If the call is still held, the id that we have just used has not passed to a stranger.
+        // SAFETY: the request reads one integer of this type.
+        Errno::result(unsafe {
+            libc::ioctl(
+                self.listener.0.as_raw_fd(),
+                libc::SECCOMP_IOCTL_NOTIF_ID_VALID,
+                &raw const self.id,
+            )
+        })?;
+        memory.write_all_at(bytes, self.arguments[usize::from(index)]).map_err(|_| Errno::EFAULT)
     }
 
     /// The first `N` words of a structure in the caller's memory.

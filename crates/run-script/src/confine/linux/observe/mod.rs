@@ -12,9 +12,8 @@ mod dns;
 mod egress;
 mod rules;
 
-use std::path::PathBuf;
-
-pub(super) use self::attempts::{Attempts, FileCall};
+use self::attempts::Locate;
+pub(super) use self::attempts::{Attempts, Destination, FileCall, RENAMEAT, WRITING};
 pub(super) use self::bpf::{Action, Rules, Test};
 pub(super) use self::call::{Address, Call, Listener, Reply};
 pub(super) use self::egress::{Egress, Route};
@@ -29,28 +28,14 @@ pub(super) struct Observations {
 }
 
 impl Observations {
-    pub(super) fn record(&mut self, call: &Call<'_>) {
-        self.attempts.record(call);
+    pub(super) fn record(&mut self, call: &Call<'_>, locate: Locate<'_>) {
+        self.attempts.record(call, locate);
         self.egress.record(call);
     }
 
-    /// Adds the record to a result that has its writes. See [`Attempts::finish`] for `judge`.
-    pub(super) fn finish(
-        self,
-        judge: impl Fn(&attempts::Attempt) -> Option<Verdict>,
-        result: &mut ScriptResult,
-    ) {
-        self.attempts.finish(judge, result);
+    /// Adds the record to a result that has its writes.
+    pub(super) fn finish(self, result: &mut ScriptResult) {
+        self.attempts.finish(result);
         self.egress.finish(result);
     }
-}
-
-/// What a rung knows about the target of an attempt, after the run.
-#[derive(Debug)]
-pub(super) struct Verdict {
-    /// The target as a result spells it.
-    pub(super) path: PathBuf,
-    /// Where we can look at it.
-    pub(super) place: PathBuf,
-    pub(super) writable: bool,
 }

@@ -3,7 +3,7 @@
 use nix::errno::Errno;
 use nix::libc::{self, c_long};
 
-use super::attempts::FILE_CALLS;
+use super::attempts::{FILE_CALLS, WRITING};
 use super::{Action, Rules, Test};
 
 /// Calls that act unseen by the filter, hide their flags from it, or reach into the kernel or other
@@ -30,9 +30,6 @@ const ABSENT: &[c_long] = &[
     libc::SYS_userfaultfd,
 ];
 
-/// The flags of `open` with which it can change a file.
-const WRITING: i32 = libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC;
-
 pub(crate) fn common_rules() -> Rules {
     let mut rules = Rules::default();
     let forbidden = Action::Fail(Errno::EPERM);
@@ -44,7 +41,7 @@ pub(crate) fn common_rules() -> Rules {
     for call in FILE_CALLS {
         match call.open_flags {
             Some(index) => {
-                let writes = Test::AnyOf(index.into(), WRITING.cast_unsigned());
+                let writes = Test::AnyOf(index.into(), WRITING);
                 rules.when(call.number, [(writes, Action::Notify)], Action::Allow);
             }
             None => rules.always(&[call.number], Action::Notify),
