@@ -2,6 +2,9 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Write};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
@@ -32,6 +35,8 @@ pub(crate) fn sdk() -> Option<PathBuf> {
 /// A client of bob's server.
 pub(crate) struct Client {
     server: Child,
+    /// Our end of its stdout. Unlike a pipe, it can be shut while other tests fork.
+    socket: UnixStream,
     incoming: Receiver<Value>,
     wakes: VecDeque<Value>,
     requests: u64,
@@ -39,19 +44,16 @@ pub(crate) struct Client {
 
 impl Client {
     pub(crate) fn connect(mesh: &Mesh, listens: bool) -> Self {
-        Self::connect_reading(mesh, listens, usize::MAX)
-    }
-
-    /// Closes the server's stdout after `lines` lines.
-    fn connect_reading(mesh: &Mesh, listens: bool, lines: usize) -> Self {
-        let mut server = mesh.command("bob", &["mcp"]).stderr(Stdio::null()).spawn().unwrap();
-        let stdout = BufReader::new(server.stdout.take().unwrap());
+        let (socket, stdout) = UnixStream::pair().unwrap();
+        let mut command = mesh.command("bob", &["mcp"]);
+        let server = command.stdout(OwnedFd::from(stdout)).stderr(Stdio::null()).spawn().unwrap();
+        let stdout = BufReader::new(socket.try_clone().unwrap());
         let (sender, incoming) = mpsc::channel();
         std::thread::spawn(move || {
-            let lines = stdout.lines().take(lines).map_while(Result::ok);
+            let lines = stdout.lines().map_while(Result::ok);
             lines.map_while(|line| line.parse().ok()).try_for_each(|message| sender.send(message))
         });
-        let mut client = Self { server, incoming, wakes: VecDeque::new(), requests: 0 };
+        let mut client = Self { server, socket, incoming, wakes: VecDeque::new(), requests: 0 };
         let experimental = if listens { json!({"claude/channel": {}}) } else { json!({}) };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {"experimental": experimental},
                            "clientInfo": {"name": "test", "version": "1"}});
@@ -127,8 +129,8 @@ fn the_inbox_tool_commits_what_it_returned_unless_it_peeks(mesh: &mut Mesh) {
 
 fn a_response_that_cannot_be_written_commits_nothing(mesh: &mut Mesh) {
     mesh.send("hello");
-    let mut client = Client::connect_reading(mesh, false, 1);
-    assert!(client.incoming.recv().is_err(), "the reader has ended");
+    let mut client = Client::connect(mesh, false);
+    client.socket.shutdown(Shutdown::Read).unwrap();
     client.ask("tools/call", &json!({"name": "inbox", "arguments": {}}));
     let bob = mesh.relay("bob");
     eventually("the message is surfaced", || bob.inbox().unwrap()[0].is_repeat().then_some(()));

@@ -1,10 +1,13 @@
 //! What holds on every store.
 
 use std::fs::File;
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 
 use hook_relay::{Attention, Event, Handoff, Hook, Status};
 
-use crate::support::{Mesh, complains, payload, quoted};
+use crate::support::{BINARY, Mesh, complains, payload, quoted};
 
 pub(crate) fn cases() -> crate::StoreCases {
     crate::cases![
@@ -38,11 +41,11 @@ fn a_message_is_delivered_once_and_only_to_its_recipient(mesh: &mut Mesh) {
 }
 
 fn a_failed_write_commits_nothing_and_labels_the_repeat(mesh: &mut Mesh) {
-    let read_only = File::open(crate::support::BINARY).unwrap();
-    let (reader, without_reader) = std::io::pipe().unwrap();
-    drop(reader);
+    let read_only = File::open(BINARY).unwrap();
+    let (broken, _) = UnixStream::pair().unwrap();
+    broken.shutdown(Shutdown::Write).unwrap();
     mesh.send("first");
-    for stdout in [std::process::Stdio::from(read_only), without_reader.into()] {
+    for stdout in [OwnedFd::from(read_only), broken.into()] {
         let mut hook = mesh.command("bob", &["hook"]);
         complains(hook.stdout(stdout), &payload(PROMPT), 0, "cannot write the reply");
         assert_eq!(mesh.inbox("bob"), ["first"]);
