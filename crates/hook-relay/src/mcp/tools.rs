@@ -67,7 +67,7 @@ fn name(field: &str, text: &str) -> Result<Name, String> {
 
 #[tool_router(vis = "pub(super)")]
 impl Server {
-    /// Send a message to another agent, or post to a channel. It waits until they can read it.
+    /// Send a message to another agent, or post to a channel. It stays queued until they read it.
     #[tool]
     async fn send(&self, Parameters(input): Parameters<SendInput>) -> Answer {
         let SendInput { to, channel, mentions, text } = input;

@@ -1,6 +1,7 @@
 //! The relay as its users meet it: the binary, on real stores, with real clients.
 
 mod install;
+mod live;
 mod mcp;
 mod nats;
 mod soak;
@@ -52,6 +53,13 @@ fn main() {
     for (name, test) in [stores::cases(), mcp::cases(), soak::cases()].concat() {
         trials.push(trial(&format!("{name}::sqlite"), true, move || test(&mut Mesh::sqlite())));
         trials.push(trial(&format!("{name}::nats"), has_nats, move || test(&mut Mesh::nats())));
+    }
+    for name in run_harness::Harness::names() {
+        let harness = live::harness(name);
+        let name = format!("live::each_message_reaches_the_model_once_and_whole::{name}");
+        trials.push(trial(&name, harness.is_some(), || {
+            live::each_message_reaches_the_model_once_and_whole(&harness.unwrap());
+        }));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
