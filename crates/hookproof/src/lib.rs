@@ -1,8 +1,21 @@
 //! Find the dead hooks of AI coding agents by running them confined.
 
+pub mod check;
 pub mod cli;
 pub mod doctor;
 mod launch;
 pub mod predict;
+mod project;
 mod run_report;
 mod terminal;
+
+/// A regex that is compiled once, where it is used.
+macro_rules! pattern {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
+            regex_lite::Regex::new($pattern).expect("the pattern is valid")
+        });
+        &*REGEX
+    }};
+}
+use pattern;

@@ -1,6 +1,8 @@
 //! The command line. Each subcommand is a module with an `Args` and its `execute`.
 
+mod check;
 mod doctor;
+mod explain;
 mod predict;
 mod run;
 mod shared;
@@ -19,6 +21,8 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Check(check::Args),
+    Explain(explain::Args),
     Run(Box<run::Args>),
     Predict(predict::Args),
     Doctor(doctor::Args),
@@ -55,6 +59,8 @@ pub fn main() -> ExitCode {
 
 fn execute(command: Command) -> anyhow::Result<Status> {
     match command {
+        Command::Check(args) => args.execute(),
+        Command::Explain(args) => args.execute(),
         Command::Run(args) => args.execute(),
         Command::Predict(args) => args.execute(),
         Command::Doctor(args) => args.execute(),

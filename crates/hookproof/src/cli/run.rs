@@ -66,7 +66,7 @@ pub(super) struct Args {
     /// Set an environment variable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     env: Vec<(String, String)>,
-    /// Let it see a file with this content; the real project does not change
+    /// Let it see a file with this content, which may be a JSON string; the real project does not change
     #[arg(long, value_name = "PATH=TEXT", value_parser = assignment, conflicts_with = "trusted")]
     file: Vec<(String, String)>,
     /// Run it unconfined, with all your rights
@@ -104,8 +104,12 @@ impl Args {
         });
         if !self.trusted {
             let link = (seen_as != project).then(|| (seen_as, Entry::symlink(&project)));
-            let given =
-                self.file.iter().map(|(path, text)| (path.into(), Entry::file(text.as_str())));
+            let given = self.file.iter().map(|(path, text)| {
+                (
+                    path.into(),
+                    Entry::file(serde_json::from_str(text).unwrap_or_else(|_| text.clone())),
+                )
+            });
             let files = launch::session_files(harness, &event, &session)
                 .into_iter()
                 .chain(link)

@@ -1,0 +1,119 @@
+//! The `[[ignore]]` entries of `hookproof.toml`.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Finding, IgnoredFinding, Source, rules};
+use crate::project::{Hook, read_text};
+
+/// The newest version of `hookproof.toml` that this program reads.
+const VERSION: u32 = 1;
+
+/// Findings to set aside. All of the keys that are given must match.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Ignore {
+    /// The rule. Without one, the hooks that match are not run at all.
+    rule: Option<String>,
+    /// A part of the hook's command.
+    hook: Option<String>,
+    /// The hook's event.
+    event: Option<String>,
+    /// The config file, or a directory above it, relative to the project.
+    file: Option<String>,
+    /// Why this is acceptable.
+    reason: String,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub(super) struct Ignores {
+    version: Option<u32>,
+    #[serde(default, rename = "ignore")]
+    entries: Vec<Ignore>,
+}
+
+impl Ignores {
+    pub(super) fn load(project: &Path) -> anyhow::Result<Self> {
+        let path = project.join("hookproof.toml");
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        let load = || Self::parse(&read_text(&path)?);
+        load().with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    fn parse(text: &str) -> anyhow::Result<Self> {
+        let ignores: Self = toml::from_str(text)?;
+        let version = ignores.version.unwrap_or(VERSION);
+        ensure!(version <= VERSION, "it has version {version}, which needs a newer hookproof");
+        for (entry, number) in ignores.entries.iter().zip(1..) {
+            ensure!(
+                !entry.reason.trim().is_empty(),
+                "[[ignore]] number {number} has an empty `reason`"
+            );
+            let names_something = [&entry.rule, &entry.hook, &entry.event, &entry.file]
+                .iter()
+                .any(|key| key.is_some());
+            ensure!(
+                names_something,
+                "[[ignore]] number {number} needs a `rule`, `hook`, `event` or `file`"
+            );
+            entry
+                .rule
+                .as_deref()
+                .map(rules::find)
+                .transpose()
+                .with_context(|| format!("in [[ignore]] number {number}"))?;
+        }
+        Ok(ignores)
+    }
+
+    /// The reason for not running `hook` at all, if there is one.
+    pub(super) fn skips(&self, hook: Hook<'_>, source: &Source) -> Option<&str> {
+        let entry = self
+            .entries
+            .iter()
+            .find(|entry| entry.rule.is_none() && entry.covers(Some(hook), source))?;
+        Some(&entry.reason)
+    }
+
+    /// Splits the findings about `hook`, or about whole files, into those that stand and the rest.
+    pub(super) fn sort_out(
+        &self,
+        findings: Vec<Finding>,
+        hook: Option<Hook<'_>>,
+    ) -> (Vec<Finding>, Vec<IgnoredFinding>) {
+        let (mut standing, mut ignored) = (Vec::new(), Vec::new());
+        for finding in findings {
+            let applies = |entry: &&Ignore| {
+                entry.rule.as_deref().is_none_or(|rule| rule == finding.rule)
+                    && entry.covers(hook, &finding.source)
+            };
+            match self.entries.iter().find(applies) {
+                Some(entry) => {
+                    ignored.push(IgnoredFinding { finding, reason: entry.reason.clone() });
+                }
+                None => standing.push(finding),
+            }
+        }
+        (standing, ignored)
+    }
+}
+
+impl Ignore {
+    fn covers(&self, hook: Option<Hook<'_>>, source: &Source) -> bool {
+        self.hook
+            .as_deref()
+            .is_none_or(|part| hook.is_some_and(|hook| hook.command().contains(part)))
+            && self
+                .event
+                .as_deref()
+                .is_none_or(|event| hook.is_some_and(|hook| hook.event() == event))
+            && self.file.as_deref().is_none_or(|file| {
+                Path::new(&source.file).starts_with(file.trim_start_matches("./"))
+            })
+    }
+}

@@ -1,0 +1,212 @@
+//! Running one hook until it has shown what it is for, and whether it does that.
+
+mod failure;
+mod rig;
+mod scratch;
+mod trial;
+mod twins;
+mod workshop;
+
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+pub(super) use self::failure::Failure;
+pub(super) use self::rig::Tally;
+use self::rig::{Rig, Stimulus};
+pub(super) use self::trial::{Deed, Provoked, Trial};
+pub(super) use self::twins::{Misreading, Twin};
+pub(super) use self::workshop::{Mode, Workshop};
+use super::code::Code;
+use super::rules::{self, Case};
+use super::stimuli::{Act, Action, Lane, Plan, interleave};
+use crate::pattern;
+use crate::project::Hook;
+
+/// The most provocations for a hook that stays silent.
+const MAX_PROVOCATIONS: usize = 48;
+
+/// The provocations that a hook gets even though it has shown that it works, since one of its
+/// branches may still be dead.
+const MIN_PROVOCATIONS: usize = 6;
+
+/// How many runs of one hook are made at once. It is fixed, so that the set of runs is too.
+const BATCH: usize = 2;
+
+/// The time after which a hook is provoked no further, so that a slow one costs a few runs only.
+const TIME_BUDGET: Duration = Duration::from_secs(15);
+
+/// The time after which a hook that has shown that it works is left at that.
+const SLOW: Duration = Duration::from_secs(3);
+
+/// What the runs of one hook showed.
+#[derive(Debug, Default)]
+pub(super) struct Evidence {
+    /// Runs on events that the harness could send.
+    pub(super) trials: Vec<Trial>,
+    /// A run in a project whose path has a space, if that broke the hook.
+    pub(super) spaced: Option<Twin>,
+    /// A run after the agent has changed directory, if that broke the hook.
+    pub(super) moved: Option<Twin>,
+    /// A run on an event that the harness never sends, if only that made the hook react.
+    pub(super) misreading: Option<Misreading>,
+    /// A run on a tool that the matcher shuts out, if only that made the hook react.
+    pub(super) shut_out: Option<Trial>,
+    /// The last of a row of runs that all blocked, each continuing from the one before.
+    pub(super) unrelenting: Option<Trial>,
+    pub(super) tally: Tally,
+    /// Why the runs could not be made.
+    pub(super) error: Option<String>,
+}
+
+impl Evidence {
+    /// The trials in which the hook ran to its end as it was written.
+    pub(super) fn sound_trials(&self) -> impl Iterator<Item = &Trial> {
+        self.trials.iter().filter(|trial| trial.failure.is_none())
+    }
+}
+
+pub(super) fn gather(hook: Hook<'_>, code: &Code, workshop: &Workshop<'_>) -> Evidence {
+    let rig = Rig::new(hook, code, workshop);
+    let plan = Plan::new(hook, code, workshop.examples());
+    let mut probe = Probe {
+        hook,
+        code,
+        rig: &rig,
+        lanes: plan.lanes(),
+        plan: &plan,
+        evidence: Evidence::default(),
+    };
+    let error = probe.run().err().map(|error| format!("it could not be run: {error:#}"));
+    Evidence { tally: rig.tally(), error, ..probe.evidence }
+}
+
+struct Probe<'a> {
+    hook: Hook<'a>,
+    code: &'a Code,
+    rig: &'a Rig<'a>,
+    plan: &'a Plan<'a>,
+    lanes: Vec<Lane>,
+    evidence: Evidence,
+}
+
+impl Probe<'_> {
+    fn run(&mut self) -> anyhow::Result<()> {
+        let baselines = self
+            .lanes
+            .iter()
+            .map(|lane| lane.baseline.clone())
+            .filter(|action| self.rig.admits(action));
+        self.evidence.trials = self.run_all(&baselines.collect::<Vec<_>>())?;
+        let is_stuck = |trial: &Trial| trial.failure.as_ref().is_some_and(Failure::ends_probing);
+        if self.evidence.trials.is_empty() || !self.evidence.trials.iter().all(is_stuck) {
+            self.provoke()?;
+        }
+        self.compare_twins()
+    }
+
+    fn run_all(&self, actions: &[Action]) -> anyhow::Result<Vec<Trial>> {
+        actions.par_iter().map(|action| self.rig.run(Stimulus::of(action))).collect()
+    }
+
+    fn provoke(&mut self) -> anyhow::Result<()> {
+        const MAX_IN_SECOND_FILE_LANE: usize = 2;
+        let mut file_lanes = 0;
+        let queues = self.lanes.iter().map(|lane| {
+            let is_file_lane = matches!(lane.baseline.act, Act::File { .. });
+            file_lanes += usize::from(is_file_lane);
+            let most = if is_file_lane && file_lanes > 1 {
+                MAX_IN_SECOND_FILE_LANE
+            } else {
+                MAX_PROVOCATIONS
+            };
+            lane.provocations
+                .iter()
+                .filter(|action| self.rig.admits(action))
+                .take(most)
+                .cloned()
+                .collect()
+        });
+        let mut queue = interleave(queues);
+        queue.truncate(MAX_PROVOCATIONS);
+        for (round, batch) in queue.chunks(BATCH).enumerate() {
+            let mut stands_out = false;
+            for mut trial in self.run_all(batch)? {
+                self.explain(&mut trial)?;
+                stands_out |= trial.provoked.is_some() || trial.failure.is_some();
+                self.evidence.trials.push(trial);
+            }
+            let is_slow = self.rig.tally().busy > SLOW;
+            let has_shown_enough =
+                (is_slow || (round + 1) * BATCH >= MIN_PROVOCATIONS) && self.has_answer();
+            if has_shown_enough
+                || (stands_out && self.is_condemned())
+                || self.rig.tally().busy > TIME_BUDGET
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds what in its stimulus made the hook react, if it did.
+    fn explain(&mut self, trial: &mut Trial) -> anyhow::Result<()> {
+        let subject = &trial.action().subject.clone();
+        let is_control = |other: &&mut Trial| {
+            other.action().subject == *subject
+                && self.lanes.iter().any(|lane| lane.baseline == *other.action())
+        };
+        let Some(baseline) = self.evidence.trials.iter_mut().find(is_control) else {
+            trial.provoked = (!trial.is_quiet()).then_some(Provoked::Condition);
+            return Ok(());
+        };
+        if trial.response == baseline.response {
+            return Ok(());
+        }
+        let cause = if matches!(trial.action().act, Act::File { .. }) {
+            Provoked::Path
+        } else {
+            Provoked::Words
+        };
+        if trial.is_quiet() {
+            // A guard with a list of what it allows objects to the plain event instead.
+            baseline.provoked.get_or_insert(cause);
+            return Ok(());
+        }
+        trial.provoked = Some(cause);
+        let is_explained =
+            self.evidence.trials.iter().any(|other| other.provoked == Some(Provoked::Content));
+        if let Some(act) = trial.action().act.cleaned().filter(|_| {
+            !is_explained
+                && trial.failure.is_none()
+                && trial.run.script.elapsed < SLOW / 3
+                && trial.deed().is_none_or(|deed| deed > Deed::Blocks)
+        }) {
+            let clean = self.rig.run(Stimulus::of(&Action { subject: subject.clone(), act }))?;
+            if clean.response == trial.response {
+                *trial = Trial { provoked: Some(cause), ..clean };
+            } else {
+                trial.provoked = Some(Provoked::Content);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the hook has done the most that its text suggests it can.
+    fn has_answer(&self) -> bool {
+        let can_speak =
+            pattern!(r"exit\W{0,2}[12]|deny|block|Context|stderr|>&2|echo|print|console\.|puts")
+                .is_match(&self.code.text);
+        let mut deeds =
+            self.evidence.sound_trials().filter_map(|trial| Some((trial.deed()?, trial.provoked)));
+        deeds.any(|(deed, provoked)| {
+            !can_speak
+                || (deed <= Deed::Tells
+                    && (provoked.is_some() || self.hook.row().is_none_or(|row| row.gate.is_none())))
+        })
+    }
+
+    fn is_condemned(&self) -> bool {
+        rules::condemns(&Case { hook: self.hook, code: self.code, evidence: &self.evidence })
+    }
+}

@@ -1,0 +1,330 @@
+//! Making one run of a hook.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use adapters::Session;
+use hook_protocol::{Handler, HookInput, Roots};
+use run_hook::{HookOptions, HookRun, run_hook};
+use run_script::{Entry, Exit, Write};
+use serde_json::Value;
+
+use super::failure::Inquest;
+use super::scratch::Scratch;
+use super::trial::{Response, is_litter};
+use super::{Failure, Mode, Trial, Workshop};
+use crate::check::code::Code;
+use crate::check::stimuli::{Action, Belief};
+use crate::launch;
+use crate::pattern;
+use crate::project::Hook;
+use crate::terminal::shell_word;
+
+/// A deadline up to this is waited out, whatever the patience.
+const LONGEST_DEADLINE: Duration = Duration::from_secs(30);
+
+/// A miss of a deadline up to this is tried again, since a busy machine could have caused it.
+const TIGHT_DEADLINE: Duration = Duration::from_secs(3);
+
+const OUTPUT_CAP: usize = 512 << 10;
+
+/// An action, and how the run departs from an ordinary one.
+#[derive(Debug, Clone)]
+pub(super) struct Stimulus {
+    pub(super) action: Action,
+    /// The project's folder has this name.
+    pub(super) project_name: Option<&'static str>,
+    /// The agent is in this directory of the project.
+    pub(super) subdirectory: Option<PathBuf>,
+    pub(super) beliefs: Vec<Belief>,
+    /// The hook has already blocked once, and left these writes.
+    pub(super) after: Option<Vec<Write>>,
+    /// The command does not throw its stderr away.
+    pub(super) unsilenced: bool,
+    /// The hook runs whatever its matcher says.
+    pub(super) unmatched: bool,
+}
+
+impl Stimulus {
+    pub(super) fn of(action: &Action) -> Self {
+        Self {
+            action: action.clone(),
+            project_name: None,
+            subdirectory: None,
+            beliefs: Vec::new(),
+            after: None,
+            unsilenced: false,
+            unmatched: false,
+        }
+    }
+}
+
+/// What all runs of a hook came to.
+#[derive(Debug, Clone, Default)]
+pub(in crate::check) struct Tally {
+    pub(in crate::check) runs: usize,
+    pub(in crate::check) busy: Duration,
+    pub(in crate::check) writes_outside: BTreeSet<String>,
+    pub(in crate::check) egress: BTreeSet<String>,
+}
+
+#[derive(Debug)]
+pub(super) struct Rig<'a> {
+    hook: Hook<'a>,
+    code: &'a Code,
+    workshop: &'a Workshop<'a>,
+    uses_git: bool,
+    tally: Mutex<Tally>,
+}
+
+/// A stimulus, spelled out for one place.
+struct Setup {
+    session: Session,
+    event: HookInput,
+    line: String,
+    variables: Vec<(String, String)>,
+    files: Vec<(PathBuf, String)>,
+}
+
+impl<'a> Rig<'a> {
+    pub(super) fn new(hook: Hook<'a>, code: &'a Code, workshop: &'a Workshop<'a>) -> Self {
+        Self { hook, code, workshop, uses_git: code.mentions("git"), tally: Mutex::default() }
+    }
+
+    pub(super) fn tally(&self) -> Tally {
+        self.locked_tally().clone()
+    }
+
+    fn locked_tally(&self) -> MutexGuard<'_, Tally> {
+        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the harness would start the hook for `action`.
+    pub(super) fn admits(&self, action: &Action) -> bool {
+        let session = self.hook.session(self.hook.project);
+        let (event, _) = action.realise(self.hook, &session);
+        let roots = Roots::new(Some(session.project), Some(session.home));
+        hook_delivery::select(&event, [&self.hook.config.handler], self.hook.facts(), &roots)[0]
+            .runs
+    }
+
+    pub(super) fn run(&self, stimulus: Stimulus) -> anyhow::Result<Trial> {
+        let trial = self.run_once(stimulus)?;
+        match trial.failure {
+            Some(Failure::TimedOut(deadline)) if deadline <= TIGHT_DEADLINE => {
+                self.run_once(trial.stimulus)
+            }
+            _ => Ok(trial),
+        }
+    }
+
+    fn run_once(&self, stimulus: Stimulus) -> anyhow::Result<Trial> {
+        let hook = self.hook;
+        let is_trusted = matches!(self.workshop.mode, Mode::Trusted);
+        let own_name =
+            hook.project.file_name().map_or("project".into(), |name| name.to_string_lossy());
+        let scratch = is_trusted
+            .then(|| Scratch::copy(hook.project, stimulus.project_name.unwrap_or(&own_name)))
+            .transpose()?;
+        let seen_root =
+            stimulus.project_name.map_or_else(|| hook.project.to_owned(), launch::renamed_project);
+        let root = scratch.as_ref().map_or(&seen_root, |scratch| &scratch.root);
+        let mut session = hook.session(root);
+        if let Some(scratch) = &scratch {
+            session.home = scratch.home().to_string_lossy().into_owned();
+        }
+        let setup = self.set_up(&stimulus, session);
+
+        let deadline = hook
+            .config
+            .handler
+            .deadline(&hook.harness.protocol)
+            .filter(|deadline| *deadline <= LONGEST_DEADLINE);
+        let timeout = deadline.unwrap_or(self.workshop.patience);
+        let options = self.options(&stimulus, &setup, scratch.as_ref())?.timeout(timeout);
+        let run = run_hook(&setup.line, &setup.event, &options)?;
+        self.count(&run);
+
+        let cwd = Path::new(setup.event.text("cwd").unwrap_or_default());
+        let failure = Inquest { hook, code: self.code, result: &run.script, root, cwd }.failure();
+        let failure = match (run.script.exit, failure, deadline) {
+            (_, obstacle @ Some(Failure::Environment(_)), _) => obstacle,
+            (Exit::TimedOut, _, Some(deadline)) => Some(Failure::TimedOut(deadline)),
+            (Exit::TimedOut, _, None) => {
+                Some(Failure::Environment(format!("it had not finished after {timeout:?}")))
+            }
+            (_, failure, _) => failure.filter(|failure| self.is_fatal(failure, &run)),
+        };
+        let response = Response::of(&run, &stimulus.action.act, &setup.event, &setup.session);
+        let setup =
+            if is_trusted { self.set_up(&stimulus, hook.session(&seen_root)) } else { setup };
+        let reproduce = self.reproduce(&stimulus, &setup, timeout);
+        Ok(Trial {
+            stimulus,
+            event: setup.event,
+            run,
+            failure,
+            provoked: None,
+            reproduce,
+            response,
+        })
+    }
+
+    /// An error message is no failure if the hook went on to do its work, or to its next fallback.
+    fn is_fatal(&self, failure: &Failure, run: &HookRun) -> bool {
+        let has_spoken =
+            run.script.exit.is_success() && (run.blocked || !run.reaction.model_text.is_empty());
+        match failure {
+            Failure::MissingFile(_) => {
+                !has_spoken && !run.blocked && run.reaction.model_text.is_empty()
+            }
+            Failure::MissingScript(_) if run.script.exit.is_success() => {
+                !has_spoken && (self.code.scripts.is_empty() || !self.hook.command().contains("||"))
+            }
+            _ => !has_spoken,
+        }
+    }
+
+    fn set_up(&self, stimulus: &Stimulus, session: Session) -> Setup {
+        let (mut event, files) = stimulus.action.realise(self.hook, &session);
+        let mut line = self.hook.shell_line(&event, &session);
+        let mut variables = self.hook.file.env.clone();
+        for belief in &stimulus.beliefs {
+            belief.apply(&stimulus.action, &mut event, &mut variables, &mut line);
+        }
+        if let Some(directory) = &stimulus.subdirectory {
+            event =
+                event.with("cwd", Path::new(&session.project).join(directory).to_string_lossy());
+        }
+        if stimulus.after.is_some() && event.get("stop_hook_active").is_some() {
+            event = event.with("stop_hook_active", true);
+        }
+        if stimulus.unsilenced {
+            line = pattern!(r"2> ?/dev/null|&> ?/dev/null|> ?/dev/null 2>&1")
+                .replace_all(&line, "")
+                .into_owned();
+        }
+        Setup { session, event, line, variables, files }
+    }
+
+    fn options(
+        &self,
+        stimulus: &Stimulus,
+        setup: &Setup,
+        scratch: Option<&Scratch>,
+    ) -> std::io::Result<HookOptions<'static>> {
+        let (hook, Setup { event, session, .. }) = (self.hook, setup);
+        let mut files: Vec<_> = setup
+            .files
+            .iter()
+            .map(|(path, text)| (path.clone(), Entry::file(text.as_str())))
+            .collect();
+        files.extend(stimulus.subdirectory.clone().map(|directory| (directory, Entry::Directory)));
+        let repository = if self.uses_git { self.workshop.repository() } else { &[] };
+        files.splice(0..0, repository.iter().cloned());
+        let mut options = if let Some(scratch) = scratch {
+            files.extend(launch::session_files(hook.harness, event, session));
+            scratch.lay(files)?;
+            hook.options(event, session)
+        } else {
+            files.extend(
+                stimulus
+                    .project_name
+                    .map(|_| (session.project.clone().into(), Entry::symlink(hook.project))),
+            );
+            // A guard may refuse everything on the main branch, and only there.
+            let is_repository = stimulus.after.is_some()
+                && self.uses_git
+                && event.get("stop_hook_active").is_none();
+            files
+                .extend(is_repository.then(|| {
+                    (".git/HEAD".into(), Entry::file("ref: refs/heads/feature/orders\n"))
+                }));
+            let confined = launch::confine(hook.confined_options(event, session), files);
+            confined.script(|script| script.stage_writes(stimulus.after.iter().flatten()))
+        };
+        if stimulus.unmatched {
+            let mut handler: Handler = hook.config.handler.clone();
+            (handler.matcher, handler.condition) = (None, None);
+            options = options.handler(handler);
+        }
+        Ok(options.script(|script| script.output_cap(OUTPUT_CAP).envs(setup.variables.clone())))
+    }
+
+    fn count(&self, run: &HookRun) {
+        const MAX_LISTED: usize = 20;
+        let script = &run.script;
+        let written = script
+            .writes
+            .iter()
+            .flatten()
+            .map(|write| &write.path)
+            .chain(script.refused_writes.iter().flatten());
+        let home = run_script::confined_home();
+        let shown = |path: &PathBuf| {
+            path.strip_prefix(&home).map_or_else(
+                |_| path.display().to_string(),
+                |inner| format!("~/{}", inner.display()),
+            )
+        };
+        let mut tally = self.locked_tally();
+        tally.runs += 1;
+        tally.busy += script.elapsed;
+        tally
+            .writes_outside
+            .extend(written.filter(|path| path.is_absolute() && !is_litter(path)).map(shown));
+        tally.egress.extend(script.egress.iter().flatten().map(ToString::to_string));
+        while tally.writes_outside.len() > MAX_LISTED {
+            tally.writes_outside.pop_last();
+        }
+    }
+
+    fn reproduce(&self, stimulus: &Stimulus, setup: &Setup, timeout: Duration) -> String {
+        let (hook, event) = (self.hook, &setup.event);
+        let mut flags = Vec::new();
+        let mut flag =
+            |name: &str, value: &str| flags.push(format!("--{name} {}", shell_word(value)));
+        if adapters::all().next().is_some_and(|default| default.name() != hook.harness.name()) {
+            flag("harness", hook.harness.name());
+        }
+        flag("event", hook.event());
+        let input = event.tool_input().cloned();
+        if let Some((tool, input)) = event.tool_name().zip(input.as_ref()) {
+            flag("tool", tool);
+            flag("input", &input.to_string());
+        }
+        let ordinary =
+            hook.harness.tool_event(hook.event(), event.tool_name(), input, &setup.session);
+        let departures = event
+            .fields()
+            .iter()
+            .filter(|(field, value)| *field != "cwd" && ordinary.get(field) != Some(value));
+        departures.for_each(|(field, value)| flag("set", &format!("{field}={value}")));
+        setup.files.iter().for_each(|(path, text)| {
+            flag("file", &format!("{}={}", path.display(), Value::from(text.as_str())));
+        });
+        setup
+            .variables
+            .iter()
+            .filter(|variable| !hook.file.env.contains(variable))
+            .for_each(|(name, value)| flag("env", &format!("{name}={value}")));
+        if let Some(root) = hook.plugin_root() {
+            flag(
+                "plugin-root",
+                &Path::new(".").join(self.workshop.project.relative(root)).to_string_lossy(),
+            );
+        }
+        stimulus
+            .subdirectory
+            .iter()
+            .for_each(|directory| flag("cwd", &directory.to_string_lossy()));
+        stimulus.project_name.into_iter().for_each(|name| flag("project-name", name));
+        if timeout < Duration::from_secs(10) {
+            flag("timeout", &timeout.as_secs_f64().to_string());
+        }
+        flags.extend(hook.config.handler.background.then(|| "--async".to_owned()));
+        format!("hookproof run {} -- {}", flags.join(" "), shell_word(&setup.line))
+    }
+}

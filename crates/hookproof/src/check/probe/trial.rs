@@ -1,0 +1,193 @@
+//! One run of a hook, and what stands out in it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use adapters::Session;
+use hook_delivery::{HookDelivery, StrandedOutput};
+use hook_protocol::{Decision, HookInput, LossCause};
+use run_hook::HookRun;
+use run_script::Exit;
+
+use super::Failure;
+use super::rig::Stimulus;
+use crate::check::stimuli::{Act, Action};
+use crate::pattern;
+use crate::terminal::shortened;
+
+#[derive(Debug, Clone)]
+pub(in crate::check) struct Trial {
+    pub(super) stimulus: Stimulus,
+    pub(in crate::check) event: HookInput,
+    pub(in crate::check) run: HookRun,
+    /// Why the hook did not get to do its work, if it did not.
+    pub(in crate::check) failure: Option<Failure>,
+    /// What made it react otherwise than to a plain event, if it did.
+    pub(in crate::check) provoked: Option<Provoked>,
+    /// The `hookproof run` command that makes this run again.
+    pub(in crate::check) reproduce: String,
+    pub(super) response: Response,
+}
+
+/// The part of an event that a hook reacted to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(in crate::check) enum Provoked {
+    /// Flaws in a file, without which it reacts otherwise.
+    Content,
+    /// The path of a file.
+    Path,
+    /// The words of a command or prompt.
+    Words,
+    /// Whatever its condition lets through.
+    Condition,
+}
+
+/// Something of use that a hook does, the most telling first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::check) enum Deed {
+    Blocks,
+    Asks,
+    Rewrites,
+    Tells,
+    Approves,
+    Notifies,
+    Writes,
+}
+
+impl Deed {
+    pub(in crate::check) fn describe(self) -> &'static str {
+        match self {
+            Self::Blocks => "it blocks",
+            Self::Asks => "it asks the user",
+            Self::Rewrites => "it rewrites the tool's input",
+            Self::Tells => "its text reaches the model",
+            Self::Approves => "it approves the call",
+            Self::Notifies => "it shows the user a message",
+            Self::Writes => "it writes files",
+        }
+    }
+}
+
+/// How a run ended and what it printed, without what merely repeats the event or the clock.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Response {
+    exit: Exit,
+    stdout: String,
+    stderr: String,
+}
+
+impl Response {
+    pub(super) fn of(run: &HookRun, act: &Act, event: &HookInput, session: &Session) -> Self {
+        let echoes = act.echoes(session);
+        let essence = |text: Cow<'_, str>| {
+            let repeated = echoes
+                .iter()
+                .map(String::as_str)
+                .chain([session.project.as_str()])
+                .chain(event.tool_name());
+            let rest = repeated
+                .filter(|echo| !echo.is_empty())
+                .fold(shortened(&text, 4000), |text, echo| text.replace(echo, ""));
+            rest.chars().filter(|char| char.is_alphabetic()).collect()
+        };
+        let stdout =
+            if echoes_event(run) { String::new() } else { essence(run.script.stdout.text()) };
+        Self { exit: run.script.exit, stdout, stderr: essence(run.script.stderr.text()) }
+    }
+}
+
+/// Many hooks pass their input on, which is no message.
+fn echoes_event(run: &HookRun) -> bool {
+    let stdout = run.script.stdout.bytes();
+    run.json.as_ref().is_some_and(|json| {
+        json.get("session_id").is_some() && json.get("hook_event_name").is_some()
+    }) || stdout.starts_with(br#"{"session_id":"#)
+}
+
+impl Trial {
+    pub(in crate::check) fn action(&self) -> &Action {
+        &self.stimulus.action
+    }
+
+    pub(in crate::check) fn exit(&self) -> Exit {
+        self.run.script.exit
+    }
+
+    /// Its stdout, unless that only repeats the event.
+    pub(in crate::check) fn stdout(&self) -> Cow<'_, str> {
+        if echoes_event(&self.run) { "".into() } else { self.run.script.stdout.text() }
+    }
+
+    pub(in crate::check) fn stderr(&self) -> Cow<'_, str> {
+        self.run.script.stderr.text()
+    }
+
+    /// Whether it succeeded without a word.
+    pub(in crate::check) fn is_quiet(&self) -> bool {
+        self.exit().is_success()
+            && self.response.stdout.is_empty()
+            && self.response.stderr.is_empty()
+    }
+
+    pub(in crate::check) fn tells_model(&self) -> bool {
+        !self.run.reaction.model_text.is_empty()
+    }
+
+    /// The first loss of output for one of `causes`.
+    pub(in crate::check) fn lost(&self, causes: &[LossCause]) -> Option<&StrandedOutput> {
+        let is_own = |lost: &&StrandedOutput| {
+            lost.stream == hook_delivery::Stream::Stderr || !echoes_event(&self.run)
+        };
+        self.run.delivery.stranded().iter().filter(is_own).find(|lost| causes.contains(&lost.cause))
+    }
+
+    pub(in crate::check) fn has_written(&self) -> bool {
+        self.run.script.writes.iter().flatten().any(|write| !is_litter(&write.path))
+    }
+
+    pub(in crate::check) fn deed(&self) -> Option<Deed> {
+        let run = &self.run;
+        let is_known = !matches!(run.delivery, HookDelivery::Unknown { .. });
+        let message = run.json.as_ref().and_then(|json| json.text("systemMessage"));
+        [
+            (Deed::Blocks, is_known && (run.blocked || run.halts_turn)),
+            (Deed::Asks, run.decision == Some(Decision::Ask)),
+            (Deed::Rewrites, run.reaction.final_input.is_some()),
+            (Deed::Tells, self.tells_model() && !echoes_event(run)),
+            (Deed::Approves, self.provoked.is_some() && run.decision == Some(Decision::Allow)),
+            (
+                Deed::Notifies,
+                message.is_some_and(|text| !text.is_empty())
+                    && run.delivery == HookDelivery::Silent,
+            ),
+            (Deed::Writes, self.has_written()),
+        ]
+        .into_iter()
+        .find_map(|(deed, did)| did.then_some(deed))
+    }
+
+    /// The run in a sentence.
+    pub(in crate::check) fn describe(&self) -> String {
+        let event = self.event.text("hook_event_name").unwrap_or_default();
+        let ending = match self.exit() {
+            Exit::Code(code) => format!("exited {code}"),
+            Exit::Signal(signal) => format!("died of signal {signal}"),
+            _ => "was cut off".to_owned(),
+        };
+        let streams = [("stdout", self.stdout()), ("stderr", self.stderr())];
+        let printed =
+            streams.iter().filter(|(_, text)| !text.trim().is_empty()).map(|(name, text)| {
+                format!(
+                    "; {name}: {}",
+                    shortened(&text.split_whitespace().take(60).collect::<Vec<_>>().join(" "), 160)
+                )
+            });
+        format!("on {} it {ending}{}", self.action().describe(event), printed.collect::<String>())
+    }
+}
+
+/// Whether `path` is what an interpreter or a package manager leaves behind by itself.
+pub(super) fn is_litter(path: &Path) -> bool {
+    pattern!(r"__pycache__|\.pyc$|(^|/)\.(cache|npm|git|pyenv|bun|ruff_cache|pytest_cache|mypy_cache)(/|$)|node-compile-cache|\.local/share/uv|^/dev/|^/proc/")
+        .is_match(&path.to_string_lossy())
+}

@@ -1,0 +1,139 @@
+//! The report for a person, in the manner of a compiler.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+
+use crate::check::report::Excerpt;
+use crate::check::{Finding, HookReport, Report, Severity, Status};
+use crate::terminal::{acts_on_terminal, counted, inert, shortened};
+
+/// The report, with colour. With `verbose` it lists every hook, and not only those of note.
+pub(crate) fn render(report: &Report, verbose: bool) -> String {
+    let mut text: String = report
+        .findings
+        .iter()
+        .flat_map(|finding| [diagnostic(finding), "\n\n".to_owned()])
+        .collect();
+    let is_of_note = |hook: &&HookReport| {
+        hook.status == Status::Unverified
+            || !hook.writes_outside.is_empty()
+            || !hook.egress.is_empty()
+    };
+    let listed: String =
+        report.hooks.iter().filter(|hook| verbose || is_of_note(hook)).map(entry).collect();
+    if !listed.is_empty() {
+        text.extend([listed.as_str(), "\n"]);
+    }
+    if let Some(reason) = &report.not_run_because {
+        text.extend([
+            "No hook was run, so only the config was checked: ",
+            reason.trim(),
+            "\nFor hooks that you trust, pass --trusted.\n\n",
+        ]);
+    }
+    text + &summary(report) + "\n"
+}
+
+pub(super) fn summary(report: &Report) -> String {
+    if report.hooks.is_empty() && report.findings.is_empty() {
+        return "No hooks found in settings, plugins, skills, agents or .codex. Is this the root of the project?".to_owned();
+    }
+    let [works, broken, unverified] =
+        [Status::Works, Status::Broken, Status::Unverified].map(|status| report.count(status));
+    let severe =
+        |severity| report.findings.iter().filter(|finding| finding.severity == severity).count();
+    let mut line = format!(
+        "{}: {works} working, {broken} broken, {unverified} unverified; {}, {}",
+        counted(report.hooks.len(), "hook"),
+        counted(severe(Severity::Error), "error"),
+        counted(severe(Severity::Warning), "warning"),
+    );
+    let repairable = report.findings.iter().filter(|finding| finding.repair.is_some()).count();
+    for (count, what) in [(report.ignored.len(), "ignored"), (repairable, "curable with --fix")] {
+        if count > 0 {
+            let _ = write!(line, ", {count} {what}");
+        }
+    }
+    line
+}
+
+fn entry(hook: &HookReport) -> String {
+    let status = match hook.status {
+        Status::Works => "works",
+        Status::Broken => "broken",
+        Status::Unverified => "unverified",
+    };
+    let heading = format!(
+        "{}:{} {} `{}`",
+        hook.source.file,
+        hook.source.line,
+        hook.event,
+        shortened(&hook.command, 60)
+    );
+    let list = |verb: &str, items: &[String]| {
+        (!items.is_empty()).then(|| format!("{verb} {}", shortened(&items.join(", "), 200)))
+    };
+    let details = [
+        hook.reason.clone(),
+        list("writes", &hook.writes_outside),
+        list("tries to reach", &hook.egress),
+    ];
+    let details =
+        details.into_iter().flatten().map(|detail| format!("{:12}{}\n", "", inert(&detail)));
+    std::iter::once(format!("{status:>10}: {}\n", inert(&heading))).chain(details).collect()
+}
+
+fn diagnostic(finding: &Finding) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Note => Level::NOTE,
+    };
+    let title = level.primary_title(inert(&finding.message)).id(finding.rule);
+    let file = inert(&finding.source.file);
+    let mut group = match first_line(&finding.excerpt) {
+        Some((number, line, span)) => {
+            let mark = AnnotationKind::Primary.span(span).label(finding.effect.name());
+            title.element(Snippet::source(line).path(file).line_start(number).annotation(mark))
+        }
+        None => title.element(Origin::path(file)),
+    };
+    let note = |name: &'static str, text: &str| {
+        Level::NOTE
+            .with_name(name)
+            .message(text.split('\n').map(inert).collect::<Vec<_>>().join("\n"))
+    };
+    if let Some(evidence) = &finding.evidence {
+        group = group.element(note("seen", evidence)).element(note("again", &finding.reproduce));
+    }
+    Renderer::styled()
+        .render(&[group.element(Level::HELP.with_name("fix").message(inert(&finding.fix)))])
+}
+
+/// The line on which the excerpt starts: its number, its text, and the part of it to mark.
+fn first_line(excerpt: &Excerpt) -> Option<(usize, String, Range<usize>)> {
+    const CONTEXT_CHARS: usize = 120;
+    let (before, rest) = excerpt.text.split_at_checked(excerpt.span.start)?;
+    let rest = rest.lines().next()?;
+    let (marked, after) = rest.split_at_checked(excerpt.span.len()).unwrap_or((rest, ""));
+    let shown = |chars: &mut dyn Iterator<Item = char>| -> String {
+        chars
+            .map(|char| {
+                if char == '\t' {
+                    ' '
+                } else if acts_on_terminal(char) || char == '\u{feff}' {
+                    '\u{fffd}'
+                } else {
+                    char
+                }
+            })
+            .collect()
+    };
+    let lead = before.rsplit('\n').next().unwrap_or_default();
+    let lead = shown(&mut lead.chars().skip(lead.chars().count().saturating_sub(CONTEXT_CHARS)));
+    let [marked, after] = [marked, after].map(|part| shown(&mut part.chars().take(CONTEXT_CHARS)));
+    let span = lead.len()..lead.len() + marked.len();
+    Some((before.matches('\n').count() + 1, lead + &marked + &after, span))
+}

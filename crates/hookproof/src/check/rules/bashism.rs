@@ -1,0 +1,14 @@
+//! Bash syntax where the harness starts `/bin/sh`.
+
+use super::{Case, Draft, Rule};
+use crate::check::probe::Failure;
+use crate::check::{Effect, Severity};
+
+pub(super) const RULE: Rule = Rule { id: "bashism", effect: Effect::Crashes, judge };
+
+fn judge(case: &Case<'_>) -> Option<Draft> {
+    let (trial, ()) =
+        case.failed(|failure| matches!(failure, Failure::Bashism(_)).then_some(()))?;
+    let message = "the hook uses bash syntax, but is run by /bin/sh, which is not bash here";
+    Some(Draft::new(Severity::Error, message, "put it in a script that starts with `#!/usr/bin/env bash`, and start that without `sh`").seen_in(trial))
+}

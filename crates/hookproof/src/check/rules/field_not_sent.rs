@@ -1,0 +1,44 @@
+//! A hook that looks for its event where the harness does not put it.
+
+use super::{Case, Draft, Rule};
+use crate::check::probe::Misreading;
+use crate::check::stimuli::Belief;
+use crate::check::{Effect, Severity};
+
+pub(super) const RULE: Rule = Rule { id: "field-not-sent", effect: Effect::MisreadsEvent, judge };
+
+fn judge(case: &Case<'_>) -> Option<Draft> {
+    let found = case
+        .evidence
+        .misreading
+        .as_ref()
+        .filter(|found| found.beliefs != [Belief::RelativePath])?;
+    let event = &found.real.event;
+    let sought: Vec<_> = found.beliefs.iter().map(ToString::to_string).collect();
+    let subject = event.tool_name().unwrap_or(case.hook.event());
+    let message = format!(
+        "the hook looks for {}, which {} does not send there for {subject}",
+        sought.join(" and "),
+        case.hook.harness.title
+    );
+    let fix = match found.beliefs.first()? {
+        Belief::Field(_, fact) | Belief::Variable(_, fact) => {
+            format!("read {} from the JSON on stdin", fact.place_in(event))
+        }
+        Belief::Value(field, _) => format!("compare it with {}", event.get(field)?),
+        Belief::Argument | Belief::RelativePath => "read the event as JSON from stdin".to_owned(),
+    };
+    let works_elsewhere = case
+        .evidence
+        .sound_trials()
+        .any(|trial| trial.provoked.is_some() && trial.deed().is_some());
+    let severity = if works_elsewhere { Severity::Warning } else { Severity::Error };
+    Some(with_twin(Draft::new(severity, message, fix), found))
+}
+
+/// Adds both runs as evidence.
+pub(super) fn with_twin(draft: Draft, found: &Misreading) -> Draft {
+    let seen =
+        format!("{}\nwith what it expects, {}", found.real.describe(), found.believed.describe());
+    Draft { evidence: Some((seen, found.real.reproduce.clone())), ..draft }
+}

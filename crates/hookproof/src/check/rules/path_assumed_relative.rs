@@ -1,0 +1,22 @@
+//! A hook that compares `file_path` with paths relative to the project.
+
+use super::{Case, Draft, Rule};
+use crate::check::stimuli::Belief;
+use crate::check::{Effect, Severity};
+
+pub(super) const RULE: Rule =
+    Rule { id: "path-assumed-relative", effect: Effect::MisreadsEvent, judge };
+
+fn judge(case: &Case<'_>) -> Option<Draft> {
+    let found = case
+        .evidence
+        .misreading
+        .as_ref()
+        .filter(|found| found.beliefs == [Belief::RelativePath])?;
+    let message = format!(
+        "the hook expects a relative `file_path`, but {} sends an absolute one",
+        case.hook.harness.title
+    );
+    let fix = "strip \"$CLAUDE_PROJECT_DIR/\" from the path before comparing it";
+    Some(super::field_not_sent::with_twin(Draft::new(Severity::Error, message, fix), found))
+}

@@ -1,0 +1,22 @@
+//! A script that is started directly and lacks its run bit.
+
+use super::{Case, Draft, Rule};
+use crate::check::probe::Failure;
+use crate::check::repair::Repair;
+use crate::check::{Effect, Severity};
+
+pub(super) const RULE: Rule = Rule { id: "script-not-executable", effect: Effect::Crashes, judge };
+
+fn judge(case: &Case<'_>) -> Option<Draft> {
+    let (trial, path) = case.failed(|failure| {
+        if let Failure::NotExecutable(path) = failure { Some(path.clone()) } else { None }
+    })?;
+    let inner = path.strip_prefix(case.hook.project).ok();
+    let shown = inner.unwrap_or(&path).display();
+    let draft = Draft::new(
+        Severity::Error,
+        format!("{shown} is not executable"),
+        format!("run `chmod +x {shown}`, and commit the mode"),
+    );
+    Some(draft.seen_in(trial).repaired_by(inner.map(|_| Repair::MakeExecutable(path.clone()))))
+}

@@ -1,0 +1,24 @@
+//! A Stop hook that never lets the turn end.
+
+use super::{Case, Draft, Rule};
+use crate::check::{Effect, Severity};
+
+pub(super) const RULE: Rule = Rule { id: "stop-loop", effect: Effect::BlocksWrongly, judge };
+
+fn judge(case: &Case<'_>) -> Option<Draft> {
+    let trial = case
+        .evidence
+        .unrelenting
+        .as_ref()
+        .filter(|trial| trial.event.get("stop_hook_active").is_some())?;
+    let keeps_count = trial.has_written()
+        && crate::pattern!(r"(?i)count|attempt|iteration|max_|retr(y|ies)|limit")
+            .is_match(&case.code.text);
+    // A hook that blocks only while there is something to mend relents once that is done.
+    let severity =
+        if keeps_count || trial.provoked.is_some() { Severity::Note } else { Severity::Error };
+    let message =
+        "the hook blocks again when `stop_hook_active` is true, so the turn cannot end by itself";
+    let fix = "exit 0 without output when the event's `stop_hook_active` is true";
+    Some(Draft::new(severity, message, fix).seen_in(trial))
+}

@@ -1,0 +1,242 @@
+//! Something that happens in a session, and the event that a harness sends for it.
+
+use std::path::{Path, PathBuf};
+
+use adapters::Session;
+use hook_protocol::HookInput;
+use serde_json::{Value, json};
+
+use crate::project::Hook;
+use crate::terminal::shortened;
+
+/// The fields of events and tool inputs that hold free text.
+const TEXT_FIELDS: [&str; 9] = [
+    "prompt",
+    "last_assistant_message",
+    "message",
+    "task_subject",
+    "task_description",
+    "command_args",
+    "query",
+    "pattern",
+    "description",
+];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::check) struct Action {
+    /// What the matcher is tried on: the tool, the source of a session, and so on.
+    pub(in crate::check) subject: Option<String>,
+    pub(in crate::check) act: Act,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::check) enum Act {
+    /// A shell command and what it prints. It is only ever text: nothing runs it.
+    Command { line: String, output: String },
+    /// A change to the file at `path`, which is relative if it lies in the project. `added` follows
+    /// the `clean` text.
+    File { path: PathBuf, clean: String, added: String },
+    /// A prompt, a reply or the like.
+    Text(String),
+}
+
+impl Action {
+    /// The event for this action, and the files that are on disk by then.
+    pub(in crate::check) fn realise(
+        &self,
+        hook: Hook<'_>,
+        session: &Session,
+    ) -> (HookInput, Vec<(PathBuf, String)>) {
+        let harness = hook.harness;
+        let is_tool_event = harness.event(hook.event(), session).tool_name().is_some();
+        let tool = self.subject.as_deref().filter(|_| is_tool_event);
+        let mut event = harness.tool_event(hook.event(), tool, None, session);
+        if let Some(mut input) = event.tool_input().cloned() {
+            self.act.fill(&mut input, session, is_patch(&event));
+            event = harness.tool_event(hook.event(), tool, Some(input), session);
+        } else if let Some((field, subject)) =
+            hook.row().and_then(|row| row.matcher_field).zip(self.subject.as_deref())
+        {
+            event = event.with(field, subject);
+        }
+        let mut files = Vec::new();
+        match &self.act {
+            Act::Command { output, .. } => set_output(&mut event, output),
+            Act::Text(text) if !is_tool_event => {
+                let fields = event
+                    .fields_mut()
+                    .iter_mut()
+                    .filter(|(field, _)| TEXT_FIELDS.contains(&field.as_str()));
+                fields.for_each(|(_, value)| *value = text.as_str().into());
+            }
+            Act::File { path, clean, added } if path.is_relative() => {
+                let creates =
+                    event.tool_input().is_some_and(|input| input.get("content").is_some());
+                let edits =
+                    event.tool_input().is_some_and(|input| input.get("new_string").is_some())
+                        || is_patch(&event);
+                let is_done = event.get("tool_response").is_some() || !(creates || edits);
+                if is_done || (edits && !hook.project.join(path).exists()) {
+                    files.push((
+                        path.clone(),
+                        if is_done { format!("{clean}{added}") } else { clean.clone() },
+                    ));
+                }
+            }
+            Act::Text(_) | Act::File { .. } => {}
+        }
+        (event, files)
+    }
+
+    /// The action in a few words.
+    pub(in crate::check) fn describe(&self, event: &str) -> String {
+        let subject = self.subject.as_deref().unwrap_or(event);
+        match &self.act {
+            Act::Command { line, .. } => format!("`{}`", shortened(line, 80)),
+            Act::File { path, added, .. } if added.is_empty() => {
+                format!("{subject} of {}", path.display())
+            }
+            Act::File { path, added, .. } => {
+                format!("{subject} of {} with `{}`", path.display(), shortened(added, 40))
+            }
+            Act::Text(_) if self.subject.is_some() => format!("{event} ({subject})"),
+            Act::Text(text) => format!("{event} with \"{}\"", shortened(text, 60)),
+        }
+    }
+}
+
+impl Act {
+    /// The strings that a hook may repeat from the event, the longest first.
+    pub(in crate::check) fn echoes(&self, session: &Session) -> Vec<String> {
+        match self {
+            Self::Command { line, .. } => vec![line.clone()],
+            Self::Text(text) => vec![text.clone()],
+            Self::File { path, .. } => {
+                let spellings = [
+                    Path::new(&session.project).join(path),
+                    path.clone(),
+                    path.file_name().unwrap_or_default().into(),
+                ];
+                spellings.iter().map(|spelling| spelling.to_string_lossy().into_owned()).collect()
+            }
+        }
+    }
+
+    /// The same act without what makes it flawed, if it has such a part.
+    pub(in crate::check) fn cleaned(&self) -> Option<Self> {
+        match self {
+            Self::File { path, clean, added } if !added.is_empty() => {
+                Some(Self::File { path: path.clone(), clean: clean.clone(), added: String::new() })
+            }
+            _ => None,
+        }
+    }
+
+    /// Two acts that each keep one half of this one, or none if it is small already.
+    pub(in crate::check) fn halves(&self) -> Vec<Self> {
+        let halves = |text: &str, separator: &str, least: usize| {
+            let parts: Vec<_> = text.split(separator).collect();
+            let (front, back) = parts.split_at(parts.len() / 2);
+            if parts.len() < least {
+                Vec::new()
+            } else {
+                vec![front.join(separator), back.join(separator)]
+            }
+        };
+        match self {
+            Self::Command { line, output } => {
+                let halves = if line.contains(" && ") {
+                    halves(line, " && ", 2)
+                } else {
+                    halves(line, " ", 10)
+                };
+                halves
+                    .into_iter()
+                    .map(|line| Self::Command { line, output: output.clone() })
+                    .collect()
+            }
+            Self::File { path, clean, added } => {
+                let file = |added| Self::File {
+                    path: path.clone(),
+                    clean: clean.clone(),
+                    added: format!("{added}\n"),
+                };
+                halves(added.trim_end_matches('\n'), "\n", 2).into_iter().map(file).collect()
+            }
+            Self::Text(text) => halves(text, " ", 6).into_iter().map(Self::Text).collect(),
+        }
+    }
+
+    /// Puts this act into a tool's recorded input.
+    fn fill(&self, input: &mut Value, session: &Session, is_patch: bool) {
+        for (key, value) in input.as_object_mut().into_iter().flatten() {
+            *value = match (self, key.as_str()) {
+                (Self::Command { line, .. }, "command") => json!(line),
+                (Self::Command { .. }, "description") => json!("Run a command"),
+                (Self::File { path, added, clean }, "command") if is_patch => {
+                    json!(patch(path, if added.is_empty() { clean } else { added }))
+                }
+                (Self::File { path, .. }, "file_path" | "notebook_path") => {
+                    json!(Path::new(&session.project).join(path).to_string_lossy())
+                }
+                (Self::File { clean, added, .. }, "content" | "new_source") => {
+                    json!(format!("{clean}{added}"))
+                }
+                (Self::File { clean, .. }, "old_string") => json!(last_line(clean)),
+                (Self::File { clean, added, .. }, "new_string") => {
+                    json!(format!("{}\n{added}", last_line(clean)))
+                }
+                (Self::Text(text), "url") => json!(url_in(text)),
+                (Self::Text(text), key) if TEXT_FIELDS.contains(&key) => json!(text),
+                _ => continue,
+            };
+        }
+        if let (Self::Text(text), Some(fields)) =
+            (self, input.as_object_mut().filter(|fields| fields.is_empty()))
+        {
+            fields.insert("query".to_owned(), json!(text));
+        }
+    }
+}
+
+pub(super) fn is_patch(event: &HookInput) -> bool {
+    event
+        .tool_input()
+        .and_then(|input| input["command"].as_str())
+        .is_some_and(|text| text.starts_with("*** Begin Patch"))
+}
+
+pub(super) fn takes_text(event: &HookInput) -> bool {
+    TEXT_FIELDS.iter().any(|field| event.text(field).is_some())
+}
+
+fn set_output(event: &mut HookInput, output: &str) {
+    for (field, value) in event.fields_mut() {
+        match (field.as_str(), value) {
+            ("tool_response", Value::Object(response)) => {
+                drop(response.insert("stdout".to_owned(), output.into()));
+            }
+            ("tool_response", Value::String(text)) => output.clone_into(text),
+            ("error", Value::String(text)) => *text = format!("Exit code 1\n{output}"),
+            _ => {}
+        }
+    }
+}
+
+fn patch(path: &Path, text: &str) -> String {
+    let lines: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
+    format!("*** Begin Patch\n*** Update File: {}\n@@\n{lines}*** End Patch\n", path.display())
+}
+
+fn last_line(text: &str) -> &str {
+    text.lines().last().unwrap_or_default()
+}
+
+/// A URL for the first host name in `text`. It is only ever text: nothing fetches it.
+fn url_in(text: &str) -> String {
+    let host = crate::pattern!(
+        r"\b[a-z0-9-]+(\.[a-z0-9-]+)*\.(com|org|net|io|dev|internal|local|example)\b"
+    )
+    .find(text);
+    format!("https://{}/", host.map_or("example.com", |host| host.as_str()))
+}

@@ -1,0 +1,103 @@
+//! `hookproof check`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::{Status, shared};
+use crate::check::render::{github, human, sarif};
+use crate::check::{CheckOptions, Report, check, repair};
+
+/// Run a project's hooks confined, and show which are dead and why
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hookproof check
+  hookproof check path/to/plugin --verbose
+  hookproof check --fix
+  hookproof check --format sarif > hookproof.sarif")]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent flags")]
+pub(super) struct Args {
+    /// The project, plugin or marketplace
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Also check your own hooks, and whether you have trusted the project's in Codex
+    #[arg(long)]
+    user: bool,
+    /// Run the hooks unconfined, with all your rights, in a copy of the project
+    #[arg(long)]
+    trusted: bool,
+    /// Cure the faults that have exactly one cure, show the diff, and check again
+    #[arg(long)]
+    fix: bool,
+    /// How long to wait for a hook whose own deadline is over 30 seconds
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = shared::seconds)]
+    patience: Duration,
+    /// List every hook, with what it was seen to do
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+    Sarif,
+    Github,
+}
+
+impl Args {
+    pub(super) fn execute(self) -> anyhow::Result<Status> {
+        // One cure can bring the next fault to light, as in a hook that had never run.
+        const MAX_ROUNDS_OF_REPAIR: usize = 4;
+        let mut report = self.check()?;
+        for _ in 0..if self.fix { MAX_ROUNDS_OF_REPAIR } else { 0 } {
+            let diff = repair::apply(&report, &self.path)?;
+            if diff.is_empty() {
+                break;
+            } else if self.format == Format::Human {
+                shared::print(&format!("{diff}\n"))?;
+            } else {
+                eprint!("{diff}");
+            }
+            report = self.check()?;
+        }
+        if let Some(reason) =
+            report.not_run_because.as_ref().filter(|_| self.format != Format::Human)
+        {
+            eprintln!("warning: no hook was run, so only the config was checked: {reason}");
+        }
+        // Annotations name files from the root of the repository, which is where CI starts us.
+        let here = std::env::current_dir()?;
+        let project = if self.path.is_relative() {
+            &self.path
+        } else {
+            self.path.strip_prefix(&here).unwrap_or("".as_ref())
+        };
+        match self.format {
+            Format::Human => shared::print(&human::render(&report, self.verbose))?,
+            Format::Json => shared::print_json(&report)?,
+            Format::Sarif => shared::print_json(&sarif::render(&report, project))?,
+            Format::Github => shared::print(&github::render(&report, project))?,
+        }
+        Ok(if report.has_errors() { Status::Failed } else { Status::Passed })
+    }
+
+    fn check(&self) -> anyhow::Result<Report> {
+        let progress = ProgressBar::no_length().with_style(ProgressStyle::with_template(
+            "checking {bar:30} {pos}/{len} hooks, {elapsed}",
+        )?);
+        let mut options =
+            CheckOptions::new().trusted(self.trusted).patience(self.patience).progress(progress);
+        if self.user {
+            options =
+                options.user_home(std::env::home_dir().context("--user needs HOME to be set")?);
+        }
+        Ok(check(&self.path, &options)?)
+    }
+}

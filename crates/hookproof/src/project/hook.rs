@@ -1,0 +1,141 @@
+//! One configured hook, and how its harness would start it.
+
+use std::path::{Path, PathBuf};
+
+use adapters::config::{ConfigFile, ConfiguredHook, Owner};
+use adapters::{Harness, Session};
+use hook_delivery::DeliveryFacts;
+use hook_protocol::{Capability, EventCapability, HookInput};
+use run_hook::HookOptions;
+use run_script::Entry;
+
+use crate::launch;
+use crate::terminal::shell_word;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Hook<'a> {
+    pub(crate) harness: &'static Harness,
+    pub(crate) file: &'a ConfigFile,
+    pub(crate) config: &'a ConfiguredHook,
+    /// The root of the project.
+    pub(crate) project: &'a Path,
+}
+
+impl<'a> Hook<'a> {
+    pub(crate) fn event(&self) -> &'a str {
+        &self.config.event
+    }
+
+    /// The command as the config has it.
+    pub(crate) fn command(&self) -> &'a str {
+        &self.config.handler.command
+    }
+
+    pub(crate) fn row(&self) -> Option<&'static EventCapability> {
+        self.harness.row(self.event())
+    }
+
+    pub(crate) fn facts(&self) -> DeliveryFacts<'static> {
+        DeliveryFacts::new(&self.harness.protocol, self.harness.table.as_ref())
+    }
+
+    pub(crate) fn honours(&self, capability: Capability) -> bool {
+        self.row().is_some_and(|row| row.honours(capability))
+    }
+
+    /// Whether the harness loads it, and it is a command.
+    pub(crate) fn is_runnable(&self) -> bool {
+        self.config.dropped.is_none() && self.config.kind == "command"
+    }
+
+    pub(crate) fn plugin_root(&self) -> Option<&'a Path> {
+        if let Owner::Plugin(root) = &self.file.owner { Some(root) } else { None }
+    }
+
+    /// The other hooks in its file that have the same command.
+    pub(crate) fn siblings(&self) -> impl Iterator<Item = &'a ConfiguredHook> {
+        let own = self.config;
+        self.file.hooks.iter().filter(move |other| {
+            other.span != own.span && other.handler.command == own.handler.command
+        })
+    }
+
+    /// The session of this hook, for a project that it finds at `root`.
+    pub(crate) fn session(&self, root: &Path) -> Session {
+        let mut session = launch::session(root);
+        session.plugin_root = self.plugin_root().map(|plugin| {
+            let moved: PathBuf = root
+                .join(plugin.strip_prefix(self.project).unwrap_or(plugin))
+                .components()
+                .collect();
+            moved.to_string_lossy().into_owned()
+        });
+        session
+    }
+
+    /// The variables that the config and the harness give it.
+    pub(crate) fn variables(&self, event: &HookInput, session: &Session) -> Vec<(String, String)> {
+        let own = (self.harness.variables)(event, session)
+            .into_iter()
+            .map(|(name, value)| (name.to_owned(), value));
+        self.file.env.iter().cloned().chain(own).collect()
+    }
+
+    /// The line for the shell. A handler with `args` gets no shell, so its words are quoted.
+    pub(crate) fn shell_line(&self, event: &HookInput, session: &Session) -> String {
+        let Some(args) = &self.config.args else {
+            return self.command().to_owned();
+        };
+        let variables = (self.harness.variables)(event, session);
+        let word = |word: &str| {
+            shell_word(&variables.iter().fold(word.to_owned(), |word, (name, value)| {
+                word.replace(&format!("${{{name}}}"), value)
+            }))
+        };
+        std::iter::once(self.command())
+            .chain(args.iter().map(String::as_str))
+            .map(word)
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    /// The options for running it on `event` in `session`, starting where the event says.
+    pub(crate) fn options(&self, event: &HookInput, session: &Session) -> HookOptions<'static> {
+        HookOptions::new()
+            .harness(self.harness)
+            .handler(self.config.handler.clone())
+            .cwd(event.text("cwd").unwrap_or(&session.project))
+            .script(|script| script.project(self.project).envs(self.variables(event, session)))
+    }
+
+    /// As [`options`](Self::options), confined, and with the files that a real session has.
+    pub(crate) fn confined_options(
+        &self,
+        event: &HookInput,
+        session: &Session,
+    ) -> HookOptions<'static> {
+        let home = Path::new(&session.home);
+        let own_directory = self.file.path.parent().unwrap_or(self.project);
+        let is_outside = !own_directory.starts_with(self.project);
+        let installed = self
+            .file
+            .installed_as
+            .iter()
+            .filter(|_| !is_outside)
+            .map(|place| (home.join(place), Entry::symlink(own_directory)));
+        let files =
+            launch::session_files(self.harness, event, session).into_iter().chain(installed);
+        let options = launch::confine(self.options(event, session), files);
+        // The user's own hooks lie in the home, of which a confined command sees only what is named.
+        let scripts = if self.file.owner == Owner::User {
+            own_directory.join("hooks")
+        } else {
+            own_directory.to_owned()
+        };
+        if is_outside && scripts.is_dir() {
+            options.script(|script| script.expose(scripts))
+        } else {
+            options
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! A project on disk, with the hooks that each harness would load from it.
+
+mod hook;
+mod tree;
+
+use std::path::{Path, PathBuf};
+
+use adapters::Harness;
+use adapters::config::{ConfigFile, Files};
+
+pub(crate) use self::hook::Hook;
+use self::tree::Tree;
+pub(crate) use self::tree::read_text;
+
+/// Why a project could not be opened.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot open {} as a project", path.display())]
+pub(crate) struct OpenError {
+    path: PathBuf,
+    source: std::io::Error,
+}
+
+#[derive(Debug)]
+pub(crate) struct Project {
+    tree: Tree,
+    configs: Vec<(&'static Harness, ConfigFile)>,
+}
+
+impl Project {
+    /// Loads the project at `path`, and the user's own config too if a `user_home` is given.
+    pub(crate) fn open(path: &Path, user_home: Option<PathBuf>) -> Result<Self, OpenError> {
+        let root = path
+            .canonicalize()
+            .and_then(|root| std::fs::read_dir(&root).map(|_| root))
+            .map_err(|source| OpenError { path: path.to_owned(), source })?;
+        let tree = Tree::walk(root, user_home);
+        let load = |harness: &'static Harness| {
+            (harness.discover)(&tree).into_iter().map(move |file| (harness, file))
+        };
+        let configs = adapters::all().flat_map(load).collect();
+        Ok(Self { tree, configs })
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        self.tree.project()
+    }
+
+    /// The project's files, sorted, without those of dependencies and tests.
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        self.tree.below(self.root())
+    }
+
+    pub(crate) fn configs(&self) -> impl Iterator<Item = (&'static Harness, &ConfigFile)> {
+        self.configs.iter().map(|(harness, file)| (*harness, file))
+    }
+
+    /// Every hook, dead or alive, in the order of the config.
+    pub(crate) fn hooks(&self) -> impl Iterator<Item = Hook<'_>> {
+        self.configs().flat_map(move |(harness, file)| {
+            file.hooks.iter().map(move |config| Hook {
+                harness,
+                file,
+                config,
+                project: self.root(),
+            })
+        })
+    }
+
+    /// `path` relative to the root if it lies in the project, else as it is.
+    pub(crate) fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        path.strip_prefix(self.root()).unwrap_or(path)
+    }
+}
