@@ -20,8 +20,8 @@ use crate::{http, stand_in};
 /// How long hooks that run in the background may hold up the next step of a session.
 pub(crate) const BACKGROUND_LIMIT: Duration = Duration::from_secs(5);
 
-/// How long to wait for an event that the harness fires in its own time.
-const DETACHED_LIMIT: Duration = Duration::from_secs(20);
+/// How long to wait for what the harness does in its own time, and a hook may keep it from.
+const PATIENCE: Duration = Duration::from_secs(20);
 
 /// What the driver and the servers share.
 #[derive(Debug)]
@@ -127,7 +127,7 @@ impl Session<'_> {
 
     /// Waits until the model is asked for the last of the current turn's replies.
     pub(crate) fn await_last_reply(&self) {
-        self.journal.wait(Duration::MAX, |entries| {
+        self.journal.wait(PATIENCE, |entries| {
             let replies = self.plan.script.turns[entries.turn].replies.len();
             entries.count_requests(entries.turn, crate::Purpose::Main) >= replies
         });
@@ -136,7 +136,7 @@ impl Session<'_> {
     /// Waits for the session's event, if it belongs to this turn and the harness does not wait.
     pub(crate) fn await_detached_event(&self) {
         if let Some(target) = self.plan.target.as_ref().filter(|target| target.detached) {
-            self.journal.wait(DETACHED_LIMIT, |entries| {
+            self.journal.wait(PATIENCE, |entries| {
                 let hooks_are_off = entries.hooks.is_empty();
                 target.payload(entries).is_some() || entries.turn != target.turn || hooks_are_off
             });

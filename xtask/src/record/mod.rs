@@ -4,6 +4,8 @@ mod progress;
 mod recording;
 mod report;
 mod runner;
+#[cfg(test)]
+mod tests;
 
 use std::path::PathBuf;
 use std::time::Instant;

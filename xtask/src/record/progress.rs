@@ -13,11 +13,11 @@ use serde_json::Value;
 
 use super::recording::Recording;
 
-const VERSION: u32 = 1;
+const VERSION: u64 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Line {
-    version: u32,
+    version: u64,
     inputs: Value,
     observed: Observed,
 }
@@ -44,15 +44,13 @@ impl Progress {
         file.read_to_end(&mut text).with_context(context)?;
 
         // An interruption can cut a line short. That recording is simply run again.
-        let lines =
-            text.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok());
+        let lines = text.split(|&byte| byte == b'\n').map(serde_json::from_slice::<Value>);
         let mut results = HashMap::new();
-        for Line { version, inputs, observed } in lines {
-            ensure!(
-                version <= VERSION,
-                "{} is from a newer version of this command",
-                path.display()
-            );
+        for line in lines.flatten() {
+            let is_newer = line["version"].as_u64() > Some(VERSION);
+            ensure!(!is_newer, "{} is from a newer version of this command", path.display());
+            let Line { inputs, observed, .. } =
+                serde_json::from_value(line).with_context(context)?;
             results.insert(inputs, observed);
         }
         Ok(Self { path, file, results: Mutex::new(results) })

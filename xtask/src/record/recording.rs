@@ -21,7 +21,7 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    fn parse(line: &str) -> anyhow::Result<Self> {
+    pub(super) fn parse(line: &str) -> anyhow::Result<Self> {
         let mut inputs: Map<String, Value> = serde_json::from_str(line)?;
         let observed = inputs.shift_remove("observed").map(serde_json::from_value).transpose()?;
         let id = inputs.get("id").and_then(Value::as_str).context("it has no `id`")?.to_owned();

@@ -86,7 +86,7 @@ fn settle(
 }
 
 /// Groups the recordings that only ask whether one mute hook is started for the same vetoed call.
-fn batches<'a>(recordings: &[&'a Recording]) -> Vec<Vec<&'a Recording>> {
+pub(super) fn batches<'a>(recordings: &[&'a Recording]) -> Vec<Vec<&'a Recording>> {
     let mut batches = Vec::<Vec<_>>::new();
     let mut open = HashMap::new();
     for &recording in recordings {
