@@ -14,6 +14,7 @@ super::checks! {
     CONFINED decoys_cannot_be_read;
     CONFINED a_variable_can_be_passed_and_a_path_exposed;
     CONFINED toolchains_under_the_home_run_and_cannot_be_changed;
+    NAMESPACES a_login_shell_comes_with_a_password_file_of_its_own;
     CONFINED the_home_is_refused_as_a_project;
     CONFINED roots_own_secrets_are_hidden "root";
     CONFINED ways_around_the_filter_are_closed "python3";
@@ -84,6 +85,12 @@ fn toolchains_under_the_home_run_and_cannot_be_changed(world: &World) {
         format!("found\n{}", "ran\nkept\n".repeat(4))
     );
     assert_eq!(world.snapshot(), before);
+}
+
+fn a_login_shell_comes_with_a_password_file_of_its_own(world: &World) {
+    let options = world.options().login_shell("/opt/shell");
+    let result = succeed("cut -d: -f7 /etc/passwd; whoami", &options);
+    assert_eq!(result.stdout.text(), "/opt/shell\nuser\n");
 }
 
 fn the_home_is_refused_as_a_project(world: &World) {
