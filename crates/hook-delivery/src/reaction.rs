@@ -137,6 +137,13 @@ pub(crate) fn combine(
     let any =
         |signals: &[&Signal], wanted| signals.iter().any(|s| s.consequences.contains(&wanted));
     let vetoed = any(&signals, Veto) && !any(&signals, CancelVeto);
+    if vetoed && row.has(Quirk::EchoesOutput) {
+        // The command then fails, and its error names only the hooks that stopped it.
+        let vetoes =
+            |reading: &Reading| reading.signals.iter().any(|s| s.consequences.contains(&Veto));
+        signals =
+            heard.iter().filter(|(_, it)| vetoes(it)).flat_map(|(_, it)| &it.signals).collect();
+    }
     let mut outcome = Outcome { action_happened: row.gate.map(|_| !vetoed), ..Outcome::default() };
     if let Some(gate) = row.gate.filter(|_| !vetoed) {
         match pass_gate(gate, event, &heard, protocol, assume.approval) {

@@ -35,14 +35,24 @@ pub(super) const NAMES: &[&str] = &[
 ];
 
 const WRAPPERS: &[Wrapper] = &[
+    Wrapper::new("builtin", &[]),
+    Wrapper::new("chrt", &[]).after_operands(1),
     Wrapper::new("command", &[]).unless(&["-v", "-V"]),
     Wrapper::new("doas", &["-C", "-a", "-u"]),
     Wrapper::new("env", &["-C", "-S", "-u", "--chdir", "--split-string", "--unset"]),
     Wrapper::new("exec", &["-a"]),
+    Wrapper::new("flock", &["-E", "-w", "--timeout"]).after_operands(1),
+    Wrapper::new("ionice", &["-c", "-n"]),
+    Wrapper::new("ltrace", &["-e", "-o"]),
     Wrapper::new("nice", &["-n", "--adjustment"]),
+    Wrapper::new("nocorrect", &[]),
+    Wrapper::new("noglob", &[]),
     Wrapper::new("nohup", &[]),
+    Wrapper::new("nsenter", &["-t"]),
+    Wrapper::new("pkexec", &["--user"]),
     Wrapper::new("setsid", &[]),
     Wrapper::new("stdbuf", &["-e", "-i", "-o", "--error", "--input", "--output"]),
+    Wrapper::new("strace", &["-e", "-o", "-s"]),
     Wrapper::new(
         "sudo",
         &[
@@ -50,8 +60,10 @@ const WRAPPERS: &[Wrapper] = &[
             "--user",
         ],
     ),
+    Wrapper::new("taskset", &[]).after_operands(1),
     Wrapper::new("time", &["-f", "-o", "--format", "--output"]),
     Wrapper::new("timeout", &["-k", "-s", "--kill-after", "--signal"]).after_operands(1),
+    Wrapper::new("unshare", &[]),
     Wrapper::new("watch", &["-n", "--interval"]),
     Wrapper::new(
         "xargs",

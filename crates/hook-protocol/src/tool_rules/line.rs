@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use brush_parser::ast::{
     self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand, ExtendedTestExpr,
-    IoFileRedirectTarget, IoRedirect,
+    IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, SeparatorOperator,
 };
 use brush_parser::{ParserOptions, TokenizerError};
 
+use super::command::SimpleCommand;
 use super::word::Place;
 use super::wrapper::{Wrapper, program_name};
 
@@ -23,28 +24,14 @@ const MAX_LINE_BYTES: usize = 10_000;
 /// before it starts.
 const MAX_NESTING: usize = 6;
 
+/// The value of `$HOME` where the real one is not known.
+const SOME_HOME: &str = "/home/user";
+
+/// Builtins whose arguments are assignments.
+const DECLARATIONS: [&str; 4] = ["declare", "export", "readonly", "typeset"];
+
 /// Programs whose arguments may be code.
 const EVALUATORS: [&str; 5] = ["sh", "bash", "eval", "[", "[["];
-
-/// One program with its arguments.
-#[derive(Debug, Default)]
-pub(super) struct SimpleCommand {
-    /// The words as they were typed, with assignments and without redirections.
-    written: Vec<String>,
-    /// The words that the program gets.
-    arguments: Vec<String>,
-}
-
-impl SimpleCommand {
-    /// The command as written, unquoted, and behind each of its wrappers.
-    pub(super) fn spellings(&self, wrappers: &[Wrapper]) -> impl Iterator<Item = String> {
-        let unwrapped = std::iter::successors(Some(self.arguments.as_slice()), |words| {
-            let (program, arguments) = words.split_first()?;
-            Wrapper::of(program, wrappers)?.command_in(arguments)
-        });
-        std::iter::once(self.written.as_slice()).chain(unwrapped).map(|words| words.join(" "))
-    }
-}
 
 /// What can be known of a command line without running it.
 #[derive(Debug, Default)]
@@ -64,8 +51,14 @@ impl Line {
         if text.len() > MAX_LINE_BYTES {
             return Err("too much text to parse");
         }
+        if text.contains("\\ ") || text.contains("\\\t") {
+            return Err("an escaped space");
+        }
+        if text.contains(|char: char| char.is_whitespace() && !char.is_ascii()) {
+            return Err("a space that is not ASCII");
+        }
         let mut line = Self { has_structure: text.contains('\''), ..Self::default() };
-        line.variables.insert("HOME".to_owned(), home.unwrap_or("$HOME").to_owned());
+        line.variables.insert("HOME".to_owned(), home.unwrap_or(SOME_HOME).to_owned());
         line.walk_text(&super::word::inline_here_documents(text))?;
         Ok(line)
     }
@@ -106,32 +99,67 @@ impl Line {
 
     fn walk_list(&mut self, list: &ast::CompoundList) -> Result<(), Doubt> {
         self.has_structure |= list.0.len() > 1;
-        for ast::CompoundListItem(chain, _) in &list.0 {
-            self.has_structure |= !chain.additional.is_empty();
-            self.walk_pipeline(&chain.first)?;
-            for AndOr::And(pipeline) | AndOr::Or(pipeline) in &chain.additional {
-                self.walk_pipeline(pipeline)?;
-            }
-        }
+        list.0.iter().try_for_each(|ast::CompoundListItem(chain, separator)| match separator {
+            SeparatorOperator::Async => self.perhaps(|line| line.walk_chain(chain)),
+            SeparatorOperator::Sequence => self.walk_chain(chain),
+        })
+    }
+
+    fn walk_chain(&mut self, chain: &ast::AndOrList) -> Result<(), Doubt> {
+        self.has_structure |= !chain.additional.is_empty();
+        let before = self.variables.clone();
+        self.walk_pipeline(&chain.first)?;
+        self.perhaps(|line| {
+            chain.additional.iter().try_for_each(|link| match link {
+                AndOr::And(pipeline) => line.walk_pipeline(pipeline),
+                AndOr::Or(pipeline) => {
+                    line.forget_changes_since(&before);
+                    line.walk_pipeline(pipeline)
+                }
+            })
+        })
+    }
+
+    /// Walks commands that may not run in this shell, so that what they assign is unknown after.
+    fn perhaps(&mut self, walk: impl FnOnce(&mut Self) -> Result<(), Doubt>) -> Result<(), Doubt> {
+        let before = self.variables.clone();
+        walk(self)?;
+        self.forget_changes_since(&before);
         Ok(())
+    }
+
+    fn forget_changes_since(&mut self, before: &HashMap<String, String>) {
+        self.variables.retain(|name, value| before.get(name) == Some(value));
     }
 
     fn walk_pipeline(&mut self, pipeline: &ast::Pipeline) -> Result<(), Doubt> {
         self.has_structure |= pipeline.bang || pipeline.seq.len() > 1;
         for (index, command) in pipeline.seq.iter().enumerate() {
+            let is_timed = pipeline.timed.is_some() && index == 0;
             let redirects = match command {
+                ast::Command::Simple(simple) if pipeline.seq.len() == 1 => {
+                    return self.walk_simple(simple, is_timed);
+                }
                 ast::Command::Simple(simple) => {
-                    self.walk_simple(simple, pipeline.timed.is_some() && index == 0)?;
+                    if index + 1 < pipeline.seq.len() && has_here_document(simple) {
+                        return Err("a here-document before a pipe");
+                    }
+                    self.perhaps(|line| line.walk_simple(simple, is_timed))?;
                     continue;
                 }
-                ast::Command::Compound(compound, redirects) => {
-                    self.walk_compound(compound)?;
-                    redirects
+                ast::Command::Compound(_, Some(_)) => return Err("a redirected compound command"),
+                ast::Command::Compound(compound, None) => {
+                    self.perhaps(|line| line.walk_compound(compound))?;
+                    &None
                 }
                 ast::Command::ExtendedTest(test, redirects) => {
                     self.walk_test(&test.expr)?;
                     let words = vec!["[[".to_owned(), test.expr.to_string(), "]]".to_owned()];
-                    self.commands.push(SimpleCommand { written: words.clone(), arguments: words });
+                    self.commands.push(SimpleCommand {
+                        written: words.clone(),
+                        assignments: 0,
+                        arguments: words,
+                    });
                     redirects
                 }
                 ast::Command::Function(_) => return Err("a function"),
@@ -202,7 +230,7 @@ impl Line {
             command.arguments.push("time".to_owned());
         }
         let name = simple.word_or_name.as_ref();
-        let declares = name.is_none_or(|name| name.value == "export");
+        let declares = name.is_none_or(|name| DECLARATIONS.contains(&name.value.as_str()));
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
             self.has_structure = true;
             self.walk_item(item, declares, &mut command)?;
@@ -210,11 +238,15 @@ impl Line {
         let Some(name) = name else {
             return Ok(());
         };
+        command.assignments = if is_timed { 0 } else { command.written.len() };
         command.written.push(name.value.clone());
         command.arguments.push(self.expand(&name.value, Place::Program)?.text);
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             let argument = self.walk_item(item, declares, &mut command)?;
             command.arguments.extend(argument);
+        }
+        if name.value == "local" && command.arguments.iter().any(|word| word.contains('=')) {
+            return Err("an assignment with `local`");
         }
         self.commands.push(command);
         Ok(())
@@ -243,7 +275,9 @@ impl Line {
         let expanded = self.expand(&word.value, place)?;
         if declares && let Some((name, value)) = expanded.text.split_once('=') {
             self.has_structure = true;
-            if expanded.is_literal {
+            if name == "IFS" {
+                return Err("an assignment to IFS");
+            } else if expanded.is_literal {
                 self.variables.insert(name.to_owned(), value.to_owned());
             } else {
                 self.variables.remove(name);
@@ -258,6 +292,10 @@ impl Line {
         match redirect {
             IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(..)) => {
                 Err(PROCESS_SUBSTITUTION)
+            }
+            IoRedirect::File(_, IoFileRedirectKind::ReadAndWrite, _) => Err("a `<>` redirection"),
+            IoRedirect::File(_, _, IoFileRedirectTarget::Duplicate(word)) if word.value == "-" => {
+                Err("a redirection that closes a descriptor")
             }
             IoRedirect::HereDocument(_, document) if document.requires_expansion => {
                 Err("an unquoted here-document")
@@ -280,6 +318,11 @@ impl Line {
 
 const PROCESS_SUBSTITUTION: Doubt = "a process substitution";
 const TOO_DEEP: Doubt = "too much nesting to parse";
+
+fn has_here_document(simple: &ast::SimpleCommand) -> bool {
+    let mut items = simple.suffix.iter().flat_map(|suffix| &suffix.0);
+    items.any(|item| matches!(item, Item::IoRedirect(IoRedirect::HereDocument(..))))
+}
 
 fn parse_program(text: &str) -> Result<ast::Program, Doubt> {
     if bracket_depth(text) > MAX_NESTING {

@@ -3,6 +3,7 @@
 //! The pattern of a shell tool is tried on each simple command of the line. The pattern of a file
 //! tool is a gitignore rule. Which tools are which is up to the harness.
 
+mod command;
 mod line;
 mod path;
 mod wildcard;

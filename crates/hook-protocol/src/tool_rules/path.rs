@@ -36,8 +36,12 @@ fn is_ignored(rule: &str, file: &Path, root: &str) -> bool {
     }
     // Braces are plain characters in a rule, but alternatives to the library.
     let rule = rule.replace('{', "\\{").replace('}', "\\}");
-    GitignoreBuilder::new(".")
-        .case_insensitive(true)
-        .and_then(|builder| builder.add_line(None, &rule)?.build())
-        .is_ok_and(|rules| rules.matched_path_or_any_parents(relative, false).is_ignore())
+    // A final `/**` also matches what comes before it.
+    let stem = rule.strip_suffix("/**").map(|stem| format!("/{}", stem.trim_start_matches('/')));
+    let mut builder = GitignoreBuilder::new(".");
+    let rules = builder.allow_unclosed_class(false).case_insensitive(true).and_then(|builder| {
+        builder.add_line(None, &rule)?.add_line(None, &stem.unwrap_or_default())?.build()
+    });
+    let mut places = relative.ancestors().take_while(|place| !place.as_os_str().is_empty());
+    rules.is_ok_and(|rules| places.any(|place| rules.matched(place, place != relative).is_ignore()))
 }

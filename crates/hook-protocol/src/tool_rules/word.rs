@@ -9,6 +9,32 @@ use fancy_regex::{Captures, Regex};
 
 use super::line::{Doubt, Line, SYNTAX_ERROR};
 
+/// The variables that are taken to be harmless beside other text in double quotes.
+const SET_BY_THE_SHELL: &[&str] = &[
+    "!",
+    "#",
+    "$",
+    "-",
+    "?",
+    "BASHPID",
+    "BASH_VERSION",
+    "EUID",
+    "HOSTNAME",
+    "LINENO",
+    "LOGNAME",
+    "OLDPWD",
+    "PATH",
+    "PPID",
+    "PWD",
+    "RANDOM",
+    "SECONDS",
+    "SHELL",
+    "SHLVL",
+    "TMPDIR",
+    "UID",
+    "USER",
+];
+
 /// Where in a command a word stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Place {
@@ -30,7 +56,7 @@ struct Site<'a> {
     word: &'a str,
     place: Place,
     is_quoted: bool,
-    /// No other piece shares its word or its quotes.
+    /// No other piece shares its word, or no literal text its quotes.
     is_alone: bool,
 }
 
@@ -42,6 +68,13 @@ impl Line {
             brush_parser::word::parse(word, &ParserOptions::default()).map_err(|_| SYNTAX_ERROR)?;
         if place != Place::Assignment && has_brace_expansion(&pieces) {
             return Err("a brace expansion");
+        }
+        if word.strip_prefix('=').is_some_and(|rest| rest.starts_with(char::is_alphabetic)) {
+            return Err("a word that zsh would expand to a path");
+        }
+        if word.len() > 1 && word.ends_with('$') && !word.ends_with("$$") && !word.ends_with("\\$")
+        {
+            return Err("a lone `$`");
         }
         let site = Site { word, place, is_quoted: false, is_alone: pieces.len() == 1 };
         pieces.iter().try_for_each(|piece| self.expand_piece(piece, site, &mut expanded))?;
@@ -65,7 +98,6 @@ impl Line {
             WordPiece::TildeExpansion(_) => expanded.text.push_str(source),
             WordPiece::EscapeSequence(escape) => {
                 match escape.strip_prefix('\\').unwrap_or(escape) {
-                    " " | "\t" => return Err("an escaped space"),
                     "\n" => {}
                     escaped => expanded.text.push_str(escaped),
                 }
@@ -74,10 +106,17 @@ impl Line {
                 return Err("a `$'…'` string");
             }
             WordPiece::DoubleQuotedSequence(inner) => {
-                let site = Site { is_quoted: true, is_alone: inner.len() == 1, ..site };
+                let is_literal = |piece: &WordPieceWithSource| {
+                    matches!(piece.piece, WordPiece::Text(_) | WordPiece::EscapeSequence(_))
+                };
+                let site =
+                    Site { is_quoted: true, is_alone: !inner.iter().any(is_literal), ..site };
                 inner.iter().try_for_each(|piece| self.expand_piece(piece, site, expanded))?;
             }
             WordPiece::ArithmeticExpression(expression) => {
+                if source.starts_with("$[") {
+                    return Err("arithmetic in `$[ ]`");
+                }
                 if expression
                     .value
                     .contains(|char: char| char.is_alphabetic() || "$`_".contains(char))
@@ -106,18 +145,23 @@ impl Line {
         site: Site<'_>,
         expanded: &mut Expanded,
     ) -> Result<(), Doubt> {
-        let name = source.trim_start_matches('$');
-        let braced = name.strip_prefix('{').and_then(|name| name.strip_suffix('}'));
-        let name = braced.unwrap_or(name);
+        let name = source.strip_prefix('$').unwrap_or(source);
+        let would_split =
+            |value: &str| value.is_empty() || value.contains([' ', '\t', '\n', '*', '?', '[']);
         match self.variables.get(name) {
-            Some(value) if !site.is_quoted && value.contains([' ', '\t', '\n', '*', '?', '[']) => {
+            _ if name.starts_with('{') => return Err("a `${ }` expansion"),
+            Some(value) if !site.is_quoted && would_split(value) => {
                 return Err("a variable that the shell would split");
             }
             Some(value) => {
                 expanded.is_literal &= name != "HOME" || site.place != Place::Program;
                 expanded.text.push_str(value);
             }
-            None if site.is_alone && !site.is_quoted && braced.is_none() => {
+            None if site.is_quoted && !site.is_alone && SET_BY_THE_SHELL.contains(&name) => {
+                expanded.is_literal = false;
+                expanded.text.push_str(source);
+            }
+            None if site.is_alone && !site.is_quoted => {
                 self.is_dynamic = true;
                 expanded.is_literal = false;
                 expanded.text.push_str(source);
