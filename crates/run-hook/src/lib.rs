@@ -15,10 +15,12 @@
 //! # Ok::<(), run_hook::Error>(())
 //! ```
 
+mod guard;
 mod options;
 mod run;
 
 pub use adapters::Harness;
+pub use guard::{Battery, BatteryError, GuardCase};
 pub use hook_delivery::{DeliveryChannel, HookDelivery, StrandedOutput};
 pub use hook_protocol::{
     BlockMechanism, Decision, HookInput, HookOutput, decide_hook, parse_hook_output,
