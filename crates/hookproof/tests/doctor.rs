@@ -19,8 +19,11 @@ fn main() -> std::process::ExitCode {
             Ok(())
         })
     };
-    let mut trials =
-        vec![trial("a_missing_harness_is_named", Box::new(a_missing_harness_is_named))];
+    let mut trials = vec![
+        trial("a_missing_harness_is_named", Box::new(a_missing_harness_is_named)),
+        trial("a_harness_is_found_and_not_run", Box::new(a_harness_is_found_and_not_run)),
+        trial("a_missing_rung_is_explained", Box::new(a_missing_rung_is_explained)),
+    ];
     let live: [(&str, &str, LiveTest); 3] = [
         ("claude-code", "agrees_with_its_table", agrees_with_its_table),
         ("codex", "agrees_with_its_table", agrees_with_its_table),
@@ -51,6 +54,22 @@ fn a_missing_harness_is_named() {
     let probed = doctor("/nowhere/harness", &["--live"]);
     assert_eq!(probed.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&probed.stderr).contains("/nowhere/harness"));
+}
+
+fn a_harness_is_found_and_not_run() {
+    let report: Value =
+        serde_json::from_slice(&doctor("false", &["--format=json"]).stdout).unwrap();
+    let harness = &report["harnesses"][0];
+    assert!(harness["program"].is_string());
+    assert_eq!((&harness["version"], &harness["problem"]), (&Value::Null, &Value::Null));
+}
+
+fn a_missing_rung_is_explained() {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
+    let output = command.arg("doctor").env("HOOKPROOF_CONFINEMENT", "none").output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout);
+    assert!(report.contains(r#"HOOKPROOF_CONFINEMENT is "none"; unset it"#), "{report}");
+    assert!(report.contains("no rung works"), "{report}");
 }
 
 fn agrees_with_its_table(binary: &Harness) {

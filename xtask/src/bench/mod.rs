@@ -3,6 +3,8 @@
 mod harness;
 mod measure;
 mod relay;
+mod soak;
+mod spawn;
 
 use clap::ValueEnum;
 
@@ -20,6 +22,10 @@ enum Benchmark {
     Harness,
     /// The cost of `hook-relay hook`
     Relay,
+    /// What thousands of confined runs leave behind
+    Soak,
+    /// The cost of a run, unconfined and confined
+    Spawn,
 }
 
 impl Args {
@@ -44,6 +50,8 @@ impl Benchmark {
         match self {
             Self::Harness => harness::run(),
             Self::Relay => relay::run(),
+            Self::Soak => soak::run(),
+            Self::Spawn => spawn::run(),
         }
     }
 }

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 use run_harness::Harness;
-use run_script::Support;
+use run_script::{Confinement, Rung, Support};
 use serde::Serialize;
 
 use super::Status;
@@ -39,6 +39,8 @@ pub(super) struct Args {
 struct Report {
     version: u32,
     confinement: &'static Support,
+    /// Whether a confined command can be let through to a named destination.
+    egress_routes: bool,
     harnesses: Vec<Installation>,
 }
 
@@ -48,8 +50,9 @@ struct Installation {
     /// The version that the table was measured on.
     table_version: Option<&'static str>,
     program: Option<PathBuf>,
+    /// Known only with `--live`, since nothing else runs the program.
     version: Option<String>,
-    /// Why there is no program, or no version.
+    /// Why there is no program.
     problem: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     probes: Option<Vec<Finding>>,
@@ -65,8 +68,12 @@ impl Args {
                 harnesses.iter().filter_map(|it| it.problem.as_deref()).collect();
             ensure!(problems.len() < harnesses.len(), "{}", problems.join("\n"));
         }
-        let report =
-            Report { version: 1, confinement: run_script::confinement_support(), harnesses };
+        let report = Report {
+            version: 1,
+            confinement: run_script::confinement_support(),
+            egress_routes: run_script::egress_routes(),
+            harnesses,
+        };
         match self.format {
             HumanOrJson::Human => print(&report.to_string())?,
             HumanOrJson::Json => print_json(&report)?,
@@ -87,14 +94,11 @@ impl Args {
             Err(error) => return Ok(Installation { problem: Some(error.to_string()), ..known }),
         };
         let found = Installation { program: Some(binary.program().to_owned()), ..known };
-        match binary.version() {
-            Ok(version) => {
-                let probes = self.live.then(|| probe_all(&binary, table)).transpose()?;
-                Ok(Installation { version: Some(version), probes, ..found })
-            }
-            Err(error) if self.live => Err(error.into()),
-            Err(error) => Ok(Installation { problem: Some(error.to_string()), ..found }),
+        if !self.live {
+            return Ok(found);
         }
+        let version = Some(binary.version()?);
+        Ok(Installation { version, probes: Some(probe_all(&binary, table)?), ..found })
     }
 }
 
@@ -113,23 +117,35 @@ impl fmt::Display for Report {
         for line in self.confinement.to_string().lines() {
             writeln!(out, "  {line}")?;
         }
+        match self.confinement.rung.map(Rung::confinement) {
+            Some(Confinement { enforced, recorded, .. }) => {
+                writeln!(out, "  enforces: {}", listed(&enforced))?;
+                writeln!(out, "  records: {}", listed(&recorded))?;
+                let routes = if self.egress_routes { "work" } else { "do not work" };
+                writeln!(out, "  allow-listed routes {routes}")?;
+            }
+            None => writeln!(out, "  no rung works, so hooks run only with --trusted")?,
+        }
         self.harnesses.iter().try_for_each(|installation| installation.fmt(out))
     }
+}
+
+fn listed(items: &[impl ToString]) -> String {
+    items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }
 
 impl fmt::Display for Installation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}", self.name)?;
         if let Some(program) = &self.program {
-            let version = self.version.as_deref().unwrap_or("unknown").escape_debug();
-            writeln!(out, "  version {version} at {}", program.display())?;
+            let what = self.version.as_ref().map_or("found".into(), |it| format!("version {it}"));
+            writeln!(out, "  {} at {}", what.escape_debug(), program.display())?;
         }
         for line in self.problem.iter().flat_map(|problem| problem.lines()) {
             writeln!(out, "  {line}")?;
         }
         if let Some(measured) = self.table_version {
-            let unproven =
-                self.probes.is_none() && self.version.as_deref().is_some_and(|it| it != measured);
+            let unproven = self.program.is_some() && self.probes.is_none();
             let advice =
                 if unproven { "; compare them with `hookproof doctor --live`" } else { "" };
             writeln!(out, "  the table was measured on {measured}{advice}")?;

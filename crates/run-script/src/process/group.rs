@@ -68,6 +68,8 @@ impl Group {
 }
 
 impl Job for Group {
+    const SEES_EVERY_CHILD: bool = false;
+
     fn watched(&self) -> Vec<BorrowedFd<'_>> {
         self.exit_notice.iter().map(AsFd::as_fd).collect()
     }

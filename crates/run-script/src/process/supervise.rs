@@ -16,6 +16,10 @@ const TICK: Duration = Duration::from_millis(10);
 
 /// A started command, with everything that it starts.
 pub(crate) trait Job {
+    /// Whether no child can go unnoticed. Pipes that stay open without one are then only held by a
+    /// process that another thread of ours is starting.
+    const SEES_EVERY_CHILD: bool;
+
     /// The descriptors that become readable when [`advance`](Self::advance) has work.
     fn watched(&self) -> Vec<BorrowedFd<'_>>;
 
@@ -42,8 +46,8 @@ pub(crate) struct Progress {
 }
 
 /// Runs `job` to its end. Unless the options keep its children, none of its processes is left.
-pub(crate) fn supervise(
-    job: &mut impl Job,
+pub(crate) fn supervise<J: Job>(
+    job: &mut J,
     mut streams: Streams<'_>,
     options: &RunOptions,
 ) -> io::Result<ScriptResult> {
@@ -54,7 +58,9 @@ pub(crate) fn supervise(
             Ok(progress) => progress,
             Err(error) => return job.kill().and(Err(error)),
         };
-        let seen = Seen { progress, pipes_open: streams.outputs_open(), at: start.elapsed() };
+        let extinct = J::SEES_EVERY_CHILD && progress.exit.is_some() && !progress.children;
+        let seen =
+            Seen { progress, pipes_open: streams.outputs_open() && !extinct, at: start.elapsed() };
         if let Some(exit) = ending.decide(seen, options.is_cancelled()) {
             let interrupted = matches!(exit, Exit::TimedOut | Exit::Cancelled);
             let remains = progress.children || seen.pipes_open;

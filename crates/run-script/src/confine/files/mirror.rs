@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -93,23 +94,38 @@ impl<'a> Mirror<'a> {
         let retarget = |target: &Path| self.translator.inward_os(target).into();
         copy_project(&view.project, &view.project, &retarget, &self.ground, &mut baseline)?;
 
-        let shown = self.readable.paths.iter().chain(&view.exposed);
-        let links = shown.map(|path| (path.as_path(), path.as_path()));
-        for (at, to) in links.chain(needed_links(view, self.readable)) {
-            // What lies behind an earlier link is shown already, and must not be written to.
-            let is_free = self.ground.locate(at).symlink_metadata().is_err()
-                && !at.ancestors().any(|above| self.ground.locate(above).is_symlink());
-            if is_free {
-                let link = Entry::Symlink(retarget(to));
-                lay(at, link, &self.ground, &mut baseline).during("lay out the mirror")?;
-            }
-        }
+        self.link_readable(&mut baseline).during("lay out the mirror")?;
 
         for (path, entry) in &options.staged {
             let inward = |entry| translate_entry(entry, |text| self.translator.inward(text));
             stage(path, entry.as_ref().map(inward), view, &self.ground, &mut baseline)?;
         }
         Ok(baseline)
+    }
+
+    fn link_readable(&self, baseline: &mut Baseline) -> io::Result<()> {
+        let view = self.request.view;
+        let aliases = needed_links(view, self.readable).into_iter();
+        let aliases = aliases.map(|(at, to)| (at.to_owned(), self.translator.inward_os(to).into()));
+        let shown = self.readable.paths.iter().chain(&view.exposed);
+        let mut pending: Vec<(PathBuf, PathBuf)> =
+            aliases.chain(shown.map(|path| (path.clone(), path.clone()))).collect();
+        while let Some((at, to)) = pending.pop() {
+            // What lies behind an earlier link is shown already, and must not be written to.
+            if at == view.project
+                || at.ancestors().any(|above| self.ground.locate(above).is_symlink())
+            {
+                continue;
+            }
+            if !self.ground.locate(&at).exists() {
+                lay(&at, Entry::Symlink(to), &self.ground, baseline)?;
+            } else if at == to {
+                // It holds something of ours, such as the project, so link what lies around that.
+                let entries = fs::read_dir(&at).into_iter().flatten().flatten();
+                pending.extend(entries.map(|entry| (entry.path(), entry.path())));
+            }
+        }
+        Ok(())
     }
 
     /// Lists what differs from `baseline`.

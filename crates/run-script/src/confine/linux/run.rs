@@ -86,6 +86,8 @@ impl<P: Policy> Run<'_, '_, P> {
 }
 
 impl<P: Policy> Job for Run<'_, '_, P> {
+    const SEES_EVERY_CHILD: bool = true;
+
     fn watched(&self) -> Vec<BorrowedFd<'_>> {
         let own = self.init.reports().into_iter().chain(self.listener.as_ref().map(AsFd::as_fd));
         own.chain(self.policy.sockets()).collect()

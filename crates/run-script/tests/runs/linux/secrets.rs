@@ -13,6 +13,7 @@ use super::world::{SECRET, World, succeed};
 super::checks! {
     CONFINED decoys_cannot_be_read;
     CONFINED a_variable_can_be_passed_and_a_path_exposed;
+    CONFINED the_directory_around_a_project_can_be_exposed;
     CONFINED toolchains_under_the_home_run_and_cannot_be_changed;
     NAMESPACES a_login_shell_comes_with_a_password_file_of_its_own;
     CONFINED the_home_is_refused_as_a_project;
@@ -61,6 +62,15 @@ fn a_variable_can_be_passed_and_a_path_exposed(world: &World) {
         &options,
     );
     assert_eq!(result.unwrap().stdout.text(), format!("{SECRET}\n12"));
+}
+
+fn the_directory_around_a_project_can_be_exposed(world: &World) {
+    world.put("shared", "around\n");
+    world.put("package/own", "");
+    let options = world.options().project(world.project.join("package")).expose(&world.project);
+    let result = succeed("cat ../shared > own; echo >> ../shared || echo kept", &options);
+    assert_eq!(result.written("own"), Some(&b"around\n"[..]));
+    assert_eq!(result.stdout.text(), "kept\n");
 }
 
 fn toolchains_under_the_home_run_and_cannot_be_changed(world: &World) {

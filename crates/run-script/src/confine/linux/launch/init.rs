@@ -90,7 +90,7 @@ impl Child<'_> {
     fn first(&self, lifeline: RawFd, init_stack: &mut Stack, command_stack: &mut Stack) -> Outcome {
         self.notes.first.store(getpid().as_raw(), Ordering::Release);
         // Out of the caller's process group, we live to clean up after whatever kills that.
-        unistd::setsid().map_err(cannot("start a session"))?;
+        unistd::setpgid(getpid(), getpid()).map_err(cannot("start a process group"))?;
         let control = self.control.as_raw_fd();
         match &self.plan.isolation {
             Isolation::Namespaces(namespaces) => {

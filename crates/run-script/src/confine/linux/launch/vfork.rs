@@ -13,17 +13,27 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::os::fd::{AsRawFd, RawFd};
 use std::ptr::NonNull;
+use std::sync::{Mutex, PoisonError};
 
 use nix::errno::Errno;
 use nix::libc;
 use nix::sched::CloneFlags;
-use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, mprotect, munmap};
+use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous, mprotect};
 use nix::sys::signal::{SigSet, SigmaskHow};
 use rustix::process::{Pid, WaitOptions, WaitStatus, waitpid};
 
 /// Memory for a child to run on, above a guard that turns an overflow into a crash of the child.
 #[derive(Debug)]
 pub(crate) struct Stack(NonNull<c_void>);
+
+/// Stacks that are not in use, as many as were ever in use at once. Unmapping one would interrupt
+/// every other thread of the program.
+static SPARE: Mutex<Vec<Spare>> = Mutex::new(Vec::new());
+
+struct Spare(NonNull<c_void>);
+
+// SAFETY: it is the only pointer to its mapping, which any thread may use.
+unsafe impl Send for Spare {}
 
 impl Stack {
     const SIZE: NonZeroUsize = NonZeroUsize::new(256 << 10).unwrap();
@@ -32,20 +42,22 @@ impl Stack {
     const GUARD: usize = 64 << 10;
 
     pub(crate) fn new() -> nix::Result<Self> {
+        if let Some(Spare(start)) = SPARE.lock().unwrap_or_else(PoisonError::into_inner).pop() {
+            return Ok(Self(start));
+        }
         let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
         let flags = MapFlags::MAP_PRIVATE | MapFlags::MAP_STACK;
         // SAFETY: a new mapping at an address of the kernel's choice touches no other memory.
-        let stack = Self(unsafe { mmap_anonymous(None, Self::SIZE, access, flags) }?);
+        let start = unsafe { mmap_anonymous(None, Self::SIZE, access, flags) }?;
         // SAFETY: the range is the start of that mapping, which nothing uses yet.
-        unsafe { mprotect(stack.0, Self::GUARD, ProtFlags::PROT_NONE) }?;
-        Ok(stack)
+        unsafe { mprotect(start, Self::GUARD, ProtFlags::PROT_NONE) }?;
+        Ok(Self(start))
     }
 }
 
 impl Drop for Stack {
     fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and `vfork` borrows it for as long as a child runs on it.
-        let _ = unsafe { munmap(self.0, Self::SIZE.get()) };
+        SPARE.lock().unwrap_or_else(PoisonError::into_inner).push(Spare(self.0));
     }
 }
 
