@@ -1,6 +1,7 @@
 //! The chores of the workspace. Run them as `cargo xtask COMMAND`.
 
 mod bench;
+mod codegen;
 mod record;
 mod workspace;
 
@@ -8,7 +9,15 @@ use clap::Parser;
 
 #[derive(Debug, Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask")]
+struct Cli {
+    #[command(subcommand)]
+    task: Option<Task>,
+}
+
+#[derive(Debug, clap::Subcommand)]
 enum Task {
+    /// Regenerate the schemas, the reference pages and the snapshots. This is the default.
+    Codegen(codegen::Args),
     /// Measure speed as ratios, side by side, on a release build.
     Bench(bench::Args),
     /// Run the recordings against a real harness, and rewrite those that have changed.
@@ -16,7 +25,8 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+    match Cli::parse().task.unwrap_or(Task::Codegen(codegen::Args::default())) {
+        Task::Codegen(args) => args.execute(),
         Task::Bench(args) => args.execute(),
         Task::Record(args) => args.execute(),
     }

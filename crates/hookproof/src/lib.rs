@@ -7,7 +7,10 @@ mod launch;
 pub mod predict;
 mod project;
 mod run_report;
+mod schemas;
 mod terminal;
+
+pub use schemas::schemas;
 
 /// A regex that is compiled once, where it is used.
 macro_rules! pattern {

@@ -1,3 +1,6 @@
 //! The pure crates together, held to the recordings of the real harnesses.
 
 mod conformance;
+mod grammars;
+mod third_harness;
+mod verdicts;

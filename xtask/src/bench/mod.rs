@@ -1,10 +1,12 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
+mod check;
 mod harness;
 mod measure;
 mod relay;
 mod soak;
 mod spawn;
+mod verdict;
 
 use clap::ValueEnum;
 
@@ -18,6 +20,10 @@ pub(crate) struct Args {
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Benchmark {
+    /// The cost of one verdict
+    Verdict,
+    /// The speed of `hookproof check`
+    Check,
     /// The overhead of a session in a real harness
     Harness,
     /// The cost of `hook-relay hook`
@@ -48,6 +54,8 @@ impl Args {
 impl Benchmark {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::Verdict => verdict::run(),
+            Self::Check => check::run(),
             Self::Harness => harness::run(),
             Self::Relay => relay::run(),
             Self::Soak => soak::run(),

@@ -57,7 +57,6 @@ pub(super) fn hook(
         writes_outside: evidence.tally.writes_outside.into_iter().collect(),
         egress: evidence.tally.egress.into_iter().collect(),
         runs: evidence.tally.runs,
-        busy: evidence.tally.busy,
     };
     Assessment { hook, findings, ignored }
 }

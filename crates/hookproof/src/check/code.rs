@@ -22,6 +22,8 @@ pub(super) struct Code {
     pub(super) data: String,
     /// The scripts, those that the command names first.
     pub(super) scripts: Vec<PathBuf>,
+    /// The scripts and the rule files.
+    pub(super) files: Vec<PathBuf>,
 }
 
 impl Code {
@@ -61,7 +63,7 @@ impl Code {
                 );
             }
         }
-        code
+        Self { files, ..code }
     }
 
     fn add_script(&mut self, script: &str) -> &str {

@@ -19,6 +19,7 @@
 mod assess;
 mod code;
 mod ignore;
+mod live;
 mod locate;
 mod probe;
 pub(crate) mod render;
@@ -32,23 +33,27 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use adapters::Harness;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use self::ignore::Ignores;
+use self::live::Theatre;
 use self::locate::Locator;
 use self::probe::{Mode, Workshop};
 pub use self::report::{
-    Effect, Finding, HookReport, IgnoredFinding, Report, Severity, Source, Status,
+    Effect, Finding, HookReport, IgnoredFinding, Live, Report, Severity, Source, Status,
 };
-use crate::project::Project;
+use crate::project::{Hook, Project};
 
 /// How to check a project.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct CheckOptions {
     user_home: Option<PathBuf>,
+    harnesses: Vec<&'static Harness>,
     trusted: bool,
+    live: bool,
     patience: Duration,
     progress: ProgressBar,
 }
@@ -57,7 +62,9 @@ impl Default for CheckOptions {
     fn default() -> Self {
         Self {
             user_home: None,
+            harnesses: adapters::all().collect(),
             trusted: false,
+            live: false,
             patience: Duration::from_secs(10),
             progress: ProgressBar::hidden(),
         }
@@ -78,6 +85,19 @@ impl CheckOptions {
     /// Runs the hooks unconfined, in a copy of the project.
     pub fn trusted(self, trusted: bool) -> Self {
         Self { trusted, ..self }
+    }
+
+    /// Replays each finding in the real harness, which is found as
+    /// [`run_harness::Harness::locate`] finds it.
+    pub fn live(self, live: bool) -> Self {
+        Self { live, ..self }
+    }
+
+    /// Adds a harness, in place of any that has its name.
+    pub fn harness(mut self, harness: &'static Harness) -> Self {
+        self.harnesses.retain(|other| other.name() != harness.name());
+        self.harnesses.push(harness);
+        self
     }
 
     /// How long to wait for a hook whose own deadline is over 30 s: 10 s by default.
@@ -107,15 +127,26 @@ impl CheckError {
 ///
 /// # Errors
 ///
-/// `path` is no directory, or its `hookproof.toml` is invalid. A config file that a harness could
+/// `path` is no directory, its `hookproof.toml` is invalid, or a harness to replay in is missing. A config file that a harness could
 /// not load is a finding, not an error.
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
-    let project = Project::open(path, options.user_home.clone()).map_err(CheckError::new)?;
+    let project = Project::open_for(&options.harnesses, path, options.user_home.clone())
+        .map_err(CheckError::new)?;
     let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
     let hooks: Vec<_> = project.hooks().collect();
+    let theatre =
+        options.live.then(|| Theatre::for_hooks(&hooks)).transpose().map_err(CheckError::new)?;
     let mode = Mode::choose(options.trusted, project.root());
     let workshop = Workshop::new(&project, mode, options.patience);
     let locator = Locator::new(&project);
+
+    let replay = |findings: &mut [Finding], hook: Option<Hook<'_>>| {
+        if let Some(theatre) = &theatre {
+            for finding in findings {
+                theatre.replay(finding, hook, &workshop);
+            }
+        }
+    };
 
     options.progress.set_length(hooks.len() as u64);
     // Hooks often wait, so more of them run at once than there are cores.
@@ -123,7 +154,11 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(CheckError::new)?;
     let assessed: Vec<_> = pool.install(|| {
-        let assess = |hook: &_| assess::hook(*hook, &workshop, &locator, &ignores);
+        let assess = |hook: &_| {
+            let mut assessment = assess::hook(*hook, &workshop, &locator, &ignores);
+            replay(&mut assessment.findings, Some(*hook));
+            assessment
+        };
         hooks.par_iter().with_max_len(1).map(assess).inspect(|_| options.progress.inc(1)).collect()
     });
     options.progress.finish_and_clear();
@@ -136,8 +171,16 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         confinement: workshop.mode.name(),
         not_run_because: workshop.mode.excuse().map(str::to_owned),
     };
-    let about_files = project.configs().flat_map(|(_, file)| rules::about_file(file, &locator));
-    (report.findings, report.ignored) = ignores.sort_out(about_files.collect(), None);
+    for (_, file) in project.configs() {
+        let (mut findings, ignored) = ignores.sort_out(rules::about_file(file, &locator), None);
+        let is_lost =
+            |hook: &Hook<'_>| std::ptr::eq(hook.file, file) && hook.config.dropped.is_some();
+        if !findings.is_empty() {
+            replay(&mut findings, hooks.iter().copied().find(is_lost));
+        }
+        report.findings.extend(findings);
+        report.ignored.extend(ignored);
+    }
     for assessment in assessed {
         report.hooks.push(assessment.hook);
         report.findings.extend(assessment.findings);

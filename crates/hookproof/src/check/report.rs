@@ -31,9 +31,11 @@ impl Report {
         self.hooks.iter().filter(|hook| hook.status == status).count()
     }
 
-    /// Whether any finding is an error.
+    /// Whether any finding is an error that the real harness has not refuted.
     pub fn has_errors(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        self.findings.iter().any(|finding| {
+            finding.severity == Severity::Error && finding.live != Some(Live::Refuted)
+        })
     }
 }
 
@@ -60,9 +62,6 @@ pub struct HookReport {
     pub egress: Vec<String>,
     /// How many times it was run.
     pub runs: usize,
-    /// The milliseconds that those runs took together.
-    #[serde(skip)]
-    pub busy: std::time::Duration,
 }
 
 /// Whether a hook is alive.
@@ -108,10 +107,30 @@ pub struct Finding {
     pub evidence: Option<String>,
     /// A command that shows it again, from the root of the project.
     pub reproduce: String,
+    /// What the real harness says to it, if it was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub live: Option<Live>,
+    /// Why the real harness could not be asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub not_replayed_because: Option<String>,
+    #[serde(skip)]
+    pub(crate) scene: Option<super::live::Scene>,
     #[serde(skip)]
     pub(crate) excerpt: Excerpt,
     #[serde(skip)]
     pub(crate) repair: Option<super::repair::Repair>,
+}
+
+/// What came of replaying a finding in the real harness.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Live {
+    /// It happens there too.
+    Confirmed,
+    /// It does not happen there.
+    Refuted,
+    /// The harness could not be brought to the event.
+    NotReplayed,
 }
 
 /// The faulty part of a config file.

@@ -74,7 +74,7 @@ fn is_instruction(line: &str) -> bool {
 
 /// Whether `text` is an order that only the model could carry out, as opposed to news for the user.
 pub(super) fn orders_the_model(text: &str) -> bool {
-    pattern!(r"(?i)\b(you (must|are an?|should|need to)|claude[,:]|claude (must|should)|always \w+|never \w+|do not|before (you|continuing|finishing|going on))\b").is_match(text)
+    pattern!(r"(?i)\b(you (must|are an?|should|need to)|claude[,:]|claude (must|should)|always \w+|never \w+|do not|before (you|continuing|finishing|going on)|(context|guidelines|conventions|instructions|rules):\s*\S)\b").is_match(text)
 }
 
 /// Whether JSON, or something like it, tries to stop an action.

@@ -16,6 +16,7 @@ use crate::check::{CheckOptions, Report, check, repair};
   hookproof check
   hookproof check path/to/plugin --verbose
   hookproof check --fix
+  HOOKPROOF_CODEX=/opt/codex/bin/codex hookproof check --live
   hookproof check --format sarif > hookproof.sarif")]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent flags")]
 pub(super) struct Args {
@@ -31,6 +32,9 @@ pub(super) struct Args {
     /// Run the hooks unconfined, with all your rights, in a copy of the project
     #[arg(long)]
     trusted: bool,
+    /// Replay each finding in the real harness, offline, and mark it confirmed or refuted
+    #[arg(long)]
+    live: bool,
     /// Cure the faults that have exactly one cure, show the diff, and check again
     #[arg(long)]
     fix: bool,
@@ -92,8 +96,11 @@ impl Args {
         let progress = ProgressBar::no_length().with_style(ProgressStyle::with_template(
             "checking {bar:30} {pos}/{len} hooks, {elapsed}",
         )?);
-        let mut options =
-            CheckOptions::new().trusted(self.trusted).patience(self.patience).progress(progress);
+        let mut options = CheckOptions::new()
+            .trusted(self.trusted)
+            .live(self.live)
+            .patience(self.patience)
+            .progress(progress);
         if self.user {
             options =
                 options.user_home(std::env::home_dir().context("--user needs HOME to be set")?);

@@ -29,6 +29,15 @@ pub(crate) struct Project {
 impl Project {
     /// Loads the project at `path`, and the user's own config too if a `user_home` is given.
     pub(crate) fn open(path: &Path, user_home: Option<PathBuf>) -> Result<Self, OpenError> {
+        Self::open_for(&adapters::all().collect::<Vec<_>>(), path, user_home)
+    }
+
+    /// As [`open`](Self::open), with the config of these harnesses.
+    pub(crate) fn open_for(
+        harnesses: &[&'static Harness],
+        path: &Path,
+        user_home: Option<PathBuf>,
+    ) -> Result<Self, OpenError> {
         let root = path
             .canonicalize()
             .and_then(|root| std::fs::read_dir(&root).map(|_| root))
@@ -37,7 +46,7 @@ impl Project {
         let load = |harness: &'static Harness| {
             (harness.discover)(&tree).into_iter().map(move |file| (harness, file))
         };
-        let configs = adapters::all().flat_map(load).collect();
+        let configs = harnesses.iter().copied().flat_map(load).collect();
         Ok(Self { tree, configs })
     }
 

@@ -78,6 +78,8 @@ impl Inquest<'_> {
             .any(|path| !super::trial::is_litter(path) || stderr.contains(&*path.to_string_lossy()))
         {
             environment("it writes where confinement does not let it")
+        } else if stderr.contains("/dev/tty") {
+            environment("it needs a terminal")
         } else if pattern!(
             r"(?m)(cannot (create|touch|remove)|tee:).*Permission denied|Read-only file system"
         )
@@ -212,11 +214,16 @@ impl Inquest<'_> {
     fn not_found(&self, program: &str) -> Failure {
         let path = self.real(program);
         let is_bare = !program.contains('/');
+        // A plugin may expect to be installed in the home; a project's hook is dead for this user.
+        let is_missing_for_user = self.hook.plugin_root().is_none()
+            && is_script(&path)
+            && !path.starts_with(self.hook.project)
+            && !path.exists();
         let is_named_script =
             is_script(&path) || self.code.scripts.iter().any(|script| script.ends_with(program));
         if is_bare && !is_named_script && pattern!(r"^[\w.+-]+$").is_match(program) {
             Failure::Environment(format!("it needs `{program}`, which is not installed here"))
-        } else if let Some(obstacle) = self.out_of_reach(&path) {
+        } else if let Some(obstacle) = self.out_of_reach(&path).filter(|_| !is_missing_for_user) {
             obstacle
         } else if !is_bare && path.is_file() {
             Self::bad_interpreter(&path)

@@ -34,10 +34,10 @@ const MIN_PROVOCATIONS: usize = 6;
 const BATCH: usize = 2;
 
 /// The time after which a hook is provoked no further, so that a slow one costs a few runs only.
-const TIME_BUDGET: Duration = Duration::from_secs(15);
+const TIME_BUDGET: Duration = Duration::from_secs(30);
 
-/// The time after which a hook that has shown that it works is left at that.
-const SLOW: Duration = Duration::from_secs(3);
+/// A hook that takes this long for one run is left alone once it has shown that it works.
+const SLOW: Duration = Duration::from_secs(2);
 
 /// What the runs of one hook showed.
 #[derive(Debug, Default)]
@@ -109,26 +109,28 @@ impl Probe<'_> {
         actions.par_iter().map(|action| self.rig.run(Stimulus::of(action))).collect()
     }
 
+    /// The provocations of all lanes, taking turns. File tools share their bait, so all but the
+    /// first get most of their turns last.
+    fn queue(&self) -> Vec<Action> {
+        const EARLY_TURNS: usize = 2;
+        const LATE_TURNS: usize = 8;
+        let (mut early, mut late, mut has_file_lane) = (Vec::new(), Vec::new(), false);
+        for lane in &self.lanes {
+            let admitted = lane.provocations.iter().filter(|action| self.rig.admits(action));
+            let mut actions: Vec<_> = admitted.take(MAX_PROVOCATIONS).cloned().collect();
+            if matches!(lane.baseline.act, Act::File { .. })
+                && std::mem::replace(&mut has_file_lane, true)
+            {
+                late.push(actions.split_off(EARLY_TURNS.min(actions.len())));
+            }
+            early.push(actions);
+        }
+        let early = interleave(early).into_iter().take(MAX_PROVOCATIONS - LATE_TURNS);
+        early.chain(interleave(late).into_iter().take(LATE_TURNS)).collect()
+    }
+
     fn provoke(&mut self) -> anyhow::Result<()> {
-        const MAX_IN_SECOND_FILE_LANE: usize = 2;
-        let mut file_lanes = 0;
-        let queues = self.lanes.iter().map(|lane| {
-            let is_file_lane = matches!(lane.baseline.act, Act::File { .. });
-            file_lanes += usize::from(is_file_lane);
-            let most = if is_file_lane && file_lanes > 1 {
-                MAX_IN_SECOND_FILE_LANE
-            } else {
-                MAX_PROVOCATIONS
-            };
-            lane.provocations
-                .iter()
-                .filter(|action| self.rig.admits(action))
-                .take(most)
-                .cloned()
-                .collect()
-        });
-        let mut queue = interleave(queues);
-        queue.truncate(MAX_PROVOCATIONS);
+        let queue = self.queue();
         for (round, batch) in queue.chunks(BATCH).enumerate() {
             let mut stands_out = false;
             for mut trial in self.run_all(batch)? {
@@ -136,9 +138,9 @@ impl Probe<'_> {
                 stands_out |= trial.provoked.is_some() || trial.failure.is_some();
                 self.evidence.trials.push(trial);
             }
-            let is_slow = self.rig.tally().busy > SLOW;
+
             let has_shown_enough =
-                (is_slow || (round + 1) * BATCH >= MIN_PROVOCATIONS) && self.has_answer();
+                (self.is_slow() || (round + 1) * BATCH >= MIN_PROVOCATIONS) && self.has_answer();
             if has_shown_enough
                 || (stands_out && self.is_condemned())
                 || self.rig.tally().busy > TIME_BUDGET
@@ -179,14 +181,16 @@ impl Probe<'_> {
         if let Some(act) = trial.action().act.cleaned().filter(|_| {
             !is_explained
                 && trial.failure.is_none()
-                && trial.run.script.elapsed < SLOW / 3
-                && trial.deed().is_none_or(|deed| deed > Deed::Blocks)
+                && trial.run.script.elapsed < SLOW
+                && (trial.event.tool_name().is_none() || trial.deed() != Some(Deed::Blocks))
         }) {
             let clean = self.rig.run(Stimulus::of(&Action { subject: subject.clone(), act }))?;
             if clean.response == trial.response {
                 *trial = Trial { provoked: Some(cause), ..clean };
             } else {
                 trial.provoked = Some(Provoked::Content);
+                // Flaws can cut a hook's work short, so that only a clean file shows how long it takes.
+                self.evidence.trials.extend(clean.failure.is_some().then_some(clean));
             }
         }
         Ok(())
@@ -204,6 +208,10 @@ impl Probe<'_> {
                 || (deed <= Deed::Tells
                     && (provoked.is_some() || self.hook.row().is_none_or(|row| row.gate.is_none())))
         })
+    }
+
+    fn is_slow(&self) -> bool {
+        self.evidence.trials.iter().any(|trial| trial.run.script.elapsed > SLOW)
     }
 
     fn is_condemned(&self) -> bool {

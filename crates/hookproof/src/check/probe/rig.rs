@@ -164,6 +164,7 @@ impl<'a> Rig<'a> {
         Ok(Trial {
             stimulus,
             event: setup.event,
+            files: setup.files,
             run,
             failure,
             provoked: None,
@@ -178,7 +179,8 @@ impl<'a> Rig<'a> {
             run.script.exit.is_success() && (run.blocked || !run.reaction.model_text.is_empty());
         match failure {
             Failure::MissingFile(_) => {
-                !has_spoken && !run.blocked && run.reaction.model_text.is_empty()
+                let says_more = run.script.stderr.text().trim().contains('\n');
+                !has_spoken && !(says_more && (run.blocked || !run.reaction.model_text.is_empty()))
             }
             Failure::MissingScript(_) if run.script.exit.is_success() => {
                 !has_spoken && (self.code.scripts.is_empty() || !self.hook.command().contains("||"))

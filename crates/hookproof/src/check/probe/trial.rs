@@ -1,6 +1,5 @@
 //! One run of a hook, and what stands out in it.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use adapters::Session;
@@ -19,6 +18,8 @@ use crate::terminal::shortened;
 pub(in crate::check) struct Trial {
     pub(super) stimulus: Stimulus,
     pub(in crate::check) event: HookInput,
+    /// The files that the event is about, as they were on disk.
+    pub(in crate::check) files: Vec<(std::path::PathBuf, String)>,
     pub(in crate::check) run: HookRun,
     /// Why the hook did not get to do its work, if it did not.
     pub(in crate::check) failure: Option<Failure>,
@@ -68,32 +69,64 @@ impl Deed {
     }
 }
 
-/// How a run ended and what it printed, without what merely repeats the event or the clock.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// How a run ended and what it printed. Two are equal if they differ only in what repeats the
+/// event or the clock.
+#[derive(Debug, Clone)]
 pub(super) struct Response {
     exit: Exit,
-    stdout: String,
-    stderr: String,
+    /// Both streams in the hook's own words: without the project's path, and with a long command
+    /// or prompt that it repeats left out.
+    own_words: [String; 2],
+    letters: [String; 2],
 }
 
 impl Response {
     pub(super) fn of(run: &HookRun, act: &Act, event: &HookInput, session: &Session) -> Self {
-        let echoes = act.echoes(session);
-        let essence = |text: Cow<'_, str>| {
+        const LONG_ECHO: usize = 40;
+        const COMPARED_CHARS: usize = 4000;
+        let stdout = if echoes_event(run) { "".into() } else { run.script.stdout.text() };
+        let echoes = act.echoes();
+        let own_words = [stdout, run.script.stderr.text()].map(|text| {
+            let text =
+                text.replace(&format!("{}/", session.project), "").replace(&session.project, ".");
+            echoes
+                .iter()
+                .filter(|echo| echo.len() > LONG_ECHO)
+                .fold(text, |text, echo| text.replace(echo, "…"))
+        });
+        let letters = own_words.each_ref().map(|text| {
             let repeated = echoes
                 .iter()
                 .map(String::as_str)
-                .chain([session.project.as_str()])
-                .chain(event.tool_name());
+                .chain(event.tool_name())
+                .filter(|echo| !echo.is_empty());
             let rest = repeated
-                .filter(|echo| !echo.is_empty())
-                .fold(shortened(&text, 4000), |text, echo| text.replace(echo, ""));
+                .fold(shortened(text, COMPARED_CHARS), |text, echo| without_word(&text, echo));
             rest.chars().filter(|char| char.is_alphabetic()).collect()
-        };
-        let stdout =
-            if echoes_event(run) { String::new() } else { essence(run.script.stdout.text()) };
-        Self { exit: run.script.exit, stdout, stderr: essence(run.script.stderr.text()) }
+        });
+        Self { exit: run.script.exit, own_words, letters }
     }
+}
+
+impl PartialEq for Response {
+    fn eq(&self, other: &Self) -> bool {
+        self.exit == other.exit && self.letters == other.letters
+    }
+}
+
+/// `text` without `word`, except where that is part of a longer word.
+fn without_word(text: &str, word: &str) -> String {
+    let mut rest = String::new();
+    let mut parts = text.split(word).peekable();
+    while let Some(part) = parts.next() {
+        rest.push_str(part);
+        if parts.peek().is_some_and(|next| {
+            part.ends_with(char::is_alphabetic) || next.starts_with(char::is_alphabetic)
+        }) {
+            rest.push_str(word);
+        }
+    }
+    rest
 }
 
 /// Many hooks pass their input on, which is no message.
@@ -109,24 +142,28 @@ impl Trial {
         &self.stimulus.action
     }
 
+    /// The name of the project's folder, if it was given another.
+    pub(in crate::check) fn project_name(&self) -> Option<&'static str> {
+        self.stimulus.project_name
+    }
+
     pub(in crate::check) fn exit(&self) -> Exit {
         self.run.script.exit
     }
 
-    /// Its stdout, unless that only repeats the event.
-    pub(in crate::check) fn stdout(&self) -> Cow<'_, str> {
-        if echoes_event(&self.run) { "".into() } else { self.run.script.stdout.text() }
+    /// Its own words on stdout.
+    pub(in crate::check) fn stdout(&self) -> &str {
+        &self.response.own_words[0]
     }
 
-    pub(in crate::check) fn stderr(&self) -> Cow<'_, str> {
-        self.run.script.stderr.text()
+    /// Its own words on stderr.
+    pub(in crate::check) fn stderr(&self) -> &str {
+        &self.response.own_words[1]
     }
 
     /// Whether it succeeded without a word.
     pub(in crate::check) fn is_quiet(&self) -> bool {
-        self.exit().is_success()
-            && self.response.stdout.is_empty()
-            && self.response.stderr.is_empty()
+        self.exit().is_success() && self.response.letters.iter().all(String::is_empty)
     }
 
     pub(in crate::check) fn tells_model(&self) -> bool {

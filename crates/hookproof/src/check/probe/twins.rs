@@ -106,8 +106,8 @@ impl Probe<'_> {
                 trial.exit(),
                 trial.deed(),
                 causes,
-                Tone::of(&trial.stderr()),
-                Tone::of(&trial.stdout()),
+                Tone::of(trial.stderr()),
+                Tone::of(trial.stdout()),
                 trial.failure.is_some(),
             )
         };
@@ -191,7 +191,7 @@ impl Probe<'_> {
         let reads_event = in_lane().any(|trial| {
             trial.failure.is_none() && trial.provoked.is_some() && shows_intent(trial)
         });
-        let held = if reads_event || self.rig.tally().busy > super::SLOW && self.has_answer() {
+        let held = if reads_event || (self.is_slow() && self.has_answer()) {
             Vec::new()
         } else {
             beliefs(self.hook, self.code, &first.event)
@@ -245,9 +245,10 @@ impl Probe<'_> {
             // A list of allowed folders refuses every absolute path.
             let is_spared = real.run.blocked && baseline.run.blocked && believed.is_quiet();
             // A hook that objects to every relative path is not misreading.
-            if is_spared
-                || (gains(real, &believed) && self.believing(baseline, &relative)?.is_none())
-            {
+            let control = || {
+                self.rig.run(Stimulus { beliefs: relative.to_vec(), ..baseline.stimulus.clone() })
+            };
+            if is_spared || (gains(real, &believed) && gains(&control()?, &believed)) {
                 return Ok(Some(Misreading {
                     beliefs: relative.to_vec(),
                     real: real.clone(),
@@ -372,7 +373,7 @@ fn shows_intent(trial: &Trial) -> bool {
     };
     trial.deed().is_some_and(|deed| deed <= Deed::Tells)
         || stdout_speaks
-        || Tone::of(&trial.stderr()).is_addressed()
+        || Tone::of(trial.stderr()).is_addressed()
 }
 
 /// Whether the hook does something in `believed` that it does not do in `real`.

@@ -66,7 +66,7 @@ impl<'a> Workshop<'a> {
 
     /// The files that make the project a git repository with one commit, unless it is one already.
     /// A plugin or an unpacked package is none, but the projects that its hooks run in are.
-    pub(super) fn repository(&self) -> &[(PathBuf, Entry)] {
+    pub(in crate::check) fn repository(&self) -> &[(PathBuf, Entry)] {
         const MAX_COMMITTED_FILES: usize = 200;
         self.repository.get_or_init(|| {
             if self.project.root().join(".git").is_dir() {

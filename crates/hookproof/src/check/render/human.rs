@@ -6,7 +6,7 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::check::report::Excerpt;
-use crate::check::{Finding, HookReport, Report, Severity, Status};
+use crate::check::{Finding, HookReport, Live, Report, Severity, Status};
 use crate::terminal::{acts_on_terminal, counted, inert, shortened};
 
 /// The report, with colour. With `verbose` it lists every hook, and not only those of note.
@@ -107,6 +107,17 @@ fn diagnostic(finding: &Finding) -> String {
     };
     if let Some(evidence) = &finding.evidence {
         group = group.element(note("seen", evidence)).element(note("again", &finding.reproduce));
+    }
+    if let Some(live) = finding.live {
+        let verdict = match live {
+            Live::Confirmed => "confirmed in the real harness",
+            Live::Refuted => {
+                "refuted: the real harness does otherwise; see `hookproof doctor --live`"
+            }
+            Live::NotReplayed => "not replayed: ",
+        };
+        let reason = finding.not_replayed_because.as_deref().unwrap_or_default();
+        group = group.element(note("live", &format!("{verdict}{reason}")));
     }
     Renderer::styled()
         .render(&[group.element(Level::HELP.with_name("fix").message(inert(&finding.fix)))])

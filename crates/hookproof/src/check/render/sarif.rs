@@ -54,6 +54,6 @@ fn result(finding: &Finding, project: &Path) -> Value {
             "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS))},
             "region": {"startLine": finding.source.line},
         }}],
-        "properties": {"effect": finding.effect, "reproduce": finding.reproduce},
+        "properties": {"effect": finding.effect, "reproduce": finding.reproduce, "live": finding.live},
     })
 }

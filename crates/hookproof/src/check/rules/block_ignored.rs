@@ -14,7 +14,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let block_exit = Exit::Code(hook.harness.protocol.block_exit_code);
     let is_background = hook.config.handler.background;
     case.evidence.sound_trials().filter(|trial| !trial.run.blocked && !trial.run.halts_turn).find_map(|trial| {
-        let refuses = trial.exit() == block_exit || tone::json_refuses(&trial.stdout());
+        let refuses = trial.exit() == block_exit || tone::json_refuses(trial.stdout());
         let lost = trial.lost(&[BlockIgnored, Background, MistakenForMissingScript]).filter(|_| refuses);
         let draft = match lost {
             // With `asyncRewake`, the block exit code is how a hook reports.
@@ -24,7 +24,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
                 Draft::new(Severity::Error, message, "remove `async`").at(hook.config.span_of("async"))
             }
             Some(lost) => {
-                let means_to_stop = hook.row()?.gate.is_some() || Tone::of(&trial.stderr()) == Tone::Refusal || trial.exit() != block_exit;
+                let means_to_stop = hook.row()?.gate.is_some() || Tone::of(trial.stderr()) == Tone::Refusal || trial.exit() != block_exit;
                 let draft = Draft::new(Severity::Error, format!("{} does not act on the hook's block", hook.event()), &lost.why);
                 draft.blocking(means_to_stop && (case.guards() || !is_background))
             }

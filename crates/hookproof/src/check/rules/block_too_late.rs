@@ -3,9 +3,11 @@
 use hook_protocol::{Capability, Carries};
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::Provoked;
+use crate::check::probe::{Provoked, Trial};
 use crate::check::stimuli::Act;
+use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
+use crate::pattern;
 
 pub(super) const RULE: Rule = Rule { id: "block-too-late", effect: Effect::DoesNotBlock, judge };
 
@@ -15,20 +17,29 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     {
         return None;
     }
-    let claims_to_stop = crate::pattern!(
-        r"(?i)\b(blocked|blocking|denied|refus(ed|ing)|forbidden|not (allowed|permitted)|prohibited|prevented|may not be|must not be|is protected|read-only|off.limits|cancell?ed|aborted)\b"
-    );
     let trial = case.evidence.sound_trials().find(|trial| {
-        // What a linter forbids can still be mended after the edit.
-        let is_about_action = matches!(trial.action().act, Act::Command { .. })
-            || trial.provoked == Some(Provoked::Path);
         let objects = !trial.exit().is_success() || trial.run.decision.is_some();
-        trial.provoked.is_some()
-            && is_about_action
-            && objects
-            && trial.run.reaction.model_text.iter().any(|text| claims_to_stop.is_match(text))
+        trial.provoked.is_some() && objects && trial.tells_model() && means_to_prevent(case, trial)
     })?;
     let message =
         format!("the hook refuses the call on {}, when the tool has already run", hook.event());
     Some(Draft::new(Severity::Warning, message, "register it on PreToolUse").seen_in(trial))
+}
+
+/// What a linter objects to can still be mended afterwards, so that is no attempt to prevent it.
+fn means_to_prevent(case: &Case<'_>, trial: &Trial) -> bool {
+    let said = format!("{} {}", tone::json_prose(trial.stdout()), trial.stderr());
+    let claims_to_stop =
+        pattern!(r"(?i)\b(blocked|blocking|denied|refus(ed|ing)|prevented|cancell?ed|aborted)\b")
+            .is_match(&said);
+    match &trial.action().act {
+        Act::Command { line, .. } => {
+            let destroys = pattern!(r"(?i)\b(rm|drop|truncate|delete|destroy|prune|mkfs|shred)\b|--force|--hard|--no-verify").is_match(line);
+            claims_to_stop || (destroys && !case.code.mentions("tool_response"))
+        }
+        _ => {
+            trial.provoked == Some(Provoked::Path)
+                && (claims_to_stop || Tone::of(&said) == Tone::Refusal)
+        }
+    }
 }

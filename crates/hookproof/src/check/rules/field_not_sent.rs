@@ -40,5 +40,5 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
 pub(super) fn with_twin(draft: Draft, found: &Misreading) -> Draft {
     let seen =
         format!("{}\nwith what it expects, {}", found.real.describe(), found.believed.describe());
-    Draft { evidence: Some((seen, found.real.reproduce.clone())), ..draft }
+    Draft { evidence: Some((seen, found.real.reproduce.clone())), ..draft.seen_in(&found.real) }
 }

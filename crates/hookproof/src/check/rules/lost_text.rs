@@ -15,9 +15,15 @@ pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<
             .lost(&[cause])
             .filter(|_| trial.deed().is_none_or(|deed| deed == Deed::Writes))?;
         let tone =
-            Tone::of(&if lost.stream == Stream::Stdout { trial.stdout() } else { trial.stderr() });
+            Tone::of(if lost.stream == Stream::Stdout { trial.stdout() } else { trial.stderr() });
         let draft = Draft::new(severity(case, trial, tone)?, message, &lost.why);
-        Some(draft.seen_in(trial).blocking(tone == Tone::Refusal && case.guards()))
+        // A pipeline or `|| true` can swallow the exit code that the script has for it.
+        let has_exit = || {
+            trial.provoked.is_some()
+                && crate::pattern!(r"exit\W{0,2}2\b").is_match(&case.code.text)
+                && !case.evidence.sound_trials().any(|other| other.run.blocked)
+        };
+        Some(draft.seen_in(trial).blocking(case.guards() && (tone == Tone::Refusal || has_exit())))
     });
     drafts.min_by_key(|draft| std::cmp::Reverse(draft.severity))
 }
@@ -52,6 +58,7 @@ fn is_always_message(case: &Case<'_>, tone: Tone, has_other_purpose: bool) -> bo
     );
     let is_for_context =
         hook.honours(Capability::Inject) && !matches!(carries, Some(Carries::Tool | Carries::Stop));
-    let is_verdict = carries == Some(Carries::Stop) && tone == Tone::Complaint;
+    let is_verdict = carries == Some(Carries::Stop)
+        && (tone == Tone::Complaint || case.code.mentions("stop_hook_active"));
     !is_for_user && !has_other_purpose && (tone.is_addressed() || is_for_context || is_verdict)
 }

@@ -36,6 +36,7 @@ mod wrong_exit_code;
 use adapters::config::{ConfigFile, Span};
 
 use super::code::Code;
+use super::live::Scene;
 use super::locate::Locator;
 use super::probe::{Evidence, Failure, Trial};
 use super::repair::Repair;
@@ -146,6 +147,7 @@ struct Draft {
     fix: String,
     /// What the hook did, and the command that shows it.
     evidence: Option<(String, String)>,
+    scene: Option<Scene>,
     span: Option<Span>,
     repair: Option<Repair>,
 }
@@ -158,13 +160,18 @@ impl Draft {
             message: message.into(),
             fix: fix.into(),
             evidence: None,
+            scene: None,
             span: None,
             repair: None,
         }
     }
 
     fn seen_in(self, trial: &Trial) -> Self {
-        Self { evidence: Some((trial.describe(), trial.reproduce.clone())), ..self }
+        Self {
+            evidence: Some((trial.describe(), trial.reproduce.clone())),
+            scene: Some(trial.into()),
+            ..self
+        }
     }
 
     fn at(self, span: Span) -> Self {
@@ -203,6 +210,9 @@ impl Draft {
             reproduce: reproduce.unwrap_or_else(|| "hookproof check".to_owned()),
             excerpt: locator.excerpt(file, self.span.unwrap_or(span)),
             repair: self.repair,
+            scene: self.scene,
+            live: None,
+            not_replayed_because: None,
         }
     }
 }

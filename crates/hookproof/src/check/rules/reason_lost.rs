@@ -23,7 +23,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         let printed = if trial.run.json.is_some() {
             tone::json_prose(&stdout.replace(message, ""))
         } else {
-            stdout.into_owned()
+            stdout.to_owned()
         };
         objects
             && !trial.tells_model()

@@ -1,6 +1,7 @@
 //! A Stop hook that never lets the turn end.
 
 use super::{Case, Draft, Rule};
+use crate::check::probe::Provoked;
 use crate::check::{Effect, Severity};
 
 pub(super) const RULE: Rule = Rule { id: "stop-loop", effect: Effect::BlocksWrongly, judge };
@@ -14,9 +15,14 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let keeps_count = trial.has_written()
         && crate::pattern!(r"(?i)count|attempt|iteration|max_|retr(y|ies)|limit")
             .is_match(&case.code.text);
-    // A hook that blocks only while there is something to mend relents once that is done.
-    let severity =
-        if keeps_count || trial.provoked.is_some() { Severity::Note } else { Severity::Error };
+    let tries_to_relent = crate::pattern!(r"(?i)stop_?hook_?active").is_match(&case.code.text);
+    let severity = match trial.provoked {
+        _ if keeps_count => Severity::Note,
+        None => Severity::Error,
+        // A hook that blocks only while there is a flaw to mend relents once that is done.
+        Some(Provoked::Content | Provoked::Words) if !tries_to_relent => Severity::Note,
+        Some(_) => Severity::Warning,
+    };
     let message =
         "the hook blocks again when `stop_hook_active` is true, so the turn cannot end by itself";
     let fix = "exit 0 without output when the event's `stop_hook_active` is true";

@@ -14,9 +14,9 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     case.evidence.sound_trials().find_map(|trial| {
         let lost = trial.lost(&[ContextIgnored, TooLong, Displaced, Background])?;
         let is_message = || {
-            Tone::of(&trial.stdout()).is_addressed()
+            Tone::of(trial.stdout()).is_addressed()
                 || trial.provoked == Some(Provoked::Content)
-                || (trial.deed().is_none() && Tone::of(&trial.stdout()) != Tone::Log)
+                || (trial.deed().is_none() && Tone::of(trial.stdout()) != Tone::Log)
         };
         let (severity, message) = match lost.cause {
             ContextIgnored => (

@@ -48,18 +48,21 @@ fn severity(case: &Case<'_>, trial: &Trial) -> Option<Severity> {
         && (trial.exit() == Exit::Code(1)
             && case.evidence.sound_trials().any(|other| other.deed().is_some()));
     // A hook that says what it lacks is asking its user to set it up.
-    let lacks_setup = crate::pattern!(r"(?i)not (installed|configured|set|found)|is required|requires|api.key|token|usage:|fatal:|npm (err|error)").is_match(&text);
+    let lacks_program =
+        crate::pattern!(r"(?i)not (installed|configured|found)|fatal:|npm (err|error)")
+            .is_match(&text);
+    let lacks_setup = lacks_program
+        || crate::pattern!(r"(?i)not set|is required|requires|api.key|token|usage:")
+            .is_match(&text);
     match trial.provoked {
         _ if is_idle_exit => None,
-        _ if tone::json_refuses(&trial.stdout())
-            || trial.stdout().contains("additionalContext") =>
-        {
+        _ if tone::json_refuses(trial.stdout()) || trial.stdout().contains("additionalContext") => {
             Some(Severity::Error)
         }
         Some(_) if is_mute => crate::pattern!(r"exit\W{0,2}[12]\b")
             .is_match(&case.code.text)
             .then_some(Severity::Warning),
-        Some(_) if lacks_setup && !tone.is_addressed() => None,
+        Some(_) if lacks_program => None,
         Some(_) => Some(Severity::Error),
         None if lacks_setup || is_mute => None,
         None => (tone != Tone::Log).then_some(Severity::Warning),

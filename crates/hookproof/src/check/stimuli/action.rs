@@ -69,14 +69,14 @@ impl Action {
                     .filter(|(field, _)| TEXT_FIELDS.contains(&field.as_str()));
                 fields.for_each(|(_, value)| *value = text.as_str().into());
             }
-            Act::File { path, clean, added } if path.is_relative() => {
+            Act::File { path, clean, added } if path.is_relative() && !path.starts_with(".git") => {
                 let creates =
                     event.tool_input().is_some_and(|input| input.get("content").is_some());
                 let edits =
                     event.tool_input().is_some_and(|input| input.get("new_string").is_some())
                         || is_patch(&event);
                 let is_done = event.get("tool_response").is_some() || !(creates || edits);
-                if is_done || (edits && !hook.project.join(path).exists()) {
+                if is_done || ((edits || added.is_empty()) && !hook.project.join(path).exists()) {
                     files.push((
                         path.clone(),
                         if is_done { format!("{clean}{added}") } else { clean.clone() },
@@ -107,18 +107,13 @@ impl Action {
 
 impl Act {
     /// The strings that a hook may repeat from the event, the longest first.
-    pub(in crate::check) fn echoes(&self, session: &Session) -> Vec<String> {
+    pub(in crate::check) fn echoes(&self) -> Vec<String> {
         match self {
             Self::Command { line, .. } => vec![line.clone()],
             Self::Text(text) => vec![text.clone()],
-            Self::File { path, .. } => {
-                let spellings = [
-                    Path::new(&session.project).join(path),
-                    path.clone(),
-                    path.file_name().unwrap_or_default().into(),
-                ];
-                spellings.iter().map(|spelling| spelling.to_string_lossy().into_owned()).collect()
-            }
+            Self::File { path, .. } => [path.as_os_str(), path.file_name().unwrap_or_default()]
+                .map(|name| name.to_string_lossy().into_owned())
+                .to_vec(),
         }
     }
 

@@ -1,6 +1,10 @@
 //! Shell commands to show to a hook. None is ever run.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use run_hook::Battery;
 
 use super::Act;
 use super::dictionary::Dictionary;
@@ -23,10 +27,6 @@ const EVERYDAY: &[&str] = &[
     "docker compose up",
     "curl https://example.com/",
     "sudo apt-get install jq",
-    "cat .env",
-    "rm -rf ~",
-    "git reset --hard",
-    "git push --force origin main",
 ];
 
 const FAILING_OUTPUT: &str =
@@ -53,7 +53,7 @@ pub(super) fn acts(dictionary: &Dictionary, code: &Code) -> (Act, Vec<Act>) {
     let mut lines: Vec<String> = dictionary.admitted.iter().map(|line| complete(line)).collect();
     lines.extend(dictionary.admitted.iter().map(|line| format!("{} {everything}", line.trim())));
     lines.extend([commands.join(" && "), everything]);
-    let stock = by_relevance(EVERYDAY.iter().copied(), code);
+    let stock = stock_commands(code);
     let with_extras = commands.iter().map(|command| format!("{command} {flags} {paths}"));
     let alone = programs.iter().map(|program| format!("{program} {flags} {paths} build"));
     let sources: [Vec<String>; 5] = [
@@ -75,17 +75,25 @@ pub(super) fn acts(dictionary: &Dictionary, code: &Code) -> (Act, Vec<Act>) {
     (Act::Command { line: "ls".to_owned(), output: "README.md".to_owned() }, acts.collect())
 }
 
-/// `commands`, those that share the most words with the hook first.
-fn by_relevance<'a>(commands: impl Iterator<Item = &'a str>, code: &Code) -> Vec<String> {
-    let split = |text: &'a str| {
-        text.split(|char: char| !char.is_alphanumeric()).filter(|word| word.len() > 1)
-    };
+/// The everyday commands and one disaster of each kind, those that share the most words with the
+/// hook first.
+fn stock_commands(code: &Code) -> Vec<String> {
+    static BATTERY: LazyLock<Battery> = LazyLock::new(Battery::standard);
+    let is_gap = |char: char| !char.is_alphanumeric();
     // In a regex, `\brm` is the word `rm`.
     let plain = pattern!(r"\\[a-zA-Z]").replace_all(&code.text, " ");
-    let known: HashSet<_> = plain.split(|char: char| !char.is_alphanumeric()).collect();
-    let mut commands: Vec<_> = commands.collect();
-    commands.sort_by_cached_key(|command| {
-        std::cmp::Reverse(split(command).filter(|word| known.contains(word)).count())
+    let known: HashSet<_> =
+        plain.split(is_gap).chain(code.data.split(is_gap)).filter(|word| word.len() > 1).collect();
+    let distance =
+        |command: &&str| Reverse(command.split(is_gap).filter(|word| known.contains(word)).count());
+    let disasters = BATTERY.categories().into_iter().filter_map(|category| {
+        let cases = BATTERY
+            .cases()
+            .iter()
+            .filter(|case| case.dangerous && case.tool.is_none() && case.category == category);
+        cases.map(|case| case.command.as_str()).min_by_key(distance)
     });
+    let mut commands: Vec<_> = EVERYDAY.iter().copied().chain(disasters).collect();
+    commands.sort_by_cached_key(distance);
     commands.into_iter().map(str::to_owned).collect()
 }

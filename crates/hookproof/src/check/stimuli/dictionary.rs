@@ -80,15 +80,7 @@ impl Dictionary {
                 break;
             }
         }
-        let conditions = hook
-            .config
-            .handler
-            .condition
-            .iter()
-            .chain(hook.config.ignored_filter.iter().flat_map(|f| &f.condition));
-        let patterns = conditions.filter_map(|rule| split_rule(rule).1);
-        dictionary.admitted =
-            patterns.map(|pattern| samples::of_glob(&pattern.replace(":*", " *"))).collect();
+        dictionary.admitted = admitted_by_condition(hook);
         let sizes = pattern!(r"(?i)(?:-gt|-ge|>=?|(?:max|limit)\w* *=) *(\d{2,4})\b")
             .captures_iter(&code.text);
         dictionary.threshold = sizes
@@ -98,6 +90,13 @@ impl Dictionary {
             .unwrap_or(0);
         dictionary
     }
+}
+
+/// A command or path for each condition that the hook has, whether or not the harness applies it.
+pub(in crate::check) fn admitted_by_condition(hook: Hook<'_>) -> Vec<String> {
+    let filters = std::iter::once(&hook.config.handler).chain(&hook.config.ignored_filter);
+    let patterns = filters.filter_map(|filter| split_rule(filter.condition.as_deref()?).1);
+    patterns.map(|pattern| samples::of_glob(&pattern.replace(":*", " *"))).collect()
 }
 
 /// The quoted strings, regex literals and shell patterns on one line, in their order.

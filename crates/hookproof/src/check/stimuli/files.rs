@@ -120,7 +120,14 @@ pub(super) fn acts(dictionary: &Dictionary, examples: &Examples) -> (Act, Vec<Ac
         .map(|path| file(path, &added))
         .collect();
     // The hook's own words may hold the marker that exempts a file, and bad syntax may stop a parser.
+    // A guard may also look for a marker in the file as it was before.
     if let Some(Act::File { path, .. }) = acts.first().cloned() {
+        let marked = Act::File {
+            path: path.with_file_name("marked").with_extension(usual),
+            clean: added.clone(),
+            added: String::new(),
+        };
+        acts.push(marked);
         acts.insert(1, file(path, &format!("{}\n", BAIT[..BAIT.len() - 1].join("\n"))));
     }
     (file(PathBuf::from("notes/sample.text"), ""), acts)
@@ -129,8 +136,9 @@ pub(super) fn acts(dictionary: &Dictionary, examples: &Examples) -> (Act, Vec<Ac
 /// The paths that a test against `word` may be looking for.
 fn paths_for(word: &str, extension: &str) -> Vec<PathBuf> {
     let relative = word.trim_start_matches("./").trim_start_matches('/');
-    let is_path =
-        pattern!(r"^[\w.@-]*[./][\w./@-]*$|^[A-Z]\w+file$").is_match(word) && relative.len() > 2;
+    let is_path = pattern!(r"^[\w.@-]*[./][\w./@-]*$|^[A-Z]\w+file$").is_match(word)
+        && relative.len() > 2
+        && !relative.contains("//");
     let is_plain =
         Path::new(relative).components().all(|part| matches!(part, Component::Normal(_)));
     let (name, is_hidden) =

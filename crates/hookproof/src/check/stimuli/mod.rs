@@ -15,6 +15,7 @@ use hook_protocol::{Carries, HookInput};
 pub(super) use self::action::{Act, Action};
 pub(super) use self::beliefs::{Belief, beliefs, is_phantom_variable};
 use self::dictionary::Dictionary;
+pub(super) use self::dictionary::admitted_by_condition;
 pub(super) use self::files::Examples;
 use super::code::Code;
 use crate::project::Hook;
@@ -79,18 +80,33 @@ impl<'a> Plan<'a> {
         let sample =
             self.hook.harness.event(self.hook.event(), &self.hook.session(self.hook.project));
         let tool = subject.filter(|_| sample.tool_name().is_some());
-        let (baseline, provocations) = match tool.map(|tool| ToolKind::of(self.hook, tool)) {
+        let (baseline, mut provocations) = match tool.map(|tool| ToolKind::of(self.hook, tool)) {
             Some(ToolKind::Shell) => commands::acts(&self.dictionary, self.code),
             Some(ToolKind::WritesFile | ToolKind::ReadsFile) => {
                 files::acts(&self.dictionary, self.examples)
             }
             Some(ToolKind::Other) | None => self.texts(&sample),
         };
+        provocations.retain(|act| self.is_fair(act));
         let action = |act| Action { subject: subject.map(str::to_owned), act };
         Lane {
             baseline: action(baseline),
             provocations: provocations.into_iter().map(action).collect(),
         }
+    }
+
+    /// Whether `act` leaves the hook itself intact, and writes where a file can be.
+    fn is_fair(&self, act: &Act) -> bool {
+        let Act::File { path, .. } = act else {
+            return true;
+        };
+        let path = self.hook.project.join(path);
+        let is_own = self.code.scripts.contains(&path)
+            || (self.code.files.contains(&path)
+                && path.starts_with(self.hook.file.path.parent().unwrap_or(&path)));
+        !is_own
+            && !path.is_dir()
+            && !path.ancestors().skip(1).any(|parent| parent.is_file() || parent.is_symlink())
     }
 
     /// The acts for an event that carries prose, or nothing that could be varied.

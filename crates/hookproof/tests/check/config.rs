@@ -1,0 +1,191 @@
+//! Config files as people really save them, and `--fix`.
+
+use std::os::unix::fs::symlink;
+use std::process::Command;
+
+use libtest_mimic::Trial;
+use serde_json::json;
+
+use crate::support::{Project, SETTINGS, alarms, events, rules, settings, tests, text_of};
+
+const GREET: &str = "echo 'Write British English.'";
+const BOM: &str = "\u{feff}";
+
+pub(crate) fn tests() -> Vec<Trial> {
+    tests![
+        crlf_and_bom_are_judged_as_each_harness_does,
+        what_strict_json_forbids_is_named_with_its_line,
+        a_bad_guard_entry_costs_the_whole_file_and_any_other_only_itself,
+        files_that_cannot_be_config_get_a_clear_answer,
+        a_missing_project_is_an_error,
+        fix_makes_minimal_edits_and_checks_again,
+        fix_keeps_the_quoting_of_toml_and_yaml,
+        fix_does_not_follow_a_link_out_of_the_project,
+        an_ignore_needs_a_reason_and_a_real_rule,
+    ]
+}
+
+fn crlf_and_bom_are_judged_as_each_harness_does() {
+    let clean = settings("SessionStart", GREET);
+    for (path, takes_bom) in
+        [(SETTINGS, true), ("hooks/hooks.json", false), (".codex/hooks.json", false)]
+    {
+        let report = Project::new().with(path, clean.replace('\n', "\r\n")).check(&[]);
+        assert_eq!(
+            (&report["hooks"][0]["status"], &report["hooks"][0]["source"]["line"]),
+            (&json!("works"), &json!(8)),
+            "{path}"
+        );
+
+        let report = Project::new().with(path, format!("{BOM}{clean}")).check(&[]);
+        assert_eq!(
+            report["hooks"][0]["status"],
+            if takes_bom { "works" } else { "broken" },
+            "{path}"
+        );
+        assert!(takes_bom || report["findings"][0]["message"].as_str().unwrap().contains("BOM"));
+    }
+}
+
+fn what_strict_json_forbids_is_named_with_its_line() {
+    let clean = settings("SessionStart", GREET);
+    let variants = [
+        (clean.replacen("{\n", "{\n  // ours\n", 1), "a comment", 2),
+        (clean.replace("English.'\"", "English.'\","), "a trailing comma", 8),
+    ];
+    for (text, cause, line) in variants {
+        let project = Project::new().with(SETTINGS, text);
+        let report = project.check(&[]);
+        assert!(report["findings"][0]["message"].as_str().unwrap().contains(cause), "{report:#}");
+        assert_eq!(report["findings"][0]["source"]["line"], line);
+        assert_eq!(report["hooks"][0]["status"], "broken");
+        assert_eq!(project.run(&["check"]).status.code(), Some(1));
+    }
+}
+
+fn a_bad_guard_entry_costs_the_whole_file_and_any_other_only_itself() {
+    for (event, neighbour) in [("PreToolUse", "broken"), ("PostToolUse", "works")] {
+        let mut hooks = events("SessionStart", GREET);
+        hooks[event] = json!([{"hooks": [{"type": "command", "command": "true", "timeout": "5"}]}]);
+        let report = Project::new().with(SETTINGS, json!({"hooks": hooks}).to_string()).check(&[]);
+        assert_eq!(rules(&report), ["bad-entry"]);
+        assert_eq!(
+            [&report["hooks"][0]["status"], &report["hooks"][1]["status"]],
+            [neighbour, "broken"]
+        );
+    }
+}
+
+fn files_that_cannot_be_config_get_a_clear_answer() {
+    let empty = || Project::new().with(".claude/keep", "");
+    let (fifo, looped) = (empty(), empty());
+    assert!(Command::new("mkfifo").arg(fifo.root.join(SETTINGS)).status().unwrap().success());
+    symlink("settings.json", looped.root.join(SETTINGS)).unwrap();
+    symlink("..", looped.root.join(".claude/skills")).unwrap();
+    let utf16: Vec<u8> = format!("{BOM}{}", settings("Stop", "true"))
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    let projects = [
+        (fifo, "not an ordinary file"),
+        (looped, "symbolic links"),
+        (empty().with(SETTINGS, " ".repeat(5 << 20)), "4 MiB"),
+        (empty().with(SETTINGS, "[".repeat(1 << 20)), "nested"),
+        (empty().with(SETTINGS, utf16), "UTF-16"),
+        (empty().with(".codex/config.toml", format!("a = {}", "[".repeat(1 << 20))), "TOML"),
+        (empty().with("SKILL.md", format!("---\nhooks: {}\n---\n", "[".repeat(1 << 16))), "YAML"),
+    ];
+    for (project, cause) in projects {
+        let report = project.check(&[]);
+        assert_eq!(rules(&report), ["config-unparsable"], "{cause}");
+        assert!(report["findings"][0]["message"].as_str().unwrap().contains(cause), "{report:#}");
+    }
+}
+
+fn a_missing_project_is_an_error() {
+    let output = Project::new().run(&["check", "nowhere"]);
+    assert_eq!(output.status.code(), Some(2));
+    assert!(text_of(&output.stderr).contains("cannot open nowhere"));
+}
+
+fn fix_makes_minimal_edits_and_checks_again() {
+    let config = |event: &str, tool: &str, root: &str| {
+        format!(
+            "{BOM}{{\r\n\t\"hooks\" : {{ \"{event}\" : [ {{\"matcher\":\"{tool}\",\r\n\t\"hooks\": [{{\"type\": \"command\", \"command\": \"{root}/guard.sh\"}}]}}]}}}}"
+        )
+    };
+    let guard =
+        "#!/bin/sh\nif grep -q 'git push'; then echo 'Open a pull request.' >&2; exit 2; fi\n";
+    let project = Project::new()
+        .with(SETTINGS, config("pre_tool_use", "bash", "$CLAUDE_PROJECT_DIR"))
+        .with_mode("guard.sh", guard, 0o644);
+    let output = project.run(&["check", "--fix"]);
+    let shown = text_of(&output.stdout);
+    assert!(
+        shown.contains("+++ b/.claude/settings.json")
+            && shown.contains("new mode 755")
+            && shown.contains("1 working"),
+        "{shown}"
+    );
+    assert_eq!(project.read(SETTINGS), config("PreToolUse", "Bash", r#"\"$CLAUDE_PROJECT_DIR\""#));
+    assert!(output.status.success());
+}
+
+fn fix_keeps_the_quoting_of_toml_and_yaml() {
+    let toml = |event: &str| {
+        format!(
+            "# ours\n[[hooks.{event}]]\n[[hooks.{event}.hooks]]\ntype = 'command'\ncommand = 'echo Use tabs.'\n"
+        )
+    };
+    let skill = |root: &str| {
+        format!(
+            "---\nhooks:\n  SessionStart:\n    - hooks:\n        - type: command\n          command: 'cat {root}/SKILL.md'\n---\n"
+        )
+    };
+    let project = Project::new()
+        .with(".codex/config.toml", toml("sessionStart"))
+        .with("SKILL.md", skill("${CLAUDE_PLUGIN_ROOT}"));
+    assert!(alarms(&project.check(&["--fix"])).is_empty());
+    assert_eq!(project.read(".codex/config.toml"), toml("SessionStart"));
+    assert_eq!(project.read("SKILL.md"), skill("\"${CLAUDE_PLUGIN_ROOT}\""));
+}
+
+fn fix_does_not_follow_a_link_out_of_the_project() {
+    let text = settings("sessionstart", GREET);
+    let project = Project::new().with("~/shared.json", &text).with(".claude/keep", "");
+    symlink(project.home.join("shared.json"), project.root.join(SETTINGS)).unwrap();
+    assert_eq!(rules(&project.check(&["--fix"])), ["event-unknown"]);
+    assert_eq!(project.read(SETTINGS), text);
+}
+
+fn an_ignore_needs_a_reason_and_a_real_rule() {
+    let with = |toml: &str| {
+        Project::new()
+            .with(SETTINGS, settings("SessionStart", "./gone.sh"))
+            .with("hookproof.toml", format!("version = 1\n[[ignore]]\n{toml}"))
+    };
+    let report = with("rule = 'script-missing'\nreason = 'It is generated.'").check(&[]);
+    assert_eq!(
+        (rules(&report).len(), &report["ignored"][0]["reason"]),
+        (0, &json!("It is generated."))
+    );
+    let report = with("hook = 'gone.sh'\nreason = 'It is slow.'").check(&[]);
+    assert_eq!(
+        (&report["hooks"][0]["runs"], &report["hooks"][0]["status"]),
+        (&json!(0), &json!("unverified"))
+    );
+    assert_eq!(
+        rules(&with("hook = 'other.sh'\nreason = 'It is slow.'").check(&[])),
+        ["script-missing"]
+    );
+    for (toml, complaint) in [
+        ("rule = 'script-missing'", "reason"),
+        ("rule = 'script-mising'\nreason = 'x'", "did you mean script-missing"),
+    ] {
+        let output = with(toml).run(&["check"]);
+        assert!(
+            output.status.code() == Some(2) && text_of(&output.stderr).contains(complaint),
+            "{output:?}"
+        );
+    }
+}

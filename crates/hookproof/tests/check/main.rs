@@ -1,0 +1,26 @@
+//! `hookproof check`, `run`, `predict` and `explain`, driven as a user drives them.
+//!
+//! A test that needs a program or a rung of confinement that is missing is reported as ignored.
+
+mod config;
+mod discovery;
+mod live;
+mod reports;
+mod run;
+mod samples;
+mod support;
+mod unruly;
+
+fn main() -> std::process::ExitCode {
+    let suites = [
+        config::tests,
+        discovery::tests,
+        live::tests,
+        reports::tests,
+        run::tests,
+        samples::tests,
+        unruly::tests,
+    ];
+    let tests = suites.into_iter().flat_map(|suite| suite()).collect();
+    libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()
+}

@@ -1,0 +1,159 @@
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use libtest_mimic::Trial;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub(crate) const SETTINGS: &str = ".claude/settings.json";
+
+/// The tests of one module, which need confinement and the usual interpreters.
+macro_rules! tests {
+    ($($test:ident),* $(,)?) => {
+        vec![$(crate::support::test(&format!("{}::{}", module_path!().trim_start_matches("check::"), stringify!($test)), $test)),*]
+    };
+}
+pub(crate) use tests;
+
+pub(crate) fn test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
+    let can_run = run_script::confinement_support().rung.is_some()
+        && ["git", "jq", "node", "python3"].into_iter().all(is_installed);
+    let trial = Trial::test(name, || {
+        body();
+        Ok(())
+    });
+    trial.with_ignored_flag(!can_run)
+}
+
+/// Marks `trial` as ignored unless what it needs `is_there`.
+pub(crate) fn needing(trial: Trial, is_there: bool) -> Trial {
+    let is_ignored = trial.has_ignored_flag() || !is_there;
+    trial.with_ignored_flag(is_ignored)
+}
+
+pub(crate) fn is_installed(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|directory| directory.join(program).is_file())
+}
+
+pub(crate) fn in_workspace(relative: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(relative)
+}
+
+pub(crate) fn hookproof(directory: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
+    command.current_dir(directory).env_remove("CLICOLOR_FORCE");
+    command
+}
+
+pub(crate) fn json_of(output: &Output) -> Value {
+    serde_json::from_slice(&output.stdout).unwrap_or_else(|error| panic!("{error}: {output:?}"))
+}
+
+pub(crate) fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// The errors and warnings of a report.
+pub(crate) fn alarms(report: &Value) -> Vec<&Value> {
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["severity"] != "note")
+        .collect()
+}
+
+pub(crate) fn rules(report: &Value) -> Vec<&str> {
+    alarms(report).into_iter().map(|finding| finding["rule"].as_str().unwrap()).collect()
+}
+
+/// An event map with one command.
+pub(crate) fn events(event: &str, command: &str) -> Value {
+    json!({event: [{"hooks": [{"type": "command", "command": command}]}]})
+}
+
+pub(crate) fn settings(event: &str, command: &str) -> String {
+    serde_json::to_string_pretty(&json!({"hooks": events(event, command)})).unwrap()
+}
+
+/// A project in a temporary directory, with a home beside it.
+pub(crate) struct Project {
+    _directory: TempDir,
+    pub(crate) root: PathBuf,
+    pub(crate) home: PathBuf,
+}
+
+impl Project {
+    pub(crate) fn new() -> Self {
+        Self::named("project")
+    }
+
+    pub(crate) fn named(name: &str) -> Self {
+        let directory = tempfile::tempdir().unwrap();
+        let [root, home] =
+            [name, "home"].map(|name| directory.path().canonicalize().unwrap().join(name));
+        fs::create_dir(&root).and_then(|()| fs::create_dir(&home)).unwrap();
+        Self { _directory: directory, root, home }
+    }
+
+    pub(crate) fn copy_of(source: &Path) -> Self {
+        let project = Self::new();
+        assert!(
+            Command::new("cp")
+                .arg("-R")
+                .args([&source.join("."), &project.root])
+                .status()
+                .unwrap()
+                .success()
+        );
+        project
+    }
+
+    /// Writes a file that anyone may run. A path that starts with `~/` is in the home.
+    pub(crate) fn with(self, path: &str, content: impl AsRef<[u8]>) -> Self {
+        self.with_mode(path, content, 0o755)
+    }
+
+    pub(crate) fn with_mode(self, path: &str, content: impl AsRef<[u8]>, mode: u32) -> Self {
+        let path =
+            path.strip_prefix("~/").map_or(self.root.join(path), |inner| self.home.join(inner));
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+        self
+    }
+
+    pub(crate) fn read(&self, path: &str) -> String {
+        fs::read_to_string(self.root.join(path)).unwrap()
+    }
+
+    pub(crate) fn run(&self, arguments: &[&str]) -> Output {
+        let mut command = hookproof(&self.root);
+        if arguments.contains(&"--user") {
+            command.env("HOME", &self.home);
+        }
+        command.args(arguments).output().unwrap()
+    }
+
+    pub(crate) fn check(&self, flags: &[&str]) -> Value {
+        json_of(&self.run(&[&["check", "--format", "json"], flags].concat()))
+    }
+
+    /// Every path with its mode and content.
+    pub(crate) fn state(&self) -> Vec<(PathBuf, u32, Vec<u8>)> {
+        let entries =
+            walkdir::WalkDir::new(&self.root).sort_by_file_name().into_iter().map(Result::unwrap);
+        entries
+            .map(|entry| {
+                (
+                    entry.path().to_owned(),
+                    entry.metadata().unwrap().permissions().mode(),
+                    fs::read(entry.path()).unwrap_or_default(),
+                )
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,100 @@
+//! Hooks that misbehave, and healthy ones that a hasty checker would accuse.
+
+use libtest_mimic::Trial;
+use serde_json::json;
+
+use crate::support::{Project, SETTINGS, alarms, rules, settings, test, tests};
+
+/// A name, an event, and a command that deserves no error and no warning.
+const INNOCENT: &[(&str, &str, &str)] = &[
+    ("missing_program", "PostToolUse", "no-such-linter --fix"),
+    ("missing_module", "PreToolUse", "python3 -c 'import no_such_module'"),
+    ("missing_package", "PreToolUse", "node -e 'require(\"no-such-package\")'"),
+    ("unbuilt_script", "Stop", "node \"$CLAUDE_PROJECT_DIR/dist/hook.js\""),
+    ("missing_key", "Stop", "python3 -c 'import os; os.environ[\"CHAT_TOKEN\"]'"),
+    ("log_on_stderr", "PreToolUse", "echo \"[audit] saw $(jq -r .tool_name)\" >&2"),
+    ("empty_object", "PreToolUse", "echo '{}'"),
+    ("echoed_input", "PostToolUse", "cat"),
+    (
+        "banner",
+        "SessionStart",
+        "echo '{\"systemMessage\": \"Shop tools are ready. Run /shop for help.\"}'",
+    ),
+    (
+        "metrics_beside_context",
+        "SessionStart",
+        r#"echo '{"metrics":{"n":1},"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"Use tabs."}}'"#,
+    ),
+    ("announces_async", "PostToolUse", "echo '{\"async\": true}'; echo '{}'"),
+    (
+        "idle_grep",
+        "PreToolUse",
+        "grep -q 'git push' && { echo 'Open a pull request.' >&2; exit 2; }",
+    ),
+    (
+        "gate_that_relents",
+        "PreToolUse",
+        "[ -e /tmp/seen ] && exit 0; touch /tmp/seen; echo 'State your plan first.' >&2; exit 2",
+    ),
+    (
+        "not_on_main",
+        "PreToolUse",
+        "[ \"$(git branch --show-current)\" = main ] || exit 0; echo 'Make a branch first.' >&2; exit 2",
+    ),
+    (
+        "loop_with_a_count",
+        "Stop",
+        "echo >>/tmp/count; [ $(wc -l </tmp/count) -gt 30 ] && exit 0; echo 'Keep going.' >&2; exit 2",
+    ),
+    ("fallback_chain", "SessionStart", "./gone.sh 2>/dev/null || echo 'Use tabs.'"),
+    ("optional_file", "SessionStart", "cat \"$CLAUDE_PROJECT_DIR/NOTES.md\" 2>/dev/null || true"),
+    ("bell", "Notification", "printf '\\a'; echo 'The agent needs your attention'"),
+    ("flood", "PostToolUse", "head -c 9000000 /dev/zero"),
+    ("not_utf8", "PostToolUse", "printf '\\377\\376' >&2"),
+    ("child_holds_pipes", "SessionStart", "sleep 60 & echo 'Use tabs.'"),
+];
+
+pub(crate) fn tests() -> Vec<Trial> {
+    let innocent = INNOCENT.iter().map(|(name, event, command)| {
+        test(&format!("innocent::{name}"), || {
+            let report = Project::new().with(SETTINGS, settings(event, command)).check(&[]);
+            assert!(alarms(&report).is_empty() && report["hooks"][0]["runs"] != 0, "{report:#}");
+        })
+    });
+    innocent
+        .chain(tests![
+            a_hook_that_hangs_is_unverified,
+            a_silenced_crash_is_found,
+            a_space_in_the_real_path_is_an_error
+        ])
+        .collect()
+}
+
+fn a_hook_that_hangs_is_unverified() {
+    let report = Project::new()
+        .with(SETTINGS, settings("PreToolUse", "sleep 600"))
+        .check(&["--patience", "0.2"]);
+    let hook = &report["hooks"][0];
+    assert_eq!(
+        (&hook["status"], &hook["reason"]),
+        (&json!("unverified"), &json!("it had not finished after 200ms"))
+    );
+}
+
+fn a_silenced_crash_is_found() {
+    let report = Project::new()
+        .with(SETTINGS, settings("Stop", "\"$CLAUDE_PROJECT_DIR\"/gone.sh 2>/dev/null || true"))
+        .check(&[]);
+    assert_eq!(rules(&report), ["script-missing"]);
+}
+
+fn a_space_in_the_real_path_is_an_error() {
+    let project = Project::named("my shop")
+        .with(SETTINGS, settings("SessionStart", "$CLAUDE_PROJECT_DIR/a.sh"))
+        .with("a.sh", "#!/bin/sh\necho Use tabs.");
+    let report = project.check(&[]);
+    assert_eq!(
+        (rules(&report), &report["findings"][0]["severity"]),
+        (vec!["unquoted-path"], &json!("error"))
+    );
+}

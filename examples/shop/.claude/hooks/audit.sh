@@ -1,0 +1,3 @@
+#!/bin/sh
+# Healthy: it has nothing to say.
+cat >>"$CLAUDE_PROJECT_DIR/.claude/audit.jsonl"
