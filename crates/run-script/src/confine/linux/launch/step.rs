@@ -13,7 +13,7 @@ use nix::errno::Errno;
 use nix::fcntl::{AT_FDCWD, OFlag, open};
 use nix::libc;
 use nix::mount::{MntFlags, MsFlags, mount, umount2};
-use nix::sys::stat::{FchmodatFlags, Mode, fchmodat};
+use nix::sys::stat::{FchmodatFlags, Mode, SFlag, fchmodat, mknod};
 use nix::unistd::{chdir, chroot, mkdir, pivot_root, symlinkat, write};
 use rustix::net::{self, AddressFamily, RecvFlags, SocketFlags, SocketType, sockopt};
 
@@ -26,6 +26,9 @@ pub(crate) type Opened = [Option<OwnedFd>; MAX_OPENED];
 #[derive(Debug)]
 pub(crate) enum Step {
     MakeDir(CString),
+    /// Makes an empty file without opening it. A descriptor for writing, even another thread's
+    /// passing copy of it, would keep the mount from being sealed.
+    MakeFile(CString),
     Chmod(CString, u32),
     Symlink {
         at: CString,
@@ -92,7 +95,7 @@ impl Step {
     }
 
     pub(crate) fn mount_point(at: &Path, is_dir: bool) -> Self {
-        if is_dir { Self::MakeDir(c_string(at)) } else { Self::Write(c_string(at), Vec::new()) }
+        if is_dir { Self::MakeDir(c_string(at)) } else { Self::MakeFile(c_string(at)) }
     }
 
     pub(crate) fn or(self, other: Self) -> Self {
@@ -114,6 +117,9 @@ impl Step {
         const NONE: Option<&CStr> = None;
         match self {
             Self::MakeDir(path) => mkdir(&**path, Mode::from_bits_retain(0o755))?,
+            Self::MakeFile(path) => {
+                mknod(&**path, SFlag::S_IFREG, Mode::from_bits_retain(Self::FILE_MODE), 0)?;
+            }
             Self::Chmod(path, mode) => {
                 let mode = Mode::from_bits_truncate(*mode);
                 fchmodat(AT_FDCWD, &**path, mode, FchmodatFlags::FollowSymlink)?;
@@ -153,7 +159,10 @@ impl Step {
 impl fmt::Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::MakeDir(at) | Self::Chmod(at, _) | Self::Symlink { at, .. } => {
+            Self::MakeDir(at)
+            | Self::MakeFile(at)
+            | Self::Chmod(at, _)
+            | Self::Symlink { at, .. } => {
                 write!(f, "create {at:?}")
             }
             Self::Write(path, _) => write!(f, "write {path:?}"),

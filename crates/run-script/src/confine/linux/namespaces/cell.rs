@@ -55,6 +55,9 @@ pub(super) struct Cell {
     /// The user, network and mount namespaces.
     pub(super) namespaces: [OwnedFd; 3],
     pub(super) resolver: UdpSocket,
+    /// The file that `/etc/resolv.conf` leads to. If the command cannot see that, its resolvers ask
+    /// 127.0.0.1 of their own accord.
+    pub(super) resolver_settings: Option<PathBuf>,
     pub(super) readable: Readable,
     /// The mounts to move into each run's root.
     pub(super) parts: Vec<Part>,
@@ -127,6 +130,10 @@ impl Cell {
         Ok(Self {
             namespaces: [user, net, mount],
             resolver: resolver.into(),
+            resolver_settings: Path::new("/etc/resolv.conf")
+                .canonicalize()
+                .ok()
+                .filter(|file| parts.iter().any(|part| file.starts_with(&part.path))),
             readable,
             parts,
             exposed,
@@ -180,15 +187,6 @@ impl Template {
         for path in &readable.paths {
             let is_static = STATIC.iter().any(|directory| path.starts_with(directory));
             parts.push(self.add(path, !is_static));
-        }
-        if let Ok(settings) = Path::new("/etc/resolv.conf").canonicalize() {
-            // If it lies in no part it is missing, and resolvers then ask 127.0.0.1 as well.
-            let own = in_workshop("/resolv.conf");
-            self.steps.push(Step::Write(
-                c_string(&own),
-                format!("nameserver {}\n", RESOLVER.ip()).into(),
-            ));
-            self.cover(&parts, &settings, &own);
         }
         for secret in Readable::hidden() {
             let blank = if secret.is_dir() { in_workshop(EMPTY) } else { "/dev/null".into() };

@@ -8,7 +8,7 @@ use nix::mount::MsFlags;
 use nix::unistd::{getegid, geteuid};
 use rustix::net::SocketType;
 
-use super::cell::{Cell, EMPTY, PROJECT, Part};
+use super::cell::{Cell, EMPTY, PROJECT, Part, RESOLVER};
 use crate::confine::Request;
 use crate::confine::files::{Baseline, Ground};
 use crate::confine::linux::launch::{MAX_OPENED, Step, c_string};
@@ -112,6 +112,9 @@ impl Root {
         for (path, mount) in mounts {
             root.mount(path, &mount, &base);
         }
+        if let Some(settings) = &cell.resolver_settings {
+            root.replace_file(settings, format!("nameserver {}\n", RESOLVER.ip()));
+        }
         if let Some(shell) = &options.login_shell {
             root.replace_password_file(shell, view);
         }
@@ -158,9 +161,13 @@ impl Root {
     fn replace_password_file(&mut self, shell: &Path, view: &View) {
         let (user, group) = (geteuid(), getegid());
         let entry = format!("user:x:{user}:{group}::{}:{}\n", view.home.display(), shell.display());
-        let own = Path::new(SCRATCH).join("passwd");
-        self.steps.push(Step::Write(c_string(&own), entry.into()));
-        self.steps.push(Step::bind(own, Ground(VIEW.into()).locate("/etc/passwd".as_ref())));
+        self.replace_file("/etc/passwd".as_ref(), entry);
+    }
+
+    fn replace_file(&mut self, path: &Path, content: String) {
+        let own = format!("{SCRATCH}/file{}", self.steps.len());
+        self.steps.push(Step::Write(c_string(&own), content.into()));
+        self.steps.push(Step::bind(own, Ground(VIEW.into()).locate(path)));
     }
 
     fn mount(&mut self, path: &Path, mount: &Mount<'_>, base: &Ground) {
