@@ -14,17 +14,33 @@
 //! assert!(run.ran && run.blocked);
 //! # Ok::<(), run_hook::Error>(())
 //! ```
+//!
+//! For tests there are assertions on [`HookRun`], events as the harness sends them ([`Events`],
+//! [`file_tool_events`]), generated events ([`property_hook`]), and a battery of dangerous commands
+//! ([`verify_guardrail`]).
 
+mod assert;
+mod events;
 mod guard;
 mod options;
+mod property;
 mod run;
+mod several;
+mod text;
 
 pub use adapters::Harness;
-pub use guard::{Battery, BatteryError, GuardCase};
+pub use assert::AssertionError;
+pub use events::{Events, FileToolOptions, file_tool_events};
+pub use guard::{
+    Battery, BatteryError, GuardCase, GuardOutcome, GuardReport, GuardResult,
+    assert_blocks_disasters, guarded_event, verify_guardrail, verify_guardrails,
+};
 pub use hook_delivery::{DeliveryChannel, HookDelivery, StrandedOutput};
 pub use hook_protocol::{
     BlockMechanism, Decision, HookInput, HookOutput, decide_hook, parse_hook_output,
 };
 pub use options::HookOptions;
+pub use property::{Property, PropertyResult, property_hook};
 pub use run::{HookRun, run_hook, run_hook_with};
 pub use run_script::{Error, RunOptions, egress_routes, run_script, run_script_with};
+pub use several::{EventRun, run_hooks};

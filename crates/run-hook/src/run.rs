@@ -1,9 +1,11 @@
+use std::borrow::Cow;
 use std::path::Path;
 
 use adapters::Session;
 use hook_delivery::{Exit, HookDelivery, HookEmission, Reaction, judge, select};
 use hook_protocol::{
-    BlockMechanism, Convention, Decision, HookInput, HookOutput, Roots, parse_hook_output,
+    BlockMechanism, Convention, Decision, HookInput, HookOutput, Roots, Selection,
+    parse_hook_output,
 };
 use run_script::{
     Error, PipeWait, RunOptions, ScriptResult, Spawner, SystemSpawner, run_script_with,
@@ -15,6 +17,8 @@ use crate::HookOptions;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HookRun {
+    /// The command line.
+    pub command: String,
     /// Whether the harness would start the hook. Read it before `blocked`: a guard that was never
     /// asked has not allowed anything.
     pub ran: bool,
@@ -36,6 +40,30 @@ pub struct HookRun {
     pub delivery: HookDelivery,
     /// The text that the model gets, and the rest of what the harness does next.
     pub reaction: Reaction,
+    pub(crate) event: String,
+    pub(crate) block_exit_code: i32,
+}
+
+/// The end and the output of a process, as a harness reads them.
+pub(crate) struct Printed<'a> {
+    exit: Exit,
+    stdout: Cow<'a, str>,
+    stderr: Cow<'a, str>,
+}
+
+impl<'a> Printed<'a> {
+    pub(crate) fn by(script: &'a ScriptResult) -> Self {
+        let exit = match script.exit {
+            run_script::Exit::Code(code) => Exit::Code(code),
+            run_script::Exit::Signal(_) => Exit::Signal,
+            run_script::Exit::TimedOut | run_script::Exit::Cancelled => Exit::TimedOut,
+        };
+        Self { exit, stdout: script.stdout.text(), stderr: script.stderr.text() }
+    }
+
+    pub(crate) fn emission(&self) -> HookEmission<'_> {
+        HookEmission::new(self.exit, &self.stdout, &self.stderr)
+    }
 }
 
 /// Runs `command` through a shell as a hook on `event`, unless its matcher or condition keeps the
@@ -73,39 +101,50 @@ pub fn run_hook_with(
     options: &HookOptions<'_>,
     spawner: &(impl Spawner + ?Sized),
 ) -> Result<HookRun, Error> {
-    let facts = options.facts();
-    let session = session(options);
-    let project = options.script.get_project().map(|_| session.project.clone());
-    let roots = Roots::new(project, Some(session.home.clone()));
-    let selection = select(event, [&options.handler], facts, &roots).swap_remove(0);
+    let selection =
+        select(event, [&options.handler], options.facts(), &roots(options)).swap_remove(0);
+    run_selected(command, event, options, selection, spawner)
+}
+
+/// Runs the hook if `selection` says so, and judges it.
+pub(crate) fn run_selected(
+    command: &str,
+    event: &HookInput,
+    options: &HookOptions<'_>,
+    selection: Selection,
+    spawner: &(impl Spawner + ?Sized),
+) -> Result<HookRun, Error> {
     let script = if selection.runs {
-        run_script_with(command, &script_options(event, options, &session), spawner)?
+        run_script_with(command, &script_options(event, options, &session(options)), spawner)?
     } else {
         ScriptResult::new(run_script::Exit::Code(0))
     };
-
-    let (stdout, stderr) = (script.stdout.text(), script.stderr.text());
-    let exit = match script.exit {
-        run_script::Exit::Code(code) => Exit::Code(code),
-        run_script::Exit::Signal(_) => Exit::Signal,
-        _ => Exit::TimedOut,
-    };
-    let judged = judge(event, &options.handler, &HookEmission::new(exit, &stdout, &stderr), facts);
+    let printed = Printed::by(&script);
+    let judged = judge(event, &options.handler, &printed.emission(), options.facts());
     Ok(HookRun {
+        command: command.to_owned(),
         ran: selection.runs,
         condition_reason: selection.reason,
-        json: parse_hook_output(&stdout),
+        json: parse_hook_output(&printed.stdout),
         blocked: judged.blocked,
         halts_turn: judged.halts_turn,
         blocked_by: judged.blocked_by,
         decision: judged.decision,
         delivery: judged.delivery,
         reaction: judged.reaction,
+        event: options.protocol.event_of(event).to_owned(),
+        block_exit_code: options.protocol.block_exit_code,
         script,
     })
 }
 
-fn session(options: &HookOptions<'_>) -> Session {
+/// The directories that the paths in a condition start from.
+pub(crate) fn roots(options: &HookOptions<'_>) -> Roots {
+    let Session { project, home, .. } = session(options);
+    Roots::new(options.script.get_project().map(|_| project), Some(home))
+}
+
+pub(crate) fn session(options: &HookOptions<'_>) -> Session {
     let absolute = |path: &Path| {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         path.components().as_path().to_string_lossy().into_owned()

@@ -1,0 +1,98 @@
+//! Events as a harness sends them, built from its recorded payloads.
+
+mod file;
+mod root;
+
+use adapters::{Harness, Session};
+use hook_protocol::HookInput;
+use serde_json::{Value, json};
+
+pub use self::file::{FileToolOptions, file_tool_events};
+
+/// Builds the events of one harness in one project, with every field that the real one sends.
+///
+/// For a call of a file tool, use [`file_tool_events`]. [`HookInput::with`] sets any other field.
+///
+/// ```
+/// use run_hook::Events;
+///
+/// let events = Events::new().root("/work/shop");
+/// assert_eq!(events.shell("PreToolUse", "ls").text("cwd"), Some("/work/shop"));
+/// assert_eq!(events.about("PreCompact", "auto").text("trigger"), Some("auto"));
+/// assert!(events.stop(true).text("transcript_path").is_some());
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Events<'a> {
+    harness: &'a Harness,
+    session: Session,
+}
+
+impl Default for Events<'_> {
+    fn default() -> Self {
+        Self::of(adapters::claude_code::harness())
+    }
+}
+
+impl<'a> Events<'a> {
+    /// The events of Claude Code, in `$CLAUDE_PROJECT_DIR` or else the current directory.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The events of `harness`, in the same place.
+    pub fn of(harness: &'a Harness) -> Self {
+        let project = root::usable(&std::env::var("CLAUDE_PROJECT_DIR").unwrap_or_default());
+        let home = run_script::confined_home();
+        Self { harness, session: Session::new(project, home.to_string_lossy()) }
+    }
+
+    /// The root of the project, which is also each event's `cwd`.
+    ///
+    /// Trailing separators are trimmed, but never down to something that is no root: `/` and `C:\`
+    /// stay, and `C:` becomes `C:/`. A relative path starts at the current directory.
+    pub fn root(mut self, root: &str) -> Self {
+        self.session.project = root::usable(root);
+        self
+    }
+
+    /// Any event, with the values of a recording. On a tool event it is a call of the shell.
+    pub fn event(&self, event: &str) -> HookInput {
+        self.harness.event(event, &self.session)
+    }
+
+    /// An event whose matcher is tried on `subject`: the tool, the source of a session, the trigger
+    /// of a compaction, the type of a notification or subagent, and so on.
+    pub fn about(&self, event: &str, subject: &str) -> HookInput {
+        match self.harness.row(event).and_then(|row| row.matcher_field) {
+            Some("tool_name") => self.harness.tool_event(event, Some(subject), None, &self.session),
+            Some(field) => {
+                let mut recorded = self.harness.payloads(event, &self.session).into_iter();
+                let exact = recorded.find(|payload| payload.text(field) == Some(subject));
+                exact.unwrap_or_else(|| self.event(event).with(field, subject))
+            }
+            None => self.event(event),
+        }
+    }
+
+    /// A tool event for a call of `tool` with `input`.
+    pub fn tool(&self, event: &str, tool: &str, input: Value) -> HookInput {
+        self.harness.tool_event(event, Some(tool), Some(input), &self.session)
+    }
+
+    /// A tool event for a shell command, which is only text and is never run.
+    pub fn shell(&self, event: &str, command: &str) -> HookInput {
+        let recorded = self.event(event);
+        self.tool(event, recorded.tool_name().unwrap_or("Bash"), json!({ "command": command }))
+    }
+
+    /// The user submits `text`.
+    pub fn prompt(&self, text: &str) -> HookInput {
+        self.event("UserPromptSubmit").with("prompt", text)
+    }
+
+    /// The agent is about to stop. With `stop_hook_active`, a hook has sent it back once already.
+    pub fn stop(&self, stop_hook_active: bool) -> HookInput {
+        self.event("Stop").with("stop_hook_active", stop_hook_active)
+    }
+}

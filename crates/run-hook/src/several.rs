@@ -1,0 +1,92 @@
+//! All the hooks of one event, and their joint effect.
+
+use hook_delivery::{Approval, Assumptions, FinishedHook, Reaction, react, select};
+use hook_protocol::{Decision, Handler, HookInput};
+use run_script::{Error, SystemSpawner};
+
+use crate::run::{Printed, roots, run_selected};
+use crate::{HookOptions, HookRun};
+
+/// What the hooks of one event did, and what the harness would make of them together.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventRun {
+    /// Each hook, judged as if it were the only one.
+    pub hooks: Vec<HookRun>,
+    /// Whether the action is stopped.
+    pub blocked: bool,
+    /// Whether the action is left to the user.
+    pub asks: bool,
+    /// What the harness does next, if the user approves any prompt.
+    pub reaction: Reaction,
+}
+
+/// Runs the commands that the harness would start for `event`, and combines their answers as it
+/// would. They are given in the order of the config, and the first one's harness applies to all.
+///
+/// ```
+/// use run_hook::{Events, HookOptions, run_hooks};
+///
+/// let hooks = [("true", HookOptions::new()), ("echo No. >&2; exit 2", HookOptions::new())];
+/// let run = run_hooks(&hooks, &Events::new().shell("PreToolUse", "make deploy"))?;
+/// assert!(run.blocked);
+/// # Ok::<(), run_hook::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// A command could not be started, or had to be confined and could not be.
+pub fn run_hooks(
+    hooks: &[(impl AsRef<str>, HookOptions<'_>)],
+    event: &HookInput,
+) -> Result<EventRun, Error> {
+    let Some((_, first)) = hooks.first() else {
+        return Ok(EventRun::default());
+    };
+    let facts = first.facts();
+    let handlers: Vec<_> =
+        hooks.iter().map(|(command, options)| identified(command.as_ref(), options)).collect();
+    let runs = hooks
+        .iter()
+        .zip(select(event, &handlers, facts, &roots(first)))
+        .map(|((command, options), selection)| {
+            run_selected(command.as_ref(), event, options, selection, &SystemSpawner)
+        })
+        .collect::<Result<Vec<_>, _>>()?;
+
+    let started: Vec<_> = runs
+        .iter()
+        .zip(hooks)
+        .filter(|(run, _)| run.ran)
+        .map(|(run, (_, options))| (run, &options.handler, Printed::by(&run.script)))
+        .collect();
+    let finished: Vec<_> = started
+        .iter()
+        .map(|(run, handler, printed)| {
+            FinishedHook::new(handler, printed.emission(), run.script.elapsed)
+        })
+        .collect();
+    let mut assume = Assumptions::default();
+    assume.approval = Approval::Approved;
+    let mut reaction = react(event, &finished, facts, assume);
+    let mut blocked = reaction.action_happened == Some(false);
+    if facts.row(event).is_none() {
+        // Without a row, all that is known is what each hook asked for.
+        blocked = runs.iter().any(|run| run.blocked);
+        reaction.turn_halted = runs.iter().any(|run| run.halts_turn);
+        reaction.model_text = runs.iter().flat_map(|run| run.reaction.model_text.clone()).collect();
+    }
+    let asks = !blocked
+        && started
+            .iter()
+            .any(|(run, handler, _)| run.decision == Some(Decision::Ask) && !handler.background);
+    Ok(EventRun { hooks: runs, blocked, asks, reaction })
+}
+
+/// The hook's config, with all that tells it from its duplicates: two plugins may share a command.
+fn identified(command: &str, options: &HookOptions<'_>) -> Handler {
+    let mut handler = options.handler.clone();
+    let plugin = options.plugin_root.clone().unwrap_or_default();
+    handler.command = format!("{}\0{command}", plugin.display());
+    handler
+}
