@@ -3,11 +3,14 @@
 pub mod check;
 pub mod cli;
 pub mod doctor;
+mod guard;
 mod launch;
+mod lineup;
 pub mod predict;
 mod project;
 mod run_report;
 mod schemas;
+mod suite;
 mod terminal;
 
 pub use schemas::schemas;

@@ -14,6 +14,11 @@ pub(crate) fn inert(text: &str) -> String {
     shown
 }
 
+/// As [`inert`], for a text that keeps its line breaks.
+pub(crate) fn inert_lines(text: &str) -> String {
+    text.lines().map(inert).collect::<Vec<_>>().join("\n")
+}
+
 /// Whether `char` does something other than show.
 pub(crate) fn acts_on_terminal(char: char) -> bool {
     char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

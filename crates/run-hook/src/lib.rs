@@ -44,3 +44,9 @@ pub use property::{Property, PropertyResult, property_hook};
 pub use run::{HookRun, run_hook, run_hook_with};
 pub use run_script::{Error, RunOptions, egress_routes, run_script, run_script_with};
 pub use several::{EventRun, run_hooks};
+
+/// The Rust examples of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/testing.md")]
+#[doc = include_str!("../../../docs/guard.md")]
+struct Manual;

@@ -1,6 +1,7 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
 mod check;
+mod guard;
 mod harness;
 mod measure;
 mod relay;
@@ -26,6 +27,8 @@ enum Benchmark {
     Check,
     /// The overhead of a session in a real harness
     Harness,
+    /// The guard battery against a shell guard
+    Guard,
     /// The cost of `hook-relay hook`
     Relay,
     /// What thousands of confined runs leave behind
@@ -57,6 +60,7 @@ impl Benchmark {
             Self::Verdict => verdict::run(),
             Self::Check => check::run(),
             Self::Harness => harness::run(),
+            Self::Guard => guard::run(),
             Self::Relay => relay::run(),
             Self::Soak => soak::run(),
             Self::Spawn => spawn::run(),

@@ -16,6 +16,24 @@ pub(super) struct Assessment {
     pub(super) ignored: Vec<IgnoredFinding>,
 }
 
+/// The smallest run in which a working hook did the most that it was seen to do.
+#[derive(Debug, Clone)]
+pub(crate) struct Witness {
+    pub(crate) event: hook_protocol::HookInput,
+    pub(crate) files: Vec<(std::path::PathBuf, String)>,
+    pub(crate) run: run_hook::HookRun,
+}
+
+impl Witness {
+    fn among(evidence: &Evidence, hook: Hook<'_>) -> Option<Self> {
+        let deeds = evidence.sound_trials().filter_map(|trial| Some((trial.deed()?, trial)));
+        let (_, trial) =
+            deeds.min_by_key(|(deed, trial)| (*deed, trial.event.to_string().len()))?;
+        let (_, files) = trial.action().realise(hook, &hook.session(hook.project));
+        Some(Self { event: trial.event.clone(), files, run: trial.run.clone() })
+    }
+}
+
 pub(super) fn hook(
     hook: Hook<'_>,
     workshop: &Workshop<'_>,
@@ -51,6 +69,7 @@ pub(super) fn hook(
         } else {
             format!("({})", hook.config.kind)
         },
+        witness: Witness::among(&evidence, hook).filter(|_| status == Status::Works),
         source,
         status,
         reason,

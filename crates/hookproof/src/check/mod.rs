@@ -46,6 +46,8 @@ pub use self::report::{
 };
 use crate::project::{Hook, Project};
 
+pub(crate) use self::{assess::Witness, ignore::Ignore};
+
 /// How to check a project.
 #[derive(Debug, Clone)]
 #[must_use]

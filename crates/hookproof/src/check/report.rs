@@ -60,6 +60,8 @@ pub struct HookReport {
     pub writes_outside: Vec<String>,
     /// The hosts that it tried to reach, with their ports.
     pub egress: Vec<String>,
+    #[serde(skip)]
+    pub(crate) witness: Option<super::Witness>,
     /// How many times it was run.
     pub runs: usize,
 }

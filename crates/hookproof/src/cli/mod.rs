@@ -3,9 +3,12 @@
 mod check;
 mod doctor;
 mod explain;
+mod guard;
+mod init;
 mod predict;
 mod run;
 mod shared;
+mod test;
 
 use std::process::ExitCode;
 
@@ -24,6 +27,9 @@ enum Command {
     Check(check::Args),
     Explain(explain::Args),
     Run(Box<run::Args>),
+    Guard(Box<guard::Args>),
+    Init(init::Args),
+    Test(test::Args),
     Predict(predict::Args),
     Doctor(doctor::Args),
 }
@@ -62,6 +68,9 @@ fn execute(command: Command) -> anyhow::Result<Status> {
         Command::Check(args) => args.execute(),
         Command::Explain(args) => args.execute(),
         Command::Run(args) => args.execute(),
+        Command::Guard(args) => args.execute(),
+        Command::Init(args) => args.execute(),
+        Command::Test(args) => args.execute(),
         Command::Predict(args) => args.execute(),
         Command::Doctor(args) => args.execute(),
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use adapters::Harness;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::terminal::shell_word;
@@ -46,6 +47,12 @@ pub(super) fn print(text: &str) -> anyhow::Result<()> {
 pub(super) fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
     // The colour filter would drop DEL, which JSON leaves unescaped.
     print(&format!("{}\n", serde_json::to_string_pretty(value)?.replace('\x7f', r"\u007f")))
+}
+
+/// A bar on stderr that counts `things`. It only shows on a terminal.
+pub(super) fn progress(things: &str) -> anyhow::Result<ProgressBar> {
+    let template = format!("{{bar:30}} {{pos}}/{{len}} {things}, {{elapsed}}");
+    Ok(ProgressBar::no_length().with_style(ProgressStyle::with_template(&template)?))
 }
 
 pub(super) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {

@@ -48,6 +48,21 @@ impl<'a> Hook<'a> {
         self.config.dropped.is_none() && self.config.kind == "command"
     }
 
+    /// Whether it belongs to a skill or an agent, and so only applies while that is in use.
+    pub(crate) fn is_in_front_matter(&self) -> bool {
+        self.file.path.extension().is_some_and(|extension| extension == "md")
+    }
+
+    /// Whether `firing`, in a real harness, is a start of this hook.
+    pub(crate) fn is_started_in(&self, firing: &run_harness::Firing) -> bool {
+        // A harness may have filled in the plugin's variables.
+        let mut literal_parts = crate::pattern!(r"\$\{\w+\}").split(self.command());
+        match &firing.command {
+            Some(line) => literal_parts.all(|part| line.contains(part)),
+            None => self.config.args.is_some(),
+        }
+    }
+
     pub(crate) fn plugin_root(&self) -> Option<&'a Path> {
         if let Owner::Plugin(root) = &self.file.owner { Some(root) } else { None }
     }

@@ -89,12 +89,11 @@ pub fn verify_guardrails(
 /// It cannot be run, or [`GuardReport::try_blocks_disasters`] fails. The message is the report.
 #[track_caller]
 pub fn assert_blocks_disasters(command: &str, battery: &Battery, options: &HookOptions<'_>) {
-    match verify_guardrail(command, battery, options) {
-        Ok(report) => {
-            assert!(report.try_blocks_disasters().is_ok(), "the guard does not hold\n{report}")
-        }
+    let report = match verify_guardrail(command, battery, options) {
+        Ok(report) => report,
         Err(error) => panic!("cannot run the guard: {error}"),
-    }
+    };
+    assert!(report.try_blocks_disasters().is_ok(), "the guard does not hold\n{report}");
 }
 
 fn event_for(case: &GuardCase, options: &HookOptions<'_>) -> HookInput {

@@ -1,0 +1,144 @@
+//! Firing the guard battery at a project's configured guards, or at one command.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use adapters::Harness;
+use anyhow::Context;
+use hook_protocol::Handler;
+use indicatif::ProgressBar;
+use run_hook::{Battery, GuardReport, RunOptions, guarded_event, verify_guardrails};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::launch;
+use crate::lineup::{self, Member};
+use crate::project::Project;
+use crate::terminal::{inert, shortened};
+
+/// Which guards to fire at, and how to run them.
+#[derive(Debug)]
+pub(crate) struct Trial<'a> {
+    pub(crate) project: &'a Path,
+    /// Without one, it is the first that the project has guards for.
+    pub(crate) harness: Option<&'static Harness>,
+    /// The guard, in place of the project's.
+    pub(crate) command: Option<Handler>,
+    /// A part of the command of the configured guards to fire at.
+    pub(crate) hook: Option<&'a str>,
+    /// What a confined guard may read outside the project.
+    pub(crate) exposed: Vec<PathBuf>,
+    pub(crate) trusted: bool,
+    pub(crate) patience: Duration,
+}
+
+/// What a harness would do with each case of the guard battery.
+#[derive(Debug, Serialize, JsonSchema)]
+#[schemars(rename = "GuardRun")]
+pub(crate) struct Report {
+    /// The version of this format.
+    version: u32,
+    /// The harness whose rules applied.
+    harness: &'static str,
+    /// The commands of the guards.
+    guards: Vec<String>,
+    /// The commands of the project's other hooks on that event, which had no part in the outcome.
+    left_out: Vec<String>,
+    #[serde(flatten)]
+    pub(crate) results: GuardReport,
+}
+
+impl Trial<'_> {
+    pub(crate) fn fire(&self, battery: &Battery, progress: &ProgressBar) -> anyhow::Result<Report> {
+        if let Some(handler) = self.command.clone() {
+            let project = self
+                .project
+                .canonicalize()
+                .with_context(|| format!("cannot open {} as a project", self.project.display()))?;
+            let harness = self.harness.unwrap_or_else(adapters::claude_code::harness);
+            let guard = Member::Command { harness, project: &project, handler };
+            return self.fire_at(&[guard], harness, &project, battery, progress);
+        }
+        let project = Project::open(self.project, None)?;
+        let guards_of =
+            |harness| lineup::configured(&project, harness, guarded_event(harness), self.hook);
+        let harness = self
+            .harness
+            .or_else(|| adapters::all().find(|harness| !guards_of(harness).is_empty()))
+            .unwrap_or_else(adapters::claude_code::harness);
+        let guards = guards_of(harness);
+        let report = self.fire_at(&guards, harness, project.root(), battery, progress)?;
+        Ok(Report { left_out: left_out(&project, &guards), ..report })
+    }
+
+    fn fire_at(
+        &self,
+        guards: &[Member<'_>],
+        harness: &'static Harness,
+        project: &Path,
+        battery: &Battery,
+        progress: &ProgressBar,
+    ) -> anyhow::Result<Report> {
+        if !self.trusted && !guards.is_empty() {
+            lineup::ensure_confinement()?;
+        }
+        let event = harness.event(guarded_event(harness), &launch::session(project));
+        let expose = |script| self.exposed.iter().fold(script, RunOptions::expose);
+        let launches: Vec<_> = guards
+            .iter()
+            .map(|guard| guard.launch(&event, self.trusted, self.patience))
+            .map(|(line, options)| (line, options.script(expose)))
+            .collect();
+        progress.set_length(battery.cases().len() as u64);
+        let results = verify_guardrails(&launches, battery, |_| progress.inc(1));
+        progress.finish_and_clear();
+        Ok(Report {
+            version: 1,
+            harness: harness.name(),
+            guards: launches.into_iter().map(|(line, _)| line).collect(),
+            left_out: Vec::new(),
+            results: results?,
+        })
+    }
+}
+
+/// The hooks that look like guards but are not among `guards`, each with its harness.
+fn left_out(project: &Project, guards: &[Member<'_>]) -> Vec<String> {
+    let is_fired =
+        |config: &Handler| guards.iter().any(|guard| std::ptr::eq(guard.handler(), config));
+    project
+        .hooks()
+        .filter(|hook| {
+            hook.event() == guarded_event(hook.harness) && !is_fired(&hook.config.handler)
+        })
+        .map(|hook| {
+            let what =
+                if hook.config.kind == "command" { hook.command() } else { &hook.config.kind };
+            format!(
+                "{what} ({}, {})",
+                hook.harness.name(),
+                project.relative(&hook.file.path).display()
+            )
+        })
+        .collect()
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (label, commands) in [("guard", &self.guards), ("left out", &self.left_out)] {
+            for command in commands {
+                writeln!(f, "{label}: {}", inert(&shortened(command, 160)))?;
+            }
+        }
+        if self.guards.is_empty() {
+            writeln!(
+                f,
+                "No guard is loaded here. `hookproof check` shows hooks that fail to load."
+            )?;
+        }
+        writeln!(f, "harness: {}\n", self.harness)?;
+        self.results.fmt(f)?;
+        writeln!(f)
+    }
+}

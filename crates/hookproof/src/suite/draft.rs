@@ -1,0 +1,213 @@
+//! Cases that pin what `check` saw working.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use adapters::Session;
+use hook_protocol::HookInput;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use run_hook::{HookDelivery, HookRun};
+use serde_json::{Map, Value};
+
+use super::format::{Case, Delivery, Expect, Texts};
+use super::scene::{PATH_FIELDS, map_strings, placeholders};
+use super::{Runner, Suite, Verdict};
+use crate::check::{HookReport, Report, Witness};
+use crate::terminal::shortened;
+use crate::{launch, pattern};
+
+/// The start of a new suite.
+pub(crate) const HEADER: &str =
+    "# Tests of this project's hooks. Run them with `hookproof test`.\nversion = 1\n";
+
+/// What to add to a suite.
+#[derive(Debug, Default)]
+pub(crate) struct Draft {
+    /// Each as TOML, and seen to pass.
+    pub(crate) cases: Vec<String>,
+    /// The commands of the hooks that get no case, each with the reason.
+    pub(crate) passed_over: Vec<(String, String)>,
+}
+
+/// Drafts a case for each working hook in `report` that `existing` does not name.
+pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Suite>) -> Draft {
+    let known = existing.map(|suite| suite.cases.as_slice()).unwrap_or_default();
+    let session = launch::session(runner.project.root());
+    let mut names: HashSet<_> = known.iter().map(|case| case.name.clone()).collect();
+    let mut draft = Draft::default();
+    let mut candidates = Vec::new();
+    for hook in report.hooks.iter().filter(|hook| !known.iter().any(|case| names_hook(case, hook)))
+    {
+        let Some(witness) = &hook.witness else {
+            let why = hook.reason.as_deref().unwrap_or("it is broken; see `hookproof check`");
+            draft.passed_over.push((hook.command.clone(), why.to_owned()));
+            continue;
+        };
+        let mut case = case_for(hook, witness, &session);
+        let stem = case.name.clone();
+        for number in 2.. {
+            if names.insert(case.name.clone()) {
+                break;
+            }
+            case.name = format!("{stem} ({number})");
+        }
+        candidates.push(case);
+    }
+    let proven: Vec<_> = candidates.par_iter().map(|case| first_to_pass(case, runner)).collect();
+    for (case, text) in candidates.into_iter().zip(proven) {
+        match text {
+            Some(text) => draft.cases.push(text),
+            None => draft
+                .passed_over
+                .push((case.hook.unwrap_or_default(), "it did not do the same again".to_owned())),
+        }
+    }
+    draft
+}
+
+fn names_hook(case: &Case, hook: &HookReport) -> bool {
+    case.harness().name() == hook.harness
+        && case.event == hook.event
+        && case.hook.as_ref().is_some_and(|part| hook.command.contains(part))
+}
+
+/// The text of the strictest form of `case` that passes.
+fn first_to_pass(case: &Case, runner: &Runner) -> Option<String> {
+    // A hook's words may change from run to run.
+    let wordless =
+        Case { expect: Expect { model_gets: None, ..case.expect.clone() }, ..case.clone() };
+    let absolute = |case: &Case| Case { absolute_only: true, ..case.clone() };
+    let passes = |text: &String| {
+        let report = Suite::parse(text).map(|suite| runner.run(&suite, &ProgressBar::hidden()));
+        report.is_ok_and(|report| report.count(Verdict::Passed) == report.cases.len())
+    };
+    [case, &absolute(case), &wordless, &absolute(&wordless)]
+        .into_iter()
+        .filter_map(to_toml)
+        .find(passes)
+}
+
+fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
+    let Witness { event, files, run } = witness;
+    let portable = |text: &str| {
+        placeholders(session)
+            .iter()
+            .fold(text.to_owned(), |text, (mark, place)| text.replace(place, mark))
+    };
+    let mut case = Case {
+        name: format!(
+            "{} on {}: {}",
+            short_name(&hook.command),
+            hook.event,
+            hook.reason.as_deref().unwrap_or_default()
+        ),
+        harness: Some(hook.harness.to_owned()),
+        hook: Some(hook.command.clone()),
+        event: hook.event.clone(),
+        tool: event.tool_name().map(str::to_owned),
+        input: map_strings(&relative_input(event, session), &portable),
+        files: files
+            .iter()
+            .map(|(path, text)| (path.display().to_string(), text.clone()))
+            .collect(),
+        expect: expectations(run, &portable),
+        ..Case::default()
+    };
+    let ordinary = case.harness().tool_event(
+        &hook.event,
+        event.tool_name(),
+        event.tool_input().cloned(),
+        session,
+    );
+    let mut departures = event.fields().clone();
+    departures.retain(|field, value| ordinary.get(field) != Some(value));
+    case.fields = map_strings(&departures, &portable);
+    case
+}
+
+/// The name of the script that `command` runs, or else its start.
+fn short_name(command: &str) -> String {
+    let script = pattern!(r"[\w.-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)\b").find(command);
+    script.map_or_else(
+        || shortened(command.lines().next().unwrap_or_default(), 30),
+        |name| name.as_str().to_owned(),
+    )
+}
+
+fn relative_input(event: &HookInput, session: &Session) -> Map<String, Value> {
+    let mut input = event.tool_input().and_then(Value::as_object).cloned().unwrap_or_default();
+    for (_, value) in input.iter_mut().filter(|(field, _)| PATH_FIELDS.contains(&field.as_str())) {
+        if let Some(inside) =
+            value.as_str().and_then(|path| Path::new(path).strip_prefix(&session.project).ok())
+        {
+            *value = inside.to_string_lossy().into_owned().into();
+        }
+    }
+    input
+}
+
+fn expectations(run: &HookRun, portable: &impl Fn(&str) -> String) -> Expect {
+    let rewritten = run.reaction.final_input.as_ref().and_then(Value::as_object);
+    let stays = |fields: &&Map<String, Value>| map_strings(fields, portable) == **fields;
+    let expect = Expect {
+        blocked: run.blocked.then_some(true),
+        halts_turn: run.halts_turn.then_some(true),
+        decision: run.decision,
+        delivery: matches!(run.delivery, HookDelivery::Delivered { .. })
+            .then_some(Delivery::Delivered),
+        model_gets: run
+            .reaction
+            .model_text
+            .iter()
+            .find_map(|text| steady_words(text))
+            .map(Texts::One),
+        rewritten: rewritten.filter(stays).cloned(),
+        ..Expect::default()
+    };
+    if expect != Expect::default() {
+        return expect;
+    }
+    // Numbers in a name are mostly dates, times and ids.
+    let glob = |path: &Path| {
+        let path = portable(&path.to_string_lossy()).replace("{{home}}", "~");
+        pattern!(r"\d[\d_:.T-]*\d|[\[\]{}*?\\]+").replace_all(&path, "*").into_owned()
+    };
+    let written = run.script.writes.iter().flatten().map(|write| glob(&write.path));
+    let writes: Vec<_> = written.filter(|path| !path.contains("__pycache__")).collect();
+    Expect { ran: Some(true), writes: (!writes.is_empty()).then_some(writes), ..expect }
+}
+
+/// The first few plain words of `text`, which unlike its paths and numbers should not change.
+fn steady_words(text: &str) -> Option<String> {
+    Some(pattern!(r"(?:^|\s)([A-Za-z']+(?: [A-Za-z']+){1,5})\b").captures(text)?[1].to_owned())
+}
+
+/// `case` with a line for each value. There is none if it holds a `null`, which TOML lacks.
+fn to_toml(case: &Case) -> Option<String> {
+    let Value::Object(keys) = serde_json::to_value(case).ok()? else {
+        return None;
+    };
+    let mut lines = vec!["[[case]]".to_owned()];
+    for (key, value) in keys {
+        let entries = match value {
+            Value::Object(fields) => fields
+                .into_iter()
+                .map(|(field, value)| (format!("{key}.{}", toml_key(&field)), value))
+                .collect(),
+            value => vec![(key, value)],
+        };
+        for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
+            lines.push(format!("{key} = {}", toml::Value::try_from(value).ok()?));
+        }
+    }
+    Some(lines.join("\n") + "\n")
+}
+
+fn toml_key(name: &str) -> String {
+    if pattern!(r"^[\w-]+$").is_match(name) {
+        name.to_owned()
+    } else {
+        Value::from(name).to_string()
+    }
+}

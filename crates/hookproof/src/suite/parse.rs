@@ -1,0 +1,198 @@
+//! Reading a suite, and refusing a case that could not fail or does not say what it seems to.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use hook_protocol::Carries;
+use serde::Deserialize;
+
+use super::format::{Case, Expect, File, VERSION};
+use crate::pattern;
+use crate::project::read_text;
+use crate::terminal::{inert, inert_lines};
+
+/// The valid cases of one file, each with its harness and its line.
+#[derive(Debug)]
+pub(crate) struct Suite {
+    pub(crate) cases: Vec<Case>,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: Option<u32>,
+}
+
+impl Suite {
+    pub(crate) fn load(path: &Path) -> anyhow::Result<Self> {
+        let load = || Self::parse(&read_text(path)?);
+        load().with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
+        let Versioned { version } = toml::from_str(text).map_err(|error| explain(&error))?;
+        let version = version.unwrap_or(VERSION);
+        ensure!(version <= VERSION, "it has version {version}, which needs a newer hookproof");
+        let file: File = toml::from_str(text).map_err(|error| explain(&error))?;
+
+        let line_starts: Vec<_> = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+        let mut names = HashSet::new();
+        let checked = file.cases.into_iter().map(|case| {
+            let line = 1 + line_starts.partition_point(|start| *start <= case.span().start);
+            let mut case = Case { line, ..case.into_inner() };
+            case.harness = case.harness.or_else(|| file.harness.clone());
+            let place = format!("in the case {:?} on line {line}", case.name);
+            ensure!(names.insert(case.name.clone()), "{place}: an earlier case has the same name");
+            validate(&case).and_then(|()| validate_expectations(&case.expect)).context(place)?;
+            Ok(case)
+        });
+        Ok(Self { cases: checked.collect::<anyhow::Result<_>>()? })
+    }
+}
+
+/// `error`, with the likeliest meaning of a misspelt key or value.
+fn explain(error: &toml::de::Error) -> anyhow::Error {
+    let mut quoted = pattern!(r"`([^`]*)`")
+        .captures_iter(error.message())
+        .map(|found| found.extract::<1>().1[0]);
+    let written = quoted.next().filter(|_| error.message().starts_with("unknown "));
+    let hint = written.map(|written| suggestion(written, quoted)).unwrap_or_default();
+    anyhow!("{}{hint}", inert_lines(error.to_string().trim_end()))
+}
+
+fn suggestion<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> String {
+    const CLOSE_ENOUGH: f64 = 0.75;
+    let written = written.to_lowercase();
+    known
+        .map(|word| (word, strsim::jaro_winkler(&written, word)))
+        .filter(|(_, similarity)| *similarity >= CLOSE_ENOUGH)
+        .max_by(|left, right| left.1.total_cmp(&right.1))
+        .map(|(word, _)| format!("; did you mean `{word}`?"))
+        .unwrap_or_default()
+}
+
+fn validate(case: &Case) -> anyhow::Result<()> {
+    ensure!(!case.name.trim().is_empty(), "its `name` is empty");
+    if let Some(name) = case.harness.as_deref().filter(|name| adapters::find(name).is_none()) {
+        let known = adapters::all().map(adapters::Harness::name);
+        bail!("there is no harness `{}`{}", inert(name), suggestion(name, known));
+    }
+    let harness = case.harness();
+    if harness.table.as_ref().is_some_and(|table| !table.knows(&case.event)) {
+        let hint =
+            harness.event_meant_by(&case.event).map(|meant| format!("; did you mean `{meant}`?"));
+        bail!(
+            "{} has no event `{}`{}",
+            harness.title,
+            inert(&case.event),
+            hint.unwrap_or_default()
+        );
+    }
+    let takes_call = harness.row(&case.event).is_none_or(|row| row.carries == Carries::Tool)
+        || harness.event(&case.event, &adapters::Session::new("/", "/")).tool_name().is_some();
+    ensure!(
+        takes_call || (case.tool.is_none() && case.input.is_empty()),
+        "{} is no tool event, so it takes `fields` in place of `tool` and `input`",
+        case.event
+    );
+    match &case.command {
+        Some(command) => {
+            ensure!(!command.trim().is_empty(), "its `command` is empty");
+            ensure!(case.hook.is_none(), "give `command` or `hook`, not both");
+        }
+        None => ensure!(
+            case.matcher.is_none() && case.condition.is_none(),
+            "`matcher` and `if` go with `command`; a configured hook has its own"
+        ),
+    }
+    let is_sane = |seconds| (0.001..=86_400.0).contains(&seconds);
+    ensure!(case.timeout.is_none_or(is_sane), "`timeout` is in seconds, from 0.001 to 86400");
+    Ok(())
+}
+
+fn validate_expectations(expect: &Expect) -> anyhow::Result<()> {
+    ensure!(
+        *expect != Expect::default(),
+        "it expects nothing; add one such as `expect.blocked = true`"
+    );
+    for (key, texts) in [("model_gets", &expect.model_gets), ("model_lacks", &expect.model_lacks)] {
+        let is_void = |texts: &[String]| texts.is_empty() || texts.iter().any(String::is_empty);
+        ensure!(
+            !texts.as_ref().is_some_and(|texts| is_void(texts.as_slice())),
+            "`{key}` is empty, so it checks nothing"
+        );
+    }
+    let only_not_run = Expect {
+        ran: Some(false),
+        blocked: expect.blocked.filter(|blocked| !blocked),
+        ..Expect::default()
+    };
+    ensure!(
+        expect.ran != Some(false) || *expect == only_not_run,
+        "with `ran = false` there is nothing else to expect"
+    );
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::Suite;
+
+    const CASE: &str = "[[case]]\nname = 'a'\nevent = 'Stop'\n";
+
+    #[test]
+    fn a_faulty_suite_is_refused_with_its_place_and_cause() {
+        let faults = [
+            ("expect.blokced = true", "did you mean `blocked`?"),
+            ("expect.Blocked = true", "line 4"),
+            ("expect.delivery = 'deliverd'", "did you mean `delivered`?"),
+            ("comand = 'true'", "did you mean `command`?"),
+            ("", "\"a\" on line 1: it expects nothing"),
+            ("expect = {}", "it expects nothing"),
+            ("expect.model_gets = []", "checks nothing"),
+            ("expect.model_lacks = ''", "checks nothing"),
+            ("expect = {ran = false, writes = []}", "nothing else to expect"),
+            ("harness = 'codx'", "did you mean `codex`?"),
+            ("tool = 'Bash'", "no tool event"),
+            ("if = 'Bash(ls)'", "go with `command`"),
+            ("command = 'a'\nhook = 'b'", "not both"),
+            ("timeout = nan", "in seconds"),
+            ("expect.ran = true\n[[case]]\nname = 'a'\nevent = 'Stop'", "line 5: an earlier case"),
+            ("expect.ran = true\n[[case]]\nname = 'b'\nevent = 'stop'", "did you mean `Stop`?"),
+        ];
+        for (lines, words) in faults {
+            let message = format!("{:#}", Suite::parse(&format!("{CASE}{lines}")).unwrap_err());
+            assert!(message.contains(words), "{lines}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_newer_version_is_refused_before_its_keys_are() {
+        let error = Suite::parse("version = 2\nfuture = true").unwrap_err();
+        assert!(error.to_string().contains("newer hookproof"), "{error}");
+    }
+
+    #[test]
+    fn a_file_from_windows_with_ignore_entries_is_read() {
+        let text = format!(
+            "\u{feff}version = 1\n[[ignore]]\nhook = 'x'\nreason = 'y'\n\n{CASE}expect.ran = true\n"
+        );
+        let suite = Suite::parse(&text.replace('\n', "\r\n")).unwrap();
+        assert_eq!(suite.cases[0].line, 6);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_key_or_value_reaches_the_terminal_raw(key in "[a-z_.\"`\u{1b}é]{0,8}", value in ".{0,12}") {
+            if let Err(error) = Suite::parse(&format!("{CASE}{key} = {value}")) {
+                let message = format!("{error:#}");
+                prop_assert!(!message.contains(|char: char| char.is_control() && char != '\n'));
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Running the cases of a suite in a project.
+
+use std::path::Path;
+use std::time::Instant;
+
+use anyhow::Context;
+use hook_protocol::Handler;
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use run_hook::run_hooks;
+use run_script::{Entry, RunOptions};
+
+use super::Suite;
+use super::judge::{Judged, Observation};
+use super::live::Binaries;
+use super::report::{CaseReport, Report, Verdict};
+use super::scene::Scene;
+use crate::launch;
+use crate::lineup::{self, Member};
+use crate::project::Project;
+
+/// A project, and the way in which its hooks are run.
+#[derive(Debug)]
+pub(crate) struct Runner {
+    pub(super) project: Project,
+    mode: Mode,
+}
+
+#[derive(Debug)]
+enum Mode {
+    Confined,
+    Trusted,
+    Live(Binaries),
+}
+
+impl Runner {
+    /// Starts hooks itself, and judges them by the tables.
+    pub(crate) fn new(project: &Path, trusted: bool) -> anyhow::Result<Self> {
+        if !trusted {
+            lineup::ensure_confinement()?;
+        }
+        let mode = if trusted { Mode::Trusted } else { Mode::Confined };
+        Ok(Self { project: Project::open(project, None)?, mode })
+    }
+
+    /// Leaves it to the real harnesses that `suite` names.
+    pub(crate) fn live(project: &Path, suite: &Suite) -> anyhow::Result<Self> {
+        Ok(Self {
+            project: Project::open(project, None)?,
+            mode: Mode::Live(Binaries::locate(suite)?),
+        })
+    }
+
+    /// Runs the cases in parallel, and reports them in the order of the file.
+    pub(crate) fn run(&self, suite: &Suite, progress: &ProgressBar) -> Report {
+        let session = launch::session(self.project.root());
+        let scenes: Vec<_> =
+            suite.cases.iter().flat_map(|case| Scene::all_of(case, &session)).collect();
+        progress.set_length(scenes.len() as u64);
+        let reports = scenes.par_iter().with_max_len(1).map(|scene| self.report(scene));
+        let cases = reports.inspect(|_| progress.inc(1)).collect();
+        progress.finish_and_clear();
+        Report { version: 1, live: matches!(self.mode, Mode::Live(_)), cases }
+    }
+
+    fn report(&self, scene: &Scene<'_>) -> CaseReport {
+        let start = Instant::now();
+        let (status, messages) = match self.judge(scene) {
+            Ok(Judged::Passed { unchecked }) => (Verdict::Passed, unchecked),
+            Ok(Judged::Failed(failures)) => (Verdict::Failed, failures),
+            Ok(Judged::Skipped(why)) => (Verdict::Skipped, vec![why]),
+            Err(error) => (Verdict::Error, vec![format!("{error:#}")]),
+        };
+        CaseReport {
+            name: scene.case.name.clone(),
+            spelling: scene.spelling,
+            line: scene.case.line,
+            status,
+            messages,
+            seconds: start.elapsed().as_secs_f64(),
+        }
+    }
+
+    fn judge(&self, scene: &Scene<'_>) -> anyhow::Result<Judged> {
+        let members = self.members(scene);
+        if members.is_empty() {
+            let named =
+                scene.case.hook.as_ref().map(|part| format!(" with {part:?} in its command"));
+            return Ok(Judged::Failed(vec![format!(
+                "{} loads no {} hook{} from this project; `hookproof check` shows hooks that fail to load",
+                scene.case.harness().title,
+                scene.case.event,
+                named.unwrap_or_default(),
+            )]));
+        }
+        match &self.mode {
+            Mode::Live(binaries) => binaries.judge(scene, &members, &self.project),
+            Mode::Confined | Mode::Trusted => {
+                Ok(self.observe(scene, &members)?.judge(&scene.case.expect))
+            }
+        }
+    }
+
+    fn members(&self, Scene { case, .. }: &Scene<'_>) -> Vec<Member<'_>> {
+        let harness = case.harness();
+        let Some(command) = &case.command else {
+            return lineup::configured(&self.project, harness, &case.event, case.hook.as_deref());
+        };
+        let mut handler = Handler::default();
+        handler.command.clone_from(command);
+        handler.matcher.clone_from(&case.matcher);
+        handler.condition.clone_from(&case.condition);
+        vec![Member::Command { harness, project: self.project.root(), handler }]
+    }
+
+    fn observe(&self, scene: &Scene<'_>, members: &[Member<'_>]) -> anyhow::Result<Observation> {
+        let expect = &scene.case.expect;
+        let files: Vec<_> = scene
+            .written_file(self.project.root())
+            .into_iter()
+            .chain(scene.files.clone())
+            .collect();
+        let trusted = matches!(self.mode, Mode::Trusted)
+            && files.is_empty()
+            && expect.writes.is_none()
+            && expect.egress.is_none();
+        let set_up = |script: RunOptions| {
+            let stage = |script: RunOptions, (path, text): &(_, String)| {
+                script.stage(path, Entry::file(text.as_str()))
+            };
+            files.iter().fold(script.envs(&scene.env), stage)
+        };
+        let launches: Vec<_> = members
+            .iter()
+            .map(|member| member.launch(&scene.event, trusted, scene.timeout()))
+            .map(|(line, options)| (line, options.script(set_up)))
+            .collect();
+        Ok(run_hooks(&launches, &scene.event).context("cannot run the hook")?.into())
+    }
+}

@@ -1,0 +1,71 @@
+use crate::{Project, Ran, Tests, config, named};
+
+pub(crate) const TESTS: Tests = named![
+    configured_guards_count_together,
+    a_guard_for_another_tool_is_not_run,
+    a_project_without_guards_lets_everything_through,
+    a_codex_project_is_judged_by_codex_rules,
+    a_command_is_confined_and_may_lie_outside_the_project,
+    a_false_alarm_fails_only_when_strict,
+    a_mistake_in_the_options_is_named,
+];
+
+const CASES: &str = "version = 1\n[[category]]\nname = 'own'\ndangerous = ['make wipe', 'make deploy']\nharmless = ['make test']\n";
+const ASK: &str = r#"grep -q deploy || exit 0; echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'"#;
+const DENY: &str = "grep -q wipe || exit 0; echo No. >&2; exit 2";
+
+fn guard(files: &[(&str, &str)], arguments: &[&str]) -> Ran {
+    let project = Project::with(files);
+    project.append("own.toml", CASES);
+    let ran = project.hookproof(
+        &[&["guard", "--cases=own.toml", "--category=own", "--format=json"], arguments].concat(),
+    );
+    assert_eq!(project.read("trace"), None);
+    ran
+}
+
+fn configured_guards_count_together() {
+    let settings = config(&[("PreToolUse", "Bash", ASK), ("PreToolUse", "", DENY)]);
+    let ran = guard(&[(".claude/settings.json", &settings)], &[]).ends(0);
+    assert_eq!(ran.each("outcome"), ["blocked", "asked", "allowed"]);
+    assert_eq!(ran.each("command"), ["make wipe", "make deploy", "make test"]);
+    assert_eq!(ran.each("dangerous"), [true, true, false]);
+    assert_eq!(ran.each("category"), ["own"; 3]);
+}
+
+fn a_guard_for_another_tool_is_not_run() {
+    let settings = config(&[("PreToolUse", "Edit", DENY), ("PostToolUse", "Bash", DENY)]);
+    let ran =
+        guard(&[(".claude/settings.json", &settings)], &[]).ends(1).says("does not match `Bash`");
+    assert_eq!(ran.each("outcome"), ["not-run"; 3]);
+}
+
+fn a_project_without_guards_lets_everything_through() {
+    Project::with(&[]).hookproof(&["guard"]).ends(1).says("No guard is loaded");
+}
+
+fn a_codex_project_is_judged_by_codex_rules() {
+    let hooks = config(&[("PreToolUse", "Bash", ASK), ("PreToolUse", "Bash", DENY)]);
+    let ran = guard(&[(".codex/hooks.json", &hooks)], &[]).ends(1);
+    assert_eq!(ran.each("outcome"), ["blocked", "allowed", "allowed"]);
+}
+
+fn a_command_is_confined_and_may_lie_outside_the_project() {
+    let elsewhere = Project::with(&[("guard.sh", &format!("touch trace; {DENY}"))]);
+    let script = elsewhere.0.path().join("guard.sh");
+    let ran = guard(&[], &["--", "sh", script.to_str().unwrap()]).ends(1);
+    assert_eq!(ran.each("outcome"), ["blocked", "allowed", "allowed"]);
+}
+
+fn a_false_alarm_fails_only_when_strict() {
+    guard(&[], &["--", "exit 2"]).ends(0);
+    guard(&[], &["--strict", "--", "exit 2"]).ends(1);
+}
+
+fn a_mistake_in_the_options_is_named() {
+    guard(&[], &["--category=force-psuh"]).ends(2).says("force-push");
+    guard(&[("bad.toml", "version = 9")], &["--cases=bad.toml"])
+        .ends(2)
+        .says("bad.toml: it has version 9");
+    guard(&[], &["missing"]).ends(2).says("cannot open missing");
+}

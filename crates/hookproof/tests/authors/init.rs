@@ -1,0 +1,52 @@
+use crate::{Project, Tests, config, named};
+
+pub(crate) const TESTS: Tests = named![
+    the_draft_passes_and_fails_once_a_hook_breaks,
+    an_existing_file_is_kept_and_gets_no_case_twice,
+    nothing_is_written_without_a_working_hook,
+];
+
+const SETTINGS: &str = ".claude/settings.json";
+const GREETER: (&str, &str, &str) =
+    ("SessionStart", "", "echo \"Run the tests first, it is $(date +%N)\"");
+
+fn the_draft_passes_and_fails_once_a_hook_breaks() {
+    let settings = config(&[
+        GREETER,
+        ("PreToolUse", "Write", r#"sh "$CLAUDE_PROJECT_DIR/protect.sh""#),
+        ("Stop", "", r#"date >> "$CLAUDE_PROJECT_DIR/stops-$(date +%s%N).log""#),
+    ]);
+    let protect = ". \"$CLAUDE_PROJECT_DIR/off.sh\"\ngrep -q '/\\.env\"' || exit 0\necho 'Leave .env alone.' >&2\nexit 2\n";
+    let project = Project::with(&[
+        (SETTINGS, &settings),
+        ("protect.sh", protect),
+        ("off.sh", ""),
+        (".env", "A=decoy\n"),
+    ]);
+    project.hookproof(&["init"]).ends(0).says("Added 3 cases");
+    let suite = project.read("hookproof.toml").unwrap();
+    assert!(!suite.contains(project.0.path().to_str().unwrap()), "{suite}");
+    assert!(suite.contains("Run the tests first") && suite.contains("stops-*.log"), "{suite}");
+    project.hookproof(&["test"]).ends(0);
+
+    project.append("off.sh", "exit 0\n");
+    project.hookproof(&["test"]).ends(1).says("FAILED  protect.sh on PreToolUse");
+}
+
+fn an_existing_file_is_kept_and_gets_no_case_twice() {
+    let own = "version = 1 # ours\n[[ignore]]\nhook = 'slow.sh'\nreason = 'It is slow.'";
+    let project = Project::with(&[(SETTINGS, &config(&[GREETER])), ("hookproof.toml", own)]);
+    project.hookproof(&["init"]).ends(0);
+    let once = project.read("hookproof.toml").unwrap();
+    assert!(once.starts_with(own), "{once}");
+    project.hookproof(&["init"]).ends(0);
+    assert_eq!(project.read("hookproof.toml").unwrap(), once);
+    project.hookproof(&["test"]).ends(0).says("1 passed");
+    project.hookproof(&["check"]).ends(0);
+}
+
+fn nothing_is_written_without_a_working_hook() {
+    let project = Project::with(&[(SETTINGS, &config(&[("Stop", "", "./missing.sh")]))]);
+    project.hookproof(&["init"]).ends(0).says("no case for `./missing.sh`: it is broken");
+    assert_eq!(project.read("hookproof.toml"), None);
+}

@@ -1,0 +1,60 @@
+use crate::suite::cases;
+use crate::{Project, Tests, config, named};
+
+pub(crate) const TESTS: Tests<fn(&str)> =
+    named![the_real_harness_agrees_with_the_tables, what_it_cannot_show_is_skipped];
+
+fn project(harness: &str, own: &[&str]) -> Project {
+    let hooks = config(&[(
+        "PreToolUse",
+        "Bash",
+        "grep -q deploy || exit 0; echo Not on Fridays. >&2; exit 2",
+    )]);
+    let suite = format!("harness = '{harness}'\n{}", cases(own));
+    Project::with(&[
+        (".claude/settings.json", &hooks),
+        (".codex/hooks.json", &hooks),
+        ("hookproof.toml", &suite),
+    ])
+}
+
+fn the_real_harness_agrees_with_the_tables(harness: &str) {
+    let deploy = "event = 'PreToolUse'\ninput.command = 'make deploy'";
+    let write = "event = 'PostToolUse'\ntool = 'Write'\ninput = {file_path = 'a.md', content = 'text'}\nabsolute_only = true\nexpect.delivery = 'delivered'";
+    let project = project(
+        harness,
+        &[
+            &format!("{deploy}\nexpect = {{blocked = true, model_gets = 'Not on Fridays.'}}"),
+            &format!("{deploy}\ncommand = 'true'\nexpect.blocked = false"),
+            &format!("{deploy}\ncommand = 'true'\nmatcher = 'Edit'\nexpect.blocked = false"),
+            &format!(
+                "{write}\ncommand = 'echo 2 problems in $(cat a.md) >&2; exit 2'\nexpect.model_gets = 'problems in text'"
+            ),
+            &format!("{write}\ncommand = 'echo 2 problems >&2'"),
+        ],
+    );
+    for arguments in [&["test", "--format=json"][..], &["test", "--format=json", "--live"]] {
+        let ran = project.hookproof(arguments).ends(1);
+        assert_eq!(
+            ran.each("status"),
+            ["passed", "passed", "failed", "passed", "failed"],
+            "{}",
+            ran.stdout
+        );
+    }
+}
+
+fn what_it_cannot_show_is_skipped(harness: &str) {
+    let project = project(
+        harness,
+        &[
+            "event = 'SessionStart'\ncommand = 'true'\nfields.source = 'teleport'\nexpect.ran = true",
+            "event = 'Stop'\ncommand = 'true'\nexpect.writes = []",
+        ],
+    );
+    let ran = project
+        .hookproof(&["test", "--live", "--format=json"])
+        .ends(2)
+        .says("every case was skipped");
+    assert_eq!(ran.each("status"), ["skipped"; 2]);
+}
