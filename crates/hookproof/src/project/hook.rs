@@ -58,6 +58,7 @@ impl<'a> Hook<'a> {
         // A harness may have filled in the plugin's variables.
         let mut literal_parts = crate::pattern!(r"\$\{\w+\}").split(self.command());
         match &firing.command {
+            Some(line) if !self.command().contains("${") => line == self.command(),
             Some(line) => literal_parts.all(|part| line.contains(part)),
             None => self.config.args.is_some(),
         }

@@ -25,6 +25,8 @@ pub(super) struct Scene<'a> {
     pub(super) event: HookInput,
     pub(super) files: BTreeMap<PathBuf, String>,
     pub(super) env: BTreeMap<String, String>,
+    /// The file of the project that the call has just written, if the event follows a write.
+    pub(super) written: Option<(PathBuf, String)>,
 }
 
 /// The marks in a case that stand for the places of a session.
@@ -56,12 +58,14 @@ impl<'a> Scene<'a> {
                 .iter()
                 .fold(text.to_owned(), |text, (mark, place)| text.replace(mark, place))
         };
-        let fields = map_strings(&case.fields, &fill);
+        let (input, fields) = (map_strings(&case.input, &fill), map_strings(&case.fields, &fill));
+        let written = written_file(&input, session.project.as_ref());
         let scene = |(spelling, mut event): (_, HookInput)| {
             event.fields_mut().extend(fields.clone());
             Self {
                 case,
                 spelling,
+                written: written.clone().filter(|_| event.get("tool_response").is_some()),
                 event,
                 files: case
                     .files
@@ -71,21 +75,18 @@ impl<'a> Scene<'a> {
                 env: case.env.iter().map(|(name, value)| (name.clone(), fill(value))).collect(),
             }
         };
-        events(case, map_strings(&case.input, &fill), session).into_iter().map(scene).collect()
+        events(case, input, session).into_iter().map(scene).collect()
     }
 
     pub(super) fn timeout(&self) -> Duration {
         self.case.timeout.map_or(DEFAULT_TIMEOUT, Duration::from_secs_f64)
     }
+}
 
-    /// The file that the call has just written, if the event comes after a write in `project`.
-    pub(super) fn written_file(&self, project: &Path) -> Option<(PathBuf, String)> {
-        self.event.get("tool_response")?;
-        let input = self.event.tool_input()?;
-        let path = project.join(input[PATH_FIELDS[0]].as_str()?);
-        let content = self.case.input.get("content").and(input["content"].as_str())?;
-        path.starts_with(project).then(|| (path, content.to_owned()))
-    }
+fn written_file(input: &Map<String, Value>, project: &Path) -> Option<(PathBuf, String)> {
+    let path = project.join(input.get(PATH_FIELDS[0])?.as_str()?);
+    let content = input.get("content")?.as_str()?;
+    path.starts_with(project).then(|| (path, content.to_owned()))
 }
 
 fn events(
