@@ -9,6 +9,9 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         ("predict-result", output_schema::<crate::predict::Prediction>()),
         ("run-report", output_schema::<crate::run_report::RunReport>()),
         ("check-report", output_schema::<crate::check::Report>()),
+        ("guard-report", output_schema::<crate::guard::Report>()),
+        ("suite", schema_for!(crate::suite::File)),
+        ("test-report", output_schema::<crate::suite::Report>()),
     ]
 }
 

@@ -25,12 +25,15 @@ pub(crate) struct Witness {
 }
 
 impl Witness {
-    fn among(evidence: &Evidence, hook: Hook<'_>) -> Option<Self> {
+    fn among(evidence: &Evidence) -> Option<Self> {
         let deeds = evidence.sound_trials().filter_map(|trial| Some((trial.deed()?, trial)));
         let (_, trial) =
             deeds.min_by_key(|(deed, trial)| (*deed, trial.event.to_string().len()))?;
-        let (_, files) = trial.action().realise(hook, &hook.session(hook.project));
-        Some(Self { event: trial.event.clone(), files, run: trial.run.clone() })
+        Some(Self {
+            event: trial.event.clone(),
+            files: trial.files.clone(),
+            run: trial.run.clone(),
+        })
     }
 }
 
@@ -69,7 +72,7 @@ pub(super) fn hook(
         } else {
             format!("({})", hook.config.kind)
         },
-        witness: Witness::among(&evidence, hook).filter(|_| status == Status::Works),
+        witness: Witness::among(&evidence).filter(|_| status == Status::Works),
         source,
         status,
         reason,

@@ -115,10 +115,7 @@ impl Runner {
 
     fn observe(&self, scene: &Scene<'_>, members: &[Member<'_>]) -> anyhow::Result<Observation> {
         let expect = &scene.case.expect;
-        let files: Vec<_> = scene.written.clone()
-            .into_iter()
-            .chain(scene.files.clone())
-            .collect();
+        let files: Vec<_> = scene.written.clone().into_iter().chain(scene.files.clone()).collect();
         let trusted = matches!(self.mode, Mode::Trusted)
             && files.is_empty()
             && expect.writes.is_none()
