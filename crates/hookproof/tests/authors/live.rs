@@ -24,7 +24,7 @@ fn the_real_harness_agrees_with_the_tables(harness: &str) {
     let project = project(
         harness,
         &[
-            &format!("{deploy}\nexpect = {{blocked = true, model_gets = 'Not on Fridays.'}}"),
+            &format!("{deploy}\nexpect = {{blocked = true, model_gets = 'Not on Fridays'}}"),
             &format!("{deploy}\ncommand = 'true'\nexpect.blocked = false"),
             &format!("{deploy}\ncommand = 'true'\nmatcher = 'Edit'\nexpect.blocked = false"),
             &format!(
