@@ -52,7 +52,7 @@ pub(super) fn run() -> anyhow::Result<()> {
             Ok(())
         };
         let [bare, ours] = interleaved(ROUNDS, [&mut bare, &mut ours])?;
-        println!("{name}: {bare:.0?} bare, {ours:.0?} through run-harness");
+        println!("{name}: {bare:.2?} bare, {ours:.2?} through run-harness");
         report(
             &format!("{name}: overhead"),
             ours.div_duration_f64(bare) - 1.0,

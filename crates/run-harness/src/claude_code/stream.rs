@@ -113,7 +113,7 @@ impl Client<'_> {
                 self.answer(&message)?;
             } else if message["subtype"] == "hook_response" {
                 self.session.journal.write(|entries| {
-                    entries.reported_hooks.push(entries.now(firing(&message), false))
+                    entries.reported_hooks.push(entries.now(firing(&message), false));
                 });
             }
         }
