@@ -1,0 +1,131 @@
+use std::collections::{BTreeMap, HashSet};
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::{HookEvent, HookInput};
+use crate::host::ConfigError;
+
+/// One hook. All of its filters must hold: an empty one admits everything, and any other fails on
+/// an event that lacks its field.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HookDefinition {
+    /// Its name, which no other hook has.
+    pub name: String,
+    /// The event that sets it off.
+    pub event: HookEvent,
+    /// What it is for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// What is run with `sh -c`.
+    pub command: String,
+    /// Where it runs. A relative path starts at the event's worktree.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// Variables of its own.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    /// Its deadline, in place of the default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_ms: Option<u64>,
+    /// Whether it starts only once in a session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub once: Option<bool>,
+    /// Patterns for the tool's whole name, with `*` and `?`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<String>,
+    /// The providers that it applies to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub providers: Vec<String>,
+    /// The roles that it applies to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roles: Vec<String>,
+    /// The error codes that it applies to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub error_codes: Vec<i64>,
+    /// `false` turns it off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub enabled: Option<bool>,
+}
+
+impl HookDefinition {
+    pub(super) fn admits(&self, input: &HookInput) -> bool {
+        fn holds<T>(filter: &[T], value: Option<&T>, fits: fn(&T, &T) -> bool) -> bool {
+            filter.is_empty() || value.is_some_and(|value| filter.iter().any(|wanted| fits(wanted, value)))
+        }
+        self.event == input.event
+            && self.enabled != Some(false)
+            && holds(&self.tools, input.tool_name.as_ref(), |pattern, tool| wildmatch::WildMatch::new(pattern).matches(tool))
+            && holds(&self.providers, input.provider.as_ref(), PartialEq::eq)
+            && holds(&self.roles, input.role.as_ref(), PartialEq::eq)
+            && holds(&self.error_codes, input.error_code.as_ref(), PartialEq::eq)
+    }
+}
+
+/// The `hooks` key of a host's config.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HooksConfig {
+    /// `false` turns all hooks off.
+    pub enabled: bool,
+    /// The hooks, in the order in which they run.
+    pub hooks: Vec<HookDefinition>,
+    /// The deadline of a hook that names none.
+    pub default_timeout_ms: u64,
+    /// Whether the host carries on after a hook has failed. The failure is reported either way.
+    pub fail_silent: bool,
+    /// A file with more hooks, relative to the config.
+    pub hooks_file: Option<String>,
+}
+
+impl Default for HooksConfig {
+    fn default() -> Self {
+        Self { enabled: true, hooks: Vec::new(), default_timeout_ms: 30_000, fail_silent: true, hooks_file: None }
+    }
+}
+
+impl HooksConfig {
+    /// Parses the `hooks` key of a host's YAML config. Its other keys are not looked at.
+    ///
+    /// # Errors
+    ///
+    /// It is not valid, or two hooks have the same name.
+    pub fn from_yaml(text: &str) -> Result<Self, ConfigError> {
+        #[derive(Deserialize)]
+        struct HostConfig {
+            hooks: Option<HooksConfig>,
+        }
+        parse::<Option<HostConfig>>(text)?.and_then(|host| host.hooks).unwrap_or_default().checked()
+    }
+
+    /// Appends the hooks in the text of the `hooks_file`: a list, or a map with that under `hooks`.
+    ///
+    /// # Errors
+    ///
+    /// It is not valid, or two hooks have the same name.
+    pub fn with_hooks_file(mut self, text: &str) -> Result<Self, ConfigError> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Wrapped {
+            hooks: Vec<HookDefinition>,
+        }
+        let is_list = parse::<Vec<IgnoredAny>>(text).is_ok();
+        self.hooks.extend(if is_list { parse(text)? } else { parse::<Wrapped>(text)?.hooks });
+        self.checked()
+    }
+
+    fn checked(self) -> Result<Self, ConfigError> {
+        let mut names = HashSet::new();
+        match self.hooks.iter().find(|hook| !names.insert(&hook.name)) {
+            Some(second) => Err(ConfigError(format!("two hooks are named {:?}", second.name))),
+            None => Ok(self),
+        }
+    }
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ConfigError> {
+    serde_saphyr::from_str(text).map_err(|error| ConfigError(error.without_snippet().to_string()))
+}

@@ -1,0 +1,130 @@
+//! The hooks of Hari Seldon: filters in YAML, `${VAR}` in commands, and JSON answers that combine.
+//!
+//! Only the types of this contract are published, so its behaviour is our reading of them.
+//!
+//! ```
+//! use adapters::hari_seldon::{HookEvent, HookInput, HooksConfig};
+//! use adapters::host::Dialect;
+//!
+//! let config = HooksConfig::from_yaml("
+//! hooks:
+//!   hooks:
+//!     - {name: page, event: ProviderError, command: ./page.sh, error_codes: [500]}
+//! ")?;
+//! let mut event = HookInput::new(HookEvent::ProviderError);
+//! event.error_code = Some(429);
+//! assert!(config.hooks_for(&event).is_empty());
+//! # Ok::<(), adapters::host::ConfigError>(())
+//! ```
+
+mod config;
+mod event;
+mod result;
+mod substitution;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use hook_protocol::Consequence::{EndTurn, Tell, Veto};
+use hook_protocol::{Answer, CapabilityTable, Carries, Convention, EventCapability, Gate, HookProtocol, Loss, LossCause, Permission, Printed, Refusal, Stdout};
+
+pub use self::config::{HookDefinition, HooksConfig};
+pub use self::event::{HookError, HookEvent, HookInput};
+pub use self::result::{HookDecision, HookExecutionResult, HookOutput, HookTriggerResult};
+use crate::Harness;
+use crate::host::{Dialect, Launch, Outcome};
+
+const BLOCK_EXIT_CODE: i32 = 2;
+const OUTPUT_CAP: usize = 1 << 20;
+
+impl Dialect for HooksConfig {
+    type Event = HookInput;
+    type Hook = HookDefinition;
+    type Verdict = HookExecutionResult;
+    type Answer = HookTriggerResult;
+
+    fn hook_count(&self) -> usize {
+        self.hooks.len()
+    }
+
+    fn hooks_for(&self, input: &HookInput) -> Vec<&HookDefinition> {
+        self.hooks.iter().filter(|hook| self.enabled && hook.admits(input)).collect()
+    }
+
+    fn launch(&self, hook: &HookDefinition, input: &HookInput) -> Launch {
+        let payload = input.payload();
+        let own = event::variables(&payload).into_iter().map(|(name, value)| (name.to_owned(), value));
+        let worktree = input.worktree_path.as_deref().map(Path::new);
+        Launch {
+            command: substitution::as_references(&hook.command),
+            stdin: format!("{payload}\n"),
+            cwd: hook.cwd.as_ref().map(|cwd| worktree.unwrap_or(Path::new("")).join(cwd)).or(worktree.map(Path::to_owned)),
+            variables: hook.env.clone().into_iter().chain(own).map(|(name, value)| (name, Some(value))).collect(),
+            timeout: Duration::from_millis(hook.timeout_ms.unwrap_or(self.default_timeout_ms)),
+            output_cap: OUTPUT_CAP,
+            once: (hook.once == Some(true)).then(|| (input.session_id.clone().unwrap_or_default(), hook.name.clone())),
+        }
+    }
+
+    fn judge(&self, hook: &HookDefinition, input: &HookInput, outcome: Outcome) -> HookExecutionResult {
+        HookExecutionResult::new(hook, input.event, outcome)
+    }
+
+    fn failure(result: &HookExecutionResult) -> Option<&str> {
+        result.error.as_ref().map(|error| error.message.as_str())
+    }
+
+    fn no_answer(input: &HookInput) -> HookTriggerResult {
+        HookTriggerResult::new(input.event)
+    }
+
+    fn absorb(&self, answer: &mut HookTriggerResult, input: &mut HookInput, result: HookExecutionResult) -> ControlFlow<()> {
+        if let Some(updated) = result.output.as_ref().and_then(|output| output.updated_input.clone()) {
+            input.tool_input = Some(updated);
+        }
+        answer.add(result, self.fail_silent)
+    }
+}
+
+/// Hari Seldon as a harness to test hooks against. Its table is its contract, not a measurement.
+pub fn harness() -> &'static Harness {
+    static HARNESS: LazyLock<Harness> = LazyLock::new(|| {
+        let mut protocol = HookProtocol::new("hari-seldon", BLOCK_EXIT_CODE).denying_with(&["deny"]);
+        protocol.event_field = "event";
+        protocol.context_example = r#"{"additionalContext":"…"}"#;
+        protocol.read_stdout = read_stdout;
+        protocol.conventions = &[Convention::ReadsStdoutOnlyOnSuccess];
+        let row = |event| match event {
+            HookEvent::PreToolUse => EventCapability::new(Carries::Tool).gating(Gate::ToolCall).on_block(&[Veto]).on_halt(&[Veto, EndTurn]),
+            HookEvent::PostToolUse | HookEvent::ToolError => EventCapability::new(Carries::Tool).on_halt(&[EndTurn]),
+            _ => EventCapability::new(Carries::None).on_halt(&[EndTurn]),
+        };
+        let add = |table: CapabilityTable, event: &HookEvent| table.with_row(event.name(), row(*event).on_context(&[Tell]));
+        let mut harness = Harness::new("Hari Seldon", protocol).with_payloads(include_str!("payloads.jsonl"));
+        harness.table = Some(HookEvent::ALL.iter().fold(CapabilityTable::new("contract"), add));
+        harness.prepare_command = substitution::as_references;
+        harness.variables = |payload, _| event::variables(payload).into();
+        harness
+    });
+    &HARNESS
+}
+
+fn read_stdout(printed: &Printed<'_>, _: &HookProtocol) -> Stdout {
+    let Some(json) = hook_protocol::parse_hook_output(printed.stdout) else {
+        return Stdout::text(printed.stdout.trim());
+    };
+    let output = match HookOutput::parse(printed.stdout) {
+        Ok(output) => output,
+        Err(cause) => return Loss::new(LossCause::InvalidJson, format!("mend the JSON, or the hook fails: {cause}")).into(),
+    };
+    let mut answer = Answer::default();
+    answer.output = json;
+    answer.block = (output.decision == Some(HookDecision::Deny)).then(Refusal::default);
+    answer.halt = (output.abort == Some(true)).then(Refusal::default);
+    answer.permission = (output.decision == Some(HookDecision::Ask)).then_some(Permission::Ask(None));
+    answer.context = output.additional_context.filter(|text| !text.is_empty());
+    answer.updated_input = output.updated_input.map(Into::into);
+    answer.into()
+}
