@@ -69,6 +69,8 @@ pub struct Harness {
     pub table: Option<CapabilityTable>,
     /// The shell that starts a hook's command.
     pub shell: &'static str,
+    /// What it makes of a command before the shell gets it.
+    pub prepare_command: fn(&str) -> String,
     /// How it reads the options of a handler.
     pub read_handler: HandlerReader,
     /// The variables that it sets for a hook.
@@ -90,6 +92,7 @@ impl Harness {
             protocol,
             table: None,
             shell: "/bin/sh",
+            prepare_command: str::to_owned,
             read_handler: |_, options| common_options(options),
             variables: |_, _| Vec::new(),
             transcript: |_| None,

@@ -37,7 +37,12 @@ pub trait Dialect: Send + Sync {
     fn no_answer(event: &Self::Event) -> Self::Answer;
 
     /// Adds a verdict to the answer, changes the event that later hooks get, and says whether they run.
-    fn absorb(&self, answer: &mut Self::Answer, event: &mut Self::Event, verdict: Self::Verdict) -> ControlFlow<()>;
+    fn absorb(
+        &self,
+        answer: &mut Self::Answer,
+        event: &mut Self::Event,
+        verdict: Self::Verdict,
+    ) -> ControlFlow<()>;
 }
 
 /// How to start one hook with `sh -c`.
@@ -83,7 +88,12 @@ pub struct Outcome {
 impl Outcome {
     /// A hook that exited by itself.
     pub fn exited(code: i32, stdout: impl Into<String>, stderr: impl Into<String>) -> Self {
-        Self { exit_code: Some(code), stdout: stdout.into(), stderr: stderr.into(), ..Self::default() }
+        Self {
+            exit_code: Some(code),
+            stdout: stdout.into(),
+            stderr: stderr.into(),
+            ..Self::default()
+        }
     }
 
     /// Why the hook gave no exit code, if it gave none.
@@ -106,7 +116,11 @@ pub struct ConfigError(pub(crate) String);
 /// `value` as a variable can hold it. Otherwise an event could keep its own guard from starting.
 pub(crate) fn variable_value(value: &str) -> String {
     let mut value = value.replace('\0', "\u{fffd}");
-    value.truncate((0..=MAX_VARIABLE_BYTES.min(value.len())).rfind(|end| value.is_char_boundary(*end)).unwrap_or_default());
+    value.truncate(
+        (0..=MAX_VARIABLE_BYTES.min(value.len()))
+            .rfind(|end| value.is_char_boundary(*end))
+            .unwrap_or_default(),
+    );
     value
 }
 

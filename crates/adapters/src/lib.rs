@@ -17,7 +17,10 @@
 pub mod claude_code;
 pub mod codex;
 pub mod config;
+pub mod hari_seldon;
 mod harness;
+pub mod host;
+pub mod namzu;
 mod payloads;
 mod spelling;
 
@@ -25,7 +28,9 @@ pub use harness::{HandlerReader, Harness, Session, Subjects};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {
-    [claude_code::harness, codex::harness].into_iter().map(|harness| harness())
+    [claude_code::harness, codex::harness, namzu::harness, hari_seldon::harness]
+        .into_iter()
+        .map(|harness| harness())
 }
 
 /// The harness called `name`.

@@ -88,7 +88,11 @@ impl Payloads {
                 }
             }
         }
-        payload.with("tool_input", input)
+        let tool = payload.tool_name().map(str::to_owned);
+        match tool {
+            Some(tool) => payload.with_tool(&tool, input),
+            None => payload.with("tool_input", input),
+        }
     }
 
     /// `payload`, with its paths in the project and the home of `session`.

@@ -18,9 +18,8 @@ impl Cures<'_> {
     /// The best way to reach the model from this event.
     fn reach_model(self) -> String {
         let (event, code) = (self.event, self.protocol.block_exit_code);
-        let by_context = format!(
-            r#"print {{"hookSpecificOutput":{{"hookEventName":"{event}","additionalContext":"…"}}}} on stdout"#
-        );
+        let by_context =
+            format!("print {} on stdout", self.protocol.context_example.replace("EVENT", event));
         let by_exit = format!("write it to stderr and exit {code}");
         let exit_tells = self.row.block_exit.contains(&Consequence::Tell);
         let exit_only_tells = self.row.block_exit == [Consequence::Tell];

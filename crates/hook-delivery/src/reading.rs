@@ -104,6 +104,7 @@ impl Reader<'_> {
             matches!(&stdout, Stdout::Discarded(l) if l.cause == LossCause::WrongEventName);
         match stdout {
             Stdout::Empty => {}
+            Stdout::Text(_) if self.fallback_reason().is_some() => {}
             Stdout::Text(text) => self.read_plain(text, self.row.plain_stdout),
             Stdout::Answer(answer) => self.read_answer(*answer),
             Stdout::Discarded(loss) => self.lose(Stream::Stdout, loss),
@@ -126,6 +127,15 @@ impl Reader<'_> {
 
     fn exits_to_block(&self) -> bool {
         self.emission.exit == Exit::Code(self.protocol.block_exit_code)
+    }
+
+    fn fallback_reason(&self) -> Option<Text> {
+        let applies = self.protocol.has(Convention::StdoutIsFallbackReason)
+            && self.exits_to_block()
+            && !self.row.block_exit.is_empty();
+        let body = self.emission.stdout.trim();
+        (applies && !body.is_empty() && self.stderr().is_none())
+            .then(|| Text::stdout(body.to_owned(), DeliveryChannel::ExitCodeFeedback))
     }
 
     fn read_plain(&mut self, text: String, consequences: &'static [Consequence]) {
@@ -181,7 +191,7 @@ impl Reader<'_> {
     /// Returns whether the exit code counted as a block.
     fn read_block_exit(&mut self, is_void: bool) -> bool {
         let (row, mechanism) = (self.row, BlockMechanism::ExitCode);
-        let stderr = self.stderr();
+        let stderr = self.stderr().or_else(|| self.fallback_reason());
         let json_block = self.reading.signals.iter_mut().find(|s| s.kind == SignalKind::Block);
         if row.block_exit.is_empty() {
             self.lose(Stream::Stderr, self.cures.ignored_block());

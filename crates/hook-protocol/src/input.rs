@@ -62,7 +62,8 @@ impl HookInput {
 
     /// Sets the tool and its arguments.
     pub fn with_tool(self, name: &str, input: Value) -> Self {
-        self.with("tool_name", name).with("tool_input", input)
+        let [name_field, input_field] = self.tool_fields();
+        self.with(name_field, name).with(input_field, input)
     }
 
     /// A top-level field.
@@ -77,12 +78,18 @@ impl HookInput {
 
     /// The tool, on a tool event.
     pub fn tool_name(&self) -> Option<&str> {
-        self.text("tool_name")
+        self.text(self.tool_fields()[0])
     }
 
     /// The tool's arguments, on a tool event.
     pub fn tool_input(&self) -> Option<&Value> {
-        self.get("tool_input")
+        self.get(self.tool_fields()[1])
+    }
+
+    /// The fields for the tool and its arguments, which some harnesses spell in camel case.
+    fn tool_fields(&self) -> [&'static str; 2] {
+        let is_camel_case = self.0.contains_key("toolName") && !self.0.contains_key("tool_name");
+        if is_camel_case { ["toolName", "toolInput"] } else { ["tool_name", "tool_input"] }
     }
 
     /// All fields.

@@ -9,6 +9,8 @@ pub enum RegexDialect {
     JavaScript,
     /// Rust's `regex` crate.
     Rust,
+    /// No regex, but a list in which a name may end in `*`.
+    TrailingStars,
 }
 
 /// How a harness reads a matcher: as a list of exact names if it can, else as an unanchored regex.
@@ -106,6 +108,19 @@ impl MatcherSyntax {
                 let cause = message.lines().last().unwrap_or_default();
                 MatcherError::Invalid(cause.trim_start_matches("error: ").to_owned())
             }),
+            RegexDialect::TrailingStars => {
+                let part = |name: &str| {
+                    name.strip_suffix('*').map_or_else(|| regex::escape(name) + "$", regex::escape)
+                };
+                let names: Vec<_> = pattern
+                    .split(|char| self.separators.contains(char))
+                    .map(str::trim)
+                    .map(part)
+                    .collect();
+                regex::Regex::new(&format!("^(?:{})", names.join("|")))
+                    .map(Kind::Linear)
+                    .map_err(|_| MatcherError::TooComplex)
+            }
             RegexDialect::JavaScript => regress::Regex::new(pattern)
                 .map(|regex| Kind::JavaScript(regex, pattern.to_owned()))
                 .map_err(|error| MatcherError::Invalid(error.text)),

@@ -30,6 +30,8 @@ pub enum Convention {
     WaitsForPipes,
     /// A hook that runs in the background has no deadline.
     BackgroundHasNoDeadline,
+    /// With the block exit code and nothing on stderr, plain stdout is the reason.
+    StdoutIsFallbackReason,
 }
 
 /// How one harness talks to its hooks, on every event.
@@ -57,6 +59,8 @@ pub struct HookProtocol {
     pub tool_aliases: &'static [(&'static str, &'static str)],
     /// How much context a hook may add at once.
     pub context_limit: Option<TextLimit>,
+    /// JSON that adds context, for instructions. `EVENT` stands for the name of the event.
+    pub context_example: &'static str,
     /// How stdout is read.
     pub read_stdout: StdoutReader,
     /// How a rewritten tool input is taken.
@@ -79,6 +83,7 @@ impl HookProtocol {
             condition: None,
             tool_aliases: &[],
             context_limit: None,
+            context_example: r#"{"hookSpecificOutput":{"hookEventName":"EVENT","additionalContext":"…"}}"#,
             read_stdout: read_leniently,
             rewrite_input: |_, offered| Some(offered.clone()),
             conventions: &[],

@@ -22,6 +22,7 @@
 mod assert;
 mod events;
 mod guard;
+pub mod host;
 mod options;
 mod property;
 mod run;

@@ -115,7 +115,10 @@ pub(crate) fn run_selected(
     spawner: &(impl Spawner + ?Sized),
 ) -> Result<HookRun, Error> {
     let script = if selection.runs {
-        run_script_with(command, &script_options(event, options, &session(options)), spawner)?
+        let command = options
+            .harness
+            .map_or_else(|| command.to_owned(), |harness| (harness.prepare_command)(command));
+        run_script_with(&command, &script_options(event, options, &session(options)), spawner)?
     } else {
         ScriptResult::new(run_script::Exit::Code(0))
     };

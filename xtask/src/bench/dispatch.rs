@@ -11,7 +11,10 @@ use super::measure::{self, Target};
 
 pub(super) fn run() -> anyhow::Result<()> {
     let tools: Vec<_> = (0..1000).map(|number| format!("tool{number}x")).collect();
-    let entries: Vec<_> = tools.iter().map(|tool| json!({"command": "true", "matcher": format!("{tool}*")})).collect();
+    let entries: Vec<_> = tools
+        .iter()
+        .map(|tool| json!({"command": "true", "matcher": format!("{tool}*")}))
+        .collect();
     let config = ShellHooksConfig::from_json(&json!({"pre_tool_use": entries}).to_string())?;
     compare("namzu", &Dispatcher::new(config), |tool| {
         let mut event = ShellHookInput::new(ShellHookEvent::PreToolUse, ".", "session");
@@ -28,7 +31,11 @@ pub(super) fn run() -> anyhow::Result<()> {
     })
 }
 
-fn compare<D: Dialect>(name: &str, dispatcher: &Dispatcher<D>, event: impl Fn(&str) -> D::Event) -> anyhow::Result<()> {
+fn compare<D: Dialect>(
+    name: &str,
+    dispatcher: &Dispatcher<D>,
+    event: impl Fn(&str) -> D::Event,
+) -> anyhow::Result<()> {
     let dispatch = |tool| {
         let event = event(tool);
         move || {
@@ -36,8 +43,19 @@ fn compare<D: Dialect>(name: &str, dispatcher: &Dispatcher<D>, event: impl Fn(&s
             Ok(())
         }
     };
-    let [spawn, hit, miss] = measure::interleaved(500, [&mut measure::plain_spawn, &mut dispatch("tool7x"), &mut dispatch("other")])?;
-    measure::report(&format!("{name}: one hook of 1,000 over a plain spawn ({spawn:.0?})"), hit.div_duration_f64(spawn), Target::AtMost(1.15));
-    measure::report(&format!("{name}: none of 1,000 over a plain spawn"), miss.div_duration_f64(spawn), Target::AtMost(0.05));
+    let [spawn, hit, miss] = measure::interleaved(
+        500,
+        [&mut measure::plain_spawn, &mut dispatch("tool7x"), &mut dispatch("other")],
+    )?;
+    measure::report(
+        &format!("{name}: one hook of 1,000 over a plain spawn ({spawn:.0?})"),
+        hit.div_duration_f64(spawn),
+        Target::AtMost(1.15),
+    );
+    measure::report(
+        &format!("{name}: none of 1,000 over a plain spawn"),
+        miss.div_duration_f64(spawn),
+        Target::AtMost(0.05),
+    );
     Ok(())
 }

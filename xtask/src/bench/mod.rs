@@ -2,6 +2,7 @@
 
 mod check;
 mod guard;
+mod dispatch;
 mod harness;
 mod measure;
 mod relay;
@@ -25,6 +26,8 @@ enum Benchmark {
     Verdict,
     /// The speed of `hookproof check`
     Check,
+    /// The cost of dispatching to a host's hooks
+    Dispatch,
     /// The overhead of a session in a real harness
     Harness,
     /// The guard battery against a shell guard
@@ -59,6 +62,7 @@ impl Benchmark {
         match self {
             Self::Verdict => verdict::run(),
             Self::Check => check::run(),
+            Self::Dispatch => dispatch::run(),
             Self::Harness => harness::run(),
             Self::Guard => guard::run(),
             Self::Relay => relay::run(),

@@ -56,7 +56,7 @@ fn generated() -> anyhow::Result<Vec<(String, String)>> {
     for (name, schema) in hookproof::schemas() {
         files.push((format!("schemas/{name}.json"), serde_json::to_string_pretty(&schema)? + "\n"));
     }
-    for harness in adapters::all() {
+    for harness in run_harness::Harness::names().filter_map(adapters::find) {
         files.extend(
             harness_page::render(harness)
                 .map(|page| (format!("docs/harnesses/{}.md", harness.name()), page)),

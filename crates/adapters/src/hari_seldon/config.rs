@@ -53,11 +53,14 @@ pub struct HookDefinition {
 impl HookDefinition {
     pub(super) fn admits(&self, input: &HookInput) -> bool {
         fn holds<T>(filter: &[T], value: Option<&T>, fits: fn(&T, &T) -> bool) -> bool {
-            filter.is_empty() || value.is_some_and(|value| filter.iter().any(|wanted| fits(wanted, value)))
+            filter.is_empty()
+                || value.is_some_and(|value| filter.iter().any(|wanted| fits(wanted, value)))
         }
         self.event == input.event
             && self.enabled != Some(false)
-            && holds(&self.tools, input.tool_name.as_ref(), |pattern, tool| wildmatch::WildMatch::new(pattern).matches(tool))
+            && holds(&self.tools, input.tool_name.as_ref(), |pattern, tool| {
+                wildmatch::WildMatch::new(pattern).matches(tool)
+            })
             && holds(&self.providers, input.provider.as_ref(), PartialEq::eq)
             && holds(&self.roles, input.role.as_ref(), PartialEq::eq)
             && holds(&self.error_codes, input.error_code.as_ref(), PartialEq::eq)
@@ -83,7 +86,13 @@ pub struct HooksConfig {
 
 impl Default for HooksConfig {
     fn default() -> Self {
-        Self { enabled: true, hooks: Vec::new(), default_timeout_ms: 30_000, fail_silent: true, hooks_file: None }
+        Self {
+            enabled: true,
+            hooks: Vec::new(),
+            default_timeout_ms: 30_000,
+            fail_silent: true,
+            hooks_file: None,
+        }
     }
 }
 

@@ -46,8 +46,15 @@ pub enum HookEvent {
 impl HookEvent {
     /// Every event.
     pub const ALL: &[Self] = &[
-        Self::PreToolUse, Self::PostToolUse, Self::Setup, Self::ToolError, Self::TaskStart,
-        Self::TaskComplete, Self::TaskFail, Self::ProviderError, Self::Failover,
+        Self::PreToolUse,
+        Self::PostToolUse,
+        Self::Setup,
+        Self::ToolError,
+        Self::TaskStart,
+        Self::TaskComplete,
+        Self::TaskFail,
+        Self::ProviderError,
+        Self::Failover,
     ];
 
     /// Its name in config and on stdin.
@@ -121,9 +128,23 @@ impl HookInput {
     /// An event with no details.
     pub fn new(event: HookEvent) -> Self {
         Self {
-            event, timestamp: None, session_id: None, task_id: None, worktree_path: None, tool_name: None, tool_input: None,
-            tool_output: None, tool_error: None, provider: None, model: None, role: None, error_code: None,
-            error_message: None, from_provider: None, to_provider: None, attempt_number: None,
+            event,
+            timestamp: None,
+            session_id: None,
+            task_id: None,
+            worktree_path: None,
+            tool_name: None,
+            tool_input: None,
+            tool_output: None,
+            tool_error: None,
+            provider: None,
+            model: None,
+            role: None,
+            error_code: None,
+            error_message: None,
+            from_provider: None,
+            to_provider: None,
+            attempt_number: None,
         }
     }
 

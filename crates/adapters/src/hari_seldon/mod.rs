@@ -28,7 +28,10 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use hook_protocol::Consequence::{EndTurn, Tell, Veto};
-use hook_protocol::{Answer, CapabilityTable, Carries, Convention, EventCapability, Gate, HookProtocol, Loss, LossCause, Permission, Printed, Refusal, Stdout};
+use hook_protocol::{
+    Answer, CapabilityTable, Carries, Convention, EventCapability, Gate, HookProtocol, Loss,
+    LossCause, Permission, Printed, Refusal, Stdout,
+};
 
 pub use self::config::{HookDefinition, HooksConfig};
 pub use self::event::{HookError, HookEvent, HookInput};
@@ -55,20 +58,37 @@ impl Dialect for HooksConfig {
 
     fn launch(&self, hook: &HookDefinition, input: &HookInput) -> Launch {
         let payload = input.payload();
-        let own = event::variables(&payload).into_iter().map(|(name, value)| (name.to_owned(), value));
+        let own =
+            event::variables(&payload).into_iter().map(|(name, value)| (name.to_owned(), value));
         let worktree = input.worktree_path.as_deref().map(Path::new);
         Launch {
             command: substitution::as_references(&hook.command),
             stdin: format!("{payload}\n"),
-            cwd: hook.cwd.as_ref().map(|cwd| worktree.unwrap_or(Path::new("")).join(cwd)).or(worktree.map(Path::to_owned)),
-            variables: hook.env.clone().into_iter().chain(own).map(|(name, value)| (name, Some(value))).collect(),
+            cwd: hook
+                .cwd
+                .as_ref()
+                .map(|cwd| worktree.unwrap_or(Path::new("")).join(cwd))
+                .or(worktree.map(Path::to_owned)),
+            variables: hook
+                .env
+                .clone()
+                .into_iter()
+                .chain(own)
+                .map(|(name, value)| (name, Some(value)))
+                .collect(),
             timeout: Duration::from_millis(hook.timeout_ms.unwrap_or(self.default_timeout_ms)),
             output_cap: OUTPUT_CAP,
-            once: (hook.once == Some(true)).then(|| (input.session_id.clone().unwrap_or_default(), hook.name.clone())),
+            once: (hook.once == Some(true))
+                .then(|| (input.session_id.clone().unwrap_or_default(), hook.name.clone())),
         }
     }
 
-    fn judge(&self, hook: &HookDefinition, input: &HookInput, outcome: Outcome) -> HookExecutionResult {
+    fn judge(
+        &self,
+        hook: &HookDefinition,
+        input: &HookInput,
+        outcome: Outcome,
+    ) -> HookExecutionResult {
         HookExecutionResult::new(hook, input.event, outcome)
     }
 
@@ -80,8 +100,15 @@ impl Dialect for HooksConfig {
         HookTriggerResult::new(input.event)
     }
 
-    fn absorb(&self, answer: &mut HookTriggerResult, input: &mut HookInput, result: HookExecutionResult) -> ControlFlow<()> {
-        if let Some(updated) = result.output.as_ref().and_then(|output| output.updated_input.clone()) {
+    fn absorb(
+        &self,
+        answer: &mut HookTriggerResult,
+        input: &mut HookInput,
+        result: HookExecutionResult,
+    ) -> ControlFlow<()> {
+        if let Some(updated) =
+            result.output.as_ref().and_then(|output| output.updated_input.clone())
+        {
             input.tool_input = Some(updated);
         }
         answer.add(result, self.fail_silent)
@@ -91,18 +118,27 @@ impl Dialect for HooksConfig {
 /// Hari Seldon as a harness to test hooks against. Its table is its contract, not a measurement.
 pub fn harness() -> &'static Harness {
     static HARNESS: LazyLock<Harness> = LazyLock::new(|| {
-        let mut protocol = HookProtocol::new("hari-seldon", BLOCK_EXIT_CODE).denying_with(&["deny"]);
+        let mut protocol =
+            HookProtocol::new("hari-seldon", BLOCK_EXIT_CODE).denying_with(&["deny"]);
         protocol.event_field = "event";
         protocol.context_example = r#"{"additionalContext":"…"}"#;
         protocol.read_stdout = read_stdout;
         protocol.conventions = &[Convention::ReadsStdoutOnlyOnSuccess];
         let row = |event| match event {
-            HookEvent::PreToolUse => EventCapability::new(Carries::Tool).gating(Gate::ToolCall).on_block(&[Veto]).on_halt(&[Veto, EndTurn]),
-            HookEvent::PostToolUse | HookEvent::ToolError => EventCapability::new(Carries::Tool).on_halt(&[EndTurn]),
+            HookEvent::PreToolUse => EventCapability::new(Carries::Tool)
+                .gating(Gate::ToolCall)
+                .on_block(&[Veto])
+                .on_halt(&[Veto, EndTurn]),
+            HookEvent::PostToolUse | HookEvent::ToolError => {
+                EventCapability::new(Carries::Tool).on_halt(&[EndTurn])
+            }
             _ => EventCapability::new(Carries::None).on_halt(&[EndTurn]),
         };
-        let add = |table: CapabilityTable, event: &HookEvent| table.with_row(event.name(), row(*event).on_context(&[Tell]));
-        let mut harness = Harness::new("Hari Seldon", protocol).with_payloads(include_str!("payloads.jsonl"));
+        let add = |table: CapabilityTable, event: &HookEvent| {
+            table.with_row(event.name(), row(*event).on_context(&[Tell]))
+        };
+        let mut harness =
+            Harness::new("Hari Seldon", protocol).with_payloads(include_str!("payloads.jsonl"));
         harness.table = Some(HookEvent::ALL.iter().fold(CapabilityTable::new("contract"), add));
         harness.prepare_command = substitution::as_references;
         harness.variables = |payload, _| event::variables(payload).into();
@@ -117,13 +153,20 @@ fn read_stdout(printed: &Printed<'_>, _: &HookProtocol) -> Stdout {
     };
     let output = match HookOutput::parse(printed.stdout) {
         Ok(output) => output,
-        Err(cause) => return Loss::new(LossCause::InvalidJson, format!("mend the JSON, or the hook fails: {cause}")).into(),
+        Err(cause) => {
+            return Loss::new(
+                LossCause::InvalidJson,
+                format!("mend the JSON, or the hook fails: {cause}"),
+            )
+            .into();
+        }
     };
     let mut answer = Answer::default();
     answer.output = json;
     answer.block = (output.decision == Some(HookDecision::Deny)).then(Refusal::default);
     answer.halt = (output.abort == Some(true)).then(Refusal::default);
-    answer.permission = (output.decision == Some(HookDecision::Ask)).then_some(Permission::Ask(None));
+    answer.permission =
+        (output.decision == Some(HookDecision::Ask)).then_some(Permission::Ask(None));
     answer.context = output.additional_context.filter(|text| !text.is_empty());
     answer.updated_input = output.updated_input.map(Into::into);
     answer.into()

@@ -59,7 +59,10 @@ impl HookOutput {
     }
 
     fn saying(text: &str) -> Self {
-        Self { message: Some(text.trim().to_owned()).filter(|text| !text.is_empty()), ..Self::default() }
+        Self {
+            message: Some(text.trim().to_owned()).filter(|text| !text.is_empty()),
+            ..Self::default()
+        }
     }
 }
 
@@ -87,18 +90,33 @@ impl HookExecutionResult {
     pub fn new(hook: &HookDefinition, event: HookEvent, outcome: Outcome) -> Self {
         let answer = match (outcome.mishap(), outcome.exit_code.unwrap_or_default()) {
             (Some(mishap), _) => Err(mishap),
-            (None, 0) => HookOutput::parse(&outcome.stdout).map_err(|error| format!("printed invalid output: {error}")),
-            (None, BLOCK_EXIT_CODE) if event == HookEvent::PreToolUse => {
-                Ok(HookOutput { decision: Some(HookDecision::Deny), ..HookOutput::saying(&outcome.stderr) })
-            }
+            (None, 0) => HookOutput::parse(&outcome.stdout)
+                .map_err(|error| format!("printed invalid output: {error}")),
+            (None, BLOCK_EXIT_CODE) if event == HookEvent::PreToolUse => Ok(HookOutput {
+                decision: Some(HookDecision::Deny),
+                ..HookOutput::saying(&outcome.stderr)
+            }),
             (None, code) => Err(format!("exited {code}: {}", bounded(outcome.stderr.trim(), 500))),
         };
         let error = answer.as_ref().err().map(|cause| {
             let message = format!("hook {:?} {cause}", hook.name);
-            tracing::warn!(hook.name = hook.name, hook.event = event.name(), "{}", message.escape_debug());
-            HookError { name: if outcome.timed_out { "TimeoutError" } else { "Error" }.to_owned(), message }
+            tracing::warn!(
+                hook.name = hook.name,
+                hook.event = event.name(),
+                "{}",
+                message.escape_debug()
+            );
+            HookError {
+                name: if outcome.timed_out { "TimeoutError" } else { "Error" }.to_owned(),
+                message,
+            }
         });
-        let output = HookOutput { exit_code: outcome.exit_code, stdout: Some(outcome.stdout), stderr: Some(outcome.stderr), ..answer.unwrap_or_default() };
+        let output = HookOutput {
+            exit_code: outcome.exit_code,
+            stdout: Some(outcome.stdout),
+            stderr: Some(outcome.stderr),
+            ..answer.unwrap_or_default()
+        };
         Self {
             hook: hook.clone(),
             success: error.is_none(),
@@ -130,14 +148,26 @@ pub struct HookTriggerResult {
 
 impl HookTriggerResult {
     pub(super) fn new(event: HookEvent) -> Self {
-        Self { event, hooks_executed: 0, results: Vec::new(), combined_output: HookOutput::default(), has_errors: false, should_abort: false }
+        Self {
+            event,
+            hooks_executed: 0,
+            results: Vec::new(),
+            combined_output: HookOutput::default(),
+            has_errors: false,
+            should_abort: false,
+        }
     }
 
     /// Adds the next hook's result. A deny or an abort ends the chain.
-    pub(super) fn add(&mut self, result: HookExecutionResult, fail_silent: bool) -> ControlFlow<()> {
+    pub(super) fn add(
+        &mut self,
+        result: HookExecutionResult,
+        fail_silent: bool,
+    ) -> ControlFlow<()> {
         let all = &mut self.combined_output;
         if let Some(output) = &result.output {
-            all.decision = all.decision.max(output.decision.filter(|_| self.event == HookEvent::PreToolUse));
+            all.decision =
+                all.decision.max(output.decision.filter(|_| self.event == HookEvent::PreToolUse));
             append(&mut all.additional_context, output.additional_context.as_deref());
             append(&mut all.message, output.message.as_deref());
             all.updated_input = output.updated_input.clone().or(all.updated_input.take());
@@ -148,12 +178,18 @@ impl HookTriggerResult {
         self.should_abort = aborts || (self.has_errors && !fail_silent);
         self.hooks_executed += 1;
         self.results.push(result);
-        if aborts || all.decision == Some(HookDecision::Deny) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if aborts || all.decision == Some(HookDecision::Deny) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 }
 
 fn append(all: &mut Option<String>, more: Option<&str>) {
     if let Some(more) = more.filter(|more| !more.is_empty()) {
-        *all = Some(all.take().map_or_else(|| more.to_owned(), |earlier| format!("{earlier}\n{more}")));
+        *all = Some(
+            all.take().map_or_else(|| more.to_owned(), |earlier| format!("{earlier}\n{more}")),
+        );
     }
 }

@@ -34,7 +34,9 @@ fn rewrite(command: &str, dollar: &str) -> String {
                 Context::DoubleQuotes => ["", ""],
             };
             (name.len() + "${}".len(), Some(format!("{open}{dollar}{{{name}}}{close}")))
-        } else if let Some((length, code)) = nested_code(&done, rest).filter(|_| is_bare && dollar == "$") {
+        } else if let Some((length, code)) =
+            nested_code(&done, rest).filter(|_| is_bare && dollar == "$")
+        {
             (length, Some(code))
         } else if let Some(length) = verbatim_length(&done, rest, context) {
             (length, None)
@@ -50,7 +52,10 @@ fn rewrite(command: &str, dollar: &str) -> String {
 
 fn reference_at(text: &str) -> Option<&'static str> {
     let inner = text.strip_prefix("${")?;
-    VARIABLES.iter().map(|(name, _)| *name).find(|name| inner.strip_prefix(name).is_some_and(|rest| rest.starts_with('}')))
+    VARIABLES
+        .iter()
+        .map(|(name, _)| *name)
+        .find(|name| inner.strip_prefix(name).is_some_and(|rest| rest.starts_with('}')))
 }
 
 /// Enters or leaves a context at `char`.
@@ -62,7 +67,9 @@ fn follow(char: char, is_after_dollar: bool, context: Context, contexts: &mut Ve
         (Context::Commands(_), '"') => contexts.push(Context::DoubleQuotes),
         (Context::Commands(_), '(') => contexts.push(Context::Commands(')')),
         (Context::DoubleQuotes, '(') if is_after_dollar => contexts.push(Context::Commands(')')),
-        (Context::Commands(_) | Context::DoubleQuotes, '`') => contexts.push(Context::Commands('`')),
+        (Context::Commands(_) | Context::DoubleQuotes, '`') => {
+            contexts.push(Context::Commands('`'))
+        }
         _ => {}
     }
 }
@@ -78,12 +85,19 @@ fn verbatim_length(done: &str, rest: &str, context: Context) -> Option<usize> {
         Some(rest.chars().take(2).map(char::len_utf8).sum())
     } else if rest.starts_with("$((") {
         Some(through("))"))
-    } else if is_bare && rest.starts_with('#') && (done.is_empty() || done.ends_with(char::is_whitespace)) {
+    } else if is_bare
+        && rest.starts_with('#')
+        && (done.is_empty() || done.ends_with(char::is_whitespace))
+    {
         Some(rest.find('\n').unwrap_or(rest.len()))
     } else if is_bare && rest.starts_with('\n') {
         let (_, opener) = done.rsplit('\n').next()?.split_once("<<")?;
-        let end = opener.trim_start_matches(['-', ' ', '\'', '"', '\\']).split(|char: char| !char.is_alphanumeric() && char != '_').next()?;
-        let last = rest.split_inclusive('\n').position(|line| !end.is_empty() && line.trim() == end)?;
+        let end = opener
+            .trim_start_matches(['-', ' ', '\'', '"', '\\'])
+            .split(|char: char| !char.is_alphanumeric() && char != '_')
+            .next()?;
+        let last =
+            rest.split_inclusive('\n').position(|line| !end.is_empty() && line.trim() == end)?;
         Some(rest.split_inclusive('\n').take(last + 1).map(str::len).sum())
     } else {
         None
@@ -93,11 +107,15 @@ fn verbatim_length(done: &str, rest: &str, context: Context) -> Option<usize> {
 /// If `rest` starts with the quoted code of `sh -c` or `eval`, its length and its rewritten form.
 /// A value that the outer shell put there would be parsed by the inner one.
 fn nested_code(done: &str, rest: &str) -> Option<(usize, String)> {
-    let quote = rest.chars().next().filter(|quote| matches!(quote, '\'' | '"') && done.ends_with(' '))?;
-    let mut words = done.rsplit([' ', '\n', ';', '(', '|', '&', '/']).filter(|word| !word.is_empty());
+    let quote =
+        rest.chars().next().filter(|quote| matches!(quote, '\'' | '"') && done.ends_with(' '))?;
+    let mut words =
+        done.rsplit([' ', '\n', ';', '(', '|', '&', '/']).filter(|word| !word.is_empty());
     let last = words.next()?;
     let is_shell = |word: &str| matches!(word, "sh" | "bash" | "dash" | "zsh" | "ksh");
-    if last != "eval" && !(last.starts_with('-') && last.ends_with('c') && words.take(4).any(is_shell)) {
+    if last != "eval"
+        && !(last.starts_with('-') && last.ends_with('c') && words.take(4).any(is_shell))
+    {
         return None;
     }
     let is_end = |(at, _): &(usize, &str)| quote == '\'' || !rest[..*at].ends_with('\\');
@@ -106,7 +124,9 @@ fn nested_code(done: &str, rest: &str) -> Option<(usize, String)> {
     let rewritten = match quote {
         _ if !code.contains("${") => code.to_owned(),
         '\'' => rewrite(code, DEFERRED).replace(DEFERRED, "$"),
-        _ => rewrite(&code.replace("\\\"", "\""), DEFERRED).replace('"', "\\\"").replace(DEFERRED, "\\$"),
+        _ => rewrite(&code.replace("\\\"", "\""), DEFERRED)
+            .replace('"', "\\\"")
+            .replace(DEFERRED, "\\$"),
     };
     Some((end + 1, format!("{quote}{rewritten}{quote}")))
 }

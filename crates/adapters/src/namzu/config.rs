@@ -33,7 +33,9 @@ impl ShellHookEntry {
 
     /// Its deadline, which is at least a millisecond and at most [`MAX_TIMEOUT`].
     pub fn timeout(&self) -> Duration {
-        let asked = self.timeout_ms.map(|ms| Duration::try_from_secs_f64(ms.max(1.0) / 1000.0).unwrap_or(MAX_TIMEOUT));
+        let asked = self
+            .timeout_ms
+            .map(|ms| Duration::try_from_secs_f64(ms.max(1.0) / 1000.0).unwrap_or(MAX_TIMEOUT));
         asked.unwrap_or(DEFAULT_TIMEOUT).min(MAX_TIMEOUT)
     }
 }
@@ -50,7 +52,8 @@ impl ShellHooksConfig {
     ///
     /// It is no such map. For an event that was renamed, the error names its successor.
     pub fn from_json(text: &str) -> Result<Self, ConfigError> {
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| ConfigError(error.to_string()))
+        serde_json::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| ConfigError(error.to_string()))
     }
 
     /// Adds an entry after those that are there.
@@ -79,7 +82,9 @@ impl<'de> Deserialize<'de> for ShellHooksConfig {
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
                 let mut all = Vec::new();
-                while let Some((event, entries)) = map.next_entry::<ShellHookEvent, Vec<ShellHookEntry>>()? {
+                while let Some((event, entries)) =
+                    map.next_entry::<ShellHookEvent, Vec<ShellHookEntry>>()?
+                {
                     all.extend(entries.into_iter().map(|entry| (event, entry)));
                 }
                 Ok(ShellHooksConfig(all))
@@ -98,6 +103,8 @@ pub fn shell_hook_matches(matcher: Option<&str>, tool: Option<&str>) -> bool {
     match (matcher.unwrap_or_default().trim(), tool) {
         ("" | "*", _) => true,
         (_, None) => false,
-        (names, Some(tool)) => names.split('|').map(str::trim).any(|name| name.strip_suffix('*').map_or(name == tool, |prefix| tool.starts_with(prefix))),
+        (names, Some(tool)) => names.split('|').map(str::trim).any(|name| {
+            name.strip_suffix('*').map_or(name == tool, |prefix| tool.starts_with(prefix))
+        }),
     }
 }

@@ -34,8 +34,16 @@ pub enum ShellHookEvent {
 impl ShellHookEvent {
     /// Every event.
     pub const ALL: &[Self] = &[
-        Self::UserPromptSubmit, Self::SessionStart, Self::SessionEnd, Self::PreToolUse, Self::PostToolUse,
-        Self::PreCompact, Self::PostCompact, Self::SubagentStop, Self::TurnStart, Self::TurnEnd,
+        Self::UserPromptSubmit,
+        Self::SessionStart,
+        Self::SessionEnd,
+        Self::PreToolUse,
+        Self::PostToolUse,
+        Self::PreCompact,
+        Self::PostCompact,
+        Self::SubagentStop,
+        Self::TurnStart,
+        Self::TurnEnd,
     ];
 
     /// Its name in config and on stdin.
@@ -113,7 +121,11 @@ pub struct ShellHookInput {
 
 impl ShellHookInput {
     /// An event with the fields that all have.
-    pub fn new(event: ShellHookEvent, cwd: impl Into<String>, session_id: impl Into<String>) -> Self {
+    pub fn new(
+        event: ShellHookEvent,
+        cwd: impl Into<String>,
+        session_id: impl Into<String>,
+    ) -> Self {
         Self {
             event,
             cwd: cwd.into(),
@@ -131,7 +143,8 @@ impl ShellHookInput {
 
     /// What a hook gets on stdin.
     pub fn payload(&self) -> HookInput {
-        let is_in_turn = !matches!(self.event, ShellHookEvent::SessionStart | ShellHookEvent::SessionEnd);
+        let is_in_turn =
+            !matches!(self.event, ShellHookEvent::SessionStart | ShellHookEvent::SessionEnd);
         let text = |text: &Option<String>| text.as_deref().map(Value::from);
         let optional = [
             ("turn_id", text(&self.turn_id).filter(|_| is_in_turn)),
@@ -143,8 +156,14 @@ impl ShellHookInput {
             ("tool_input", self.tool_input.clone()),
             ("tool_result", self.tool_result.clone()),
         ];
-        let common = HookInput::default().with("event", self.event.name()).with("cwd", self.cwd.as_str()).with("session_id", self.session_id.as_str());
-        optional.into_iter().filter_map(|(field, value)| Some((field, value?))).fold(common, |payload, (field, value)| payload.with(field, value))
+        let common = HookInput::default()
+            .with("event", self.event.name())
+            .with("cwd", self.cwd.as_str())
+            .with("session_id", self.session_id.as_str());
+        optional
+            .into_iter()
+            .filter_map(|(field, value)| Some((field, value?)))
+            .fold(common, |payload, (field, value)| payload.with(field, value))
     }
 }
 

@@ -22,9 +22,14 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use hook_protocol::Consequence::{Tell, Veto};
-use hook_protocol::{CapabilityTable, Carries, Convention, EventCapability, Gate, HookProtocol, MatcherSyntax, RegexDialect, Stdout};
+use hook_protocol::{
+    CapabilityTable, Carries, Convention, EventCapability, Gate, HookProtocol, MatcherSyntax,
+    RegexDialect, Stdout,
+};
 
-pub use self::config::{DEFAULT_TIMEOUT, MAX_TIMEOUT, ShellHookEntry, ShellHooksConfig, shell_hook_matches};
+pub use self::config::{
+    DEFAULT_TIMEOUT, MAX_TIMEOUT, ShellHookEntry, ShellHooksConfig, shell_hook_matches,
+};
 pub use self::event::{ShellHookEvent, ShellHookInput};
 pub use self::verdict::{HookResult, Verdict, shell_hook_verdict};
 use crate::Harness;
@@ -46,8 +51,15 @@ impl Dialect for ShellHooksConfig {
     }
 
     fn hooks_for(&self, input: &ShellHookInput) -> Vec<&ShellHookEntry> {
-        let matches = |entry: &&ShellHookEntry| shell_hook_matches(entry.matcher.as_deref(), input.tool_name.as_deref());
-        let mut entries: Vec<_> = self.entries().filter(|(event, _)| *event == input.event).map(|(_, entry)| entry).filter(matches).collect();
+        let matches = |entry: &&ShellHookEntry| {
+            shell_hook_matches(entry.matcher.as_deref(), input.tool_name.as_deref())
+        };
+        let mut entries: Vec<_> = self
+            .entries()
+            .filter(|(event, _)| *event == input.event)
+            .map(|(_, entry)| entry)
+            .filter(matches)
+            .collect();
         if input.event.runs_in_reverse() {
             entries.reverse();
         }
@@ -60,7 +72,9 @@ impl Dialect for ShellHooksConfig {
             command: entry.command.clone(),
             stdin: format!("{payload}\n"),
             cwd: Some(input.cwd.as_str().into()),
-            variables: event::variables(&payload).map(|(name, value)| (name.to_owned(), value)).into(),
+            variables: event::variables(&payload)
+                .map(|(name, value)| (name.to_owned(), value))
+                .into(),
             timeout: entry.timeout(),
             // One character more than counts, so that a cut shows.
             output_cap: (CAPTURED_CHARS + 1) * char::MAX.len_utf8(),
@@ -80,9 +94,18 @@ impl Dialect for ShellHooksConfig {
         HookResult::Continue
     }
 
-    fn absorb(&self, answer: &mut HookResult, _: &mut ShellHookInput, verdict: Verdict) -> ControlFlow<()> {
+    fn absorb(
+        &self,
+        answer: &mut HookResult,
+        _: &mut ShellHookInput,
+        verdict: Verdict,
+    ) -> ControlFlow<()> {
         *answer = verdict.result;
-        if *answer == HookResult::Continue { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if *answer == HookResult::Continue {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
     }
 }
 
@@ -95,21 +118,32 @@ pub fn harness() -> &'static Harness {
         protocol.read_stdout = |printed, _| Stdout::text(printed.stdout.trim());
         protocol.conventions = &[Convention::StdoutIsFallbackReason];
         let row = |event| match event {
-            ShellHookEvent::PreToolUse => EventCapability::new(Carries::Tool).gating(Gate::Action).on_block(&[Veto, Tell]),
+            ShellHookEvent::PreToolUse => {
+                EventCapability::new(Carries::Tool).gating(Gate::Action).on_block(&[Veto, Tell])
+            }
             ShellHookEvent::PostToolUse => EventCapability::new(Carries::Tool),
             ShellHookEvent::UserPromptSubmit => EventCapability::new(Carries::Prompt),
             _ => EventCapability::new(Carries::Session),
         };
         let rows = ShellHookEvent::ALL.iter().copied();
-        let mut harness = Harness::new("namzu", protocol).with_payloads(include_str!("payloads.jsonl"));
-        harness.table = Some(rows.fold(CapabilityTable::new("contract"), |table, event| table.with_row(event.name(), row(event).matching("tool_name"))));
+        let mut harness =
+            Harness::new("namzu", protocol).with_payloads(include_str!("payloads.jsonl"));
+        harness.table = Some(rows.fold(CapabilityTable::new("contract"), |table, event| {
+            table.with_row(event.name(), row(event).matching("tool_name"))
+        }));
         harness.read_handler = |_, options| {
-            let entry = serde_json::from_value(options.clone().into()).unwrap_or_else(|_| ShellHookEntry::new(""));
+            let entry = serde_json::from_value(options.clone().into())
+                .unwrap_or_else(|_| ShellHookEntry::new(""));
             let mut handler = crate::harness::common_options(options);
             handler.timeout = Some(entry.timeout());
             handler
         };
-        harness.variables = |payload, _| event::variables(payload).into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+        harness.variables = |payload, _| {
+            event::variables(payload)
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value?)))
+                .collect()
+        };
         harness
     });
     &HARNESS

@@ -28,11 +28,21 @@ pub struct Verdict {
 }
 
 /// Judges one run, and logs its warning.
-pub fn shell_hook_verdict(event: ShellHookEvent, entry: &ShellHookEntry, outcome: &Outcome) -> Verdict {
+pub fn shell_hook_verdict(
+    event: ShellHookEvent,
+    entry: &ShellHookEntry,
+    outcome: &Outcome,
+) -> Verdict {
     const LOGGED_CHARS: usize = 500;
     let reason = || {
-        let said = [&outcome.stderr, &outcome.stdout].into_iter().map(|text| text.trim()).find(|text| !text.is_empty());
-        said.map_or_else(|| format!("blocked by hook `{}`", entry.command), |text| bounded(text, CAPTURED_CHARS))
+        let said = [&outcome.stderr, &outcome.stdout]
+            .into_iter()
+            .map(|text| text.trim())
+            .find(|text| !text.is_empty());
+        said.map_or_else(
+            || format!("blocked by hook `{}`", entry.command),
+            |text| bounded(text, CAPTURED_CHARS),
+        )
     };
     let warning = match (outcome.mishap(), outcome.exit_code.unwrap_or_default()) {
         (Some(mishap), _) => format!("shell hook {mishap}"),
@@ -40,9 +50,19 @@ pub fn shell_hook_verdict(event: ShellHookEvent, entry: &ShellHookEntry, outcome
         (None, BLOCK_EXIT_CODE) if event == ShellHookEvent::PreToolUse => {
             return Verdict { result: HookResult::Skip { reason: reason() }, warning: None };
         }
-        (None, BLOCK_EXIT_CODE) => format!("shell hook exited {BLOCK_EXIT_CODE} where nothing can be blocked: {}", bounded(&reason(), LOGGED_CHARS)),
-        (None, code) => format!("shell hook exited {code}: {}", bounded(outcome.stderr.trim(), LOGGED_CHARS)),
+        (None, BLOCK_EXIT_CODE) => format!(
+            "shell hook exited {BLOCK_EXIT_CODE} where nothing can be blocked: {}",
+            bounded(&reason(), LOGGED_CHARS)
+        ),
+        (None, code) => {
+            format!("shell hook exited {code}: {}", bounded(outcome.stderr.trim(), LOGGED_CHARS))
+        }
     };
-    tracing::warn!(namzu.hook.event = event.name(), namzu.hook.command = entry.command, "{}", warning.escape_debug());
+    tracing::warn!(
+        namzu.hook.event = event.name(),
+        namzu.hook.command = entry.command,
+        "{}",
+        warning.escape_debug()
+    );
     Verdict { result: HookResult::Continue, warning: Some(warning) }
 }

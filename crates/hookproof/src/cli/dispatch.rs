@@ -49,7 +49,9 @@ impl Args {
         match self.host {
             Host::Namzu => self.serve::<ShellHooksConfig>(|_| {}),
             Host::HariSeldon => self.serve::<HooksConfig>(|event: &mut HookInput| {
-                event.timestamp.get_or_insert_with(|| humantime::format_rfc3339_millis(SystemTime::now()).to_string());
+                event.timestamp.get_or_insert_with(|| {
+                    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+                });
             }),
         }
     }
@@ -58,11 +60,12 @@ impl Args {
     where
         D: Dialect<Event: DeserializeOwned, Answer: Serialize> + Load,
     {
-        let dispatcher = Dispatcher::new(D::load(&self.config)?).confined(self.confined).observe(|notice| {
-            if let Notice::Error(_, failure) = notice {
-                eprintln!("warning: {}", inert(failure));
-            }
-        });
+        let dispatcher =
+            Dispatcher::new(D::load(&self.config)?).confined(self.confined).observe(|notice| {
+                if let Notice::Error(_, failure) = notice {
+                    eprintln!("warning: {}", inert(failure));
+                }
+            });
         for line in shared::json_lines() {
             let answer = match line? {
                 Ok(mut event) => {

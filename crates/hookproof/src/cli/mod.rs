@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is a module with an `Args` and its `execute`.
 
 mod check;
+mod dispatch;
 mod doctor;
 mod explain;
 mod guard;
@@ -31,6 +32,7 @@ enum Command {
     Init(init::Args),
     Test(test::Args),
     Predict(predict::Args),
+    Dispatch(dispatch::Args),
     Doctor(doctor::Args),
 }
 
@@ -71,6 +73,7 @@ fn execute(command: Command) -> anyhow::Result<Status> {
         Command::Guard(args) => args.execute(),
         Command::Init(args) => args.execute(),
         Command::Test(args) => args.execute(),
+        Command::Dispatch(args) => args.execute(),
         Command::Predict(args) => args.execute(),
         Command::Doctor(args) => args.execute(),
     }

@@ -61,7 +61,8 @@ pub(super) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
 }
 
 /// The value on each line of stdin that is not blank, or what is wrong with that line.
-pub(super) fn json_lines<T: serde::de::DeserializeOwned>() -> impl Iterator<Item = std::io::Result<Result<T, String>>> {
+pub(super) fn json_lines<T: serde::de::DeserializeOwned>()
+-> impl Iterator<Item = std::io::Result<Result<T, String>>> {
     use std::io::{BufRead, Read};
 
     const MAX_LINE_BYTES: usize = 64 << 20;
@@ -72,10 +73,13 @@ pub(super) fn json_lines<T: serde::de::DeserializeOwned>() -> impl Iterator<Item
         number += 1;
         let parsed = match (&mut stdin).take(MAX_LINE_BYTES as u64).read_until(b'\n', &mut line)? {
             0 => return Ok(None),
-            MAX_LINE_BYTES if !line.ends_with(b"\n") => stdin.skip_until(b'\n').map(|_| Err("it is longer than 64 MiB".to_owned()))?,
+            MAX_LINE_BYTES if !line.ends_with(b"\n") => {
+                stdin.skip_until(b'\n').map(|_| Err("it is longer than 64 MiB".to_owned()))?
+            }
             _ => match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii() {
                 [] => continue,
-                json => serde_json::from_slice(json).map_err(|error| error.to_string().replace(" at line 1 ", " at ")),
+                json => serde_json::from_slice(json)
+                    .map_err(|error| error.to_string().replace(" at line 1 ", " at ")),
             },
         };
         return Ok(Some(parsed.map_err(|cause| format!("line {number} of stdin: {cause}"))));

@@ -4,6 +4,7 @@
 
 mod config;
 mod discovery;
+mod dispatch;
 mod live;
 mod reports;
 mod run;
@@ -15,6 +16,7 @@ fn main() -> std::process::ExitCode {
     let suites = [
         config::tests,
         discovery::tests,
+        dispatch::tests,
         live::tests,
         reports::tests,
         run::tests,

@@ -1,12 +1,11 @@
 //! `hookproof run` and `hookproof predict`.
 
-use std::io::Write;
-use std::process::{Output, Stdio};
+use std::process::Output;
 
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 
-use crate::support::{Project, hookproof, json_of, tests, text_of};
+use crate::support::{Project, hookproof, json_of, tests, text_of, with_stdin};
 
 pub(crate) fn tests() -> Vec<Trial> {
     tests![
@@ -111,15 +110,7 @@ fn an_untrusted_run_is_refused_without_confinement() {
 }
 
 fn predict(input: &str) -> Output {
-    let mut child = hookproof(".".as_ref())
-        .arg("predict")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    child.wait_with_output().unwrap()
+    with_stdin(hookproof(".".as_ref()).arg("predict"), input)
 }
 
 fn predict_answers_line_by_line_and_names_a_bad_one() {

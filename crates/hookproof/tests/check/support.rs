@@ -1,7 +1,8 @@
 use std::fs;
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
@@ -46,6 +47,17 @@ pub(crate) fn hookproof(directory: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
     command.current_dir(directory).env_remove("CLICOLOR_FORCE");
     command
+}
+
+pub(crate) fn with_stdin(command: &mut Command, input: &str) -> Output {
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    child.wait_with_output().unwrap()
 }
 
 pub(crate) fn json_of(output: &Output) -> Value {

@@ -1,6 +1,8 @@
 //! namzu's shell hooks as handlers of a host's own lifecycle manager.
 
-use adapters::namzu::{HookResult, ShellHookEntry, ShellHookEvent, ShellHookInput, ShellHooksConfig};
+use adapters::namzu::{
+    HookResult, ShellHookEntry, ShellHookEvent, ShellHookInput, ShellHooksConfig,
+};
 use run_script::CancelToken;
 
 use super::Dispatcher;
@@ -47,7 +49,8 @@ pub struct ShellHook {
 impl ShellHook {
     /// `entry` as a handler of `event`.
     pub fn new(event: ShellHookEvent, entry: ShellHookEntry, options: &ShellHookOptions) -> Self {
-        let dispatcher = Dispatcher::new(ShellHooksConfig::default().with(event, entry)).confined(options.confined);
+        let dispatcher = Dispatcher::new(ShellHooksConfig::default().with(event, entry))
+            .confined(options.confined);
         Self { event, cwd: options.cwd.clone(), dispatcher }
     }
 
@@ -67,7 +70,11 @@ impl ShellHook {
 /// Registers every entry of `config` in the order of its file, and returns how many there were.
 ///
 /// A config that names a renamed event does not parse, so none of it is ever registered.
-pub fn attach_shell_hooks(manager: &mut (impl LifecycleManager + ?Sized), config: &ShellHooksConfig, options: &ShellHookOptions) -> usize {
+pub fn attach_shell_hooks(
+    manager: &mut (impl LifecycleManager + ?Sized),
+    config: &ShellHooksConfig,
+    options: &ShellHookOptions,
+) -> usize {
     let mut count = 0;
     for (event, entry) in config.entries() {
         manager.register_hook(&options.plugin_id, ShellHook::new(event, entry.clone(), options));

@@ -36,7 +36,12 @@ pub struct Dispatcher<D: Dialect> {
 impl<D: Dialect> Dispatcher<D> {
     /// A dispatcher that runs the hooks of `config` with the host's own rights.
     pub fn new(config: D) -> Self {
-        Self { config: RwLock::new(Arc::new(config)), spent: Mutex::default(), observers: Vec::new(), is_confined: false }
+        Self {
+            config: RwLock::new(Arc::new(config)),
+            spent: Mutex::default(),
+            observers: Vec::new(),
+            is_confined: false,
+        }
     }
 
     /// Runs hooks confined: without the host's secrets or the network, and without changing any
@@ -88,9 +93,12 @@ impl<D: Dialect> Dispatcher<D> {
             return answer;
         }
         let mut event = event.clone();
-        for hook in hooks.into_iter().take_while(|_| !cancel.is_some_and(CancelToken::is_cancelled)) {
+        for hook in hooks.into_iter().take_while(|_| !cancel.is_some_and(CancelToken::is_cancelled))
+        {
             let mut launch = config.launch(hook, &event);
-            if launch.once.take().is_some_and(|key| !self.spent.lock().unwrap_or_else(PoisonError::into_inner).insert(key)) {
+            if launch.once.take().is_some_and(|key| {
+                !self.spent.lock().unwrap_or_else(PoisonError::into_inner).insert(key)
+            }) {
                 continue;
             }
             self.tell(|| Notice::Before(hook, &event));
@@ -108,7 +116,12 @@ impl<D: Dialect> Dispatcher<D> {
 
     fn start(&self, launch: Launch, cancel: Option<&CancelToken>) -> Outcome {
         tracing::debug!(command = launch.command, "starting a hook");
-        let mut options = RunOptions::new().stdin(launch.stdin).timeout(launch.timeout).output_cap(launch.output_cap).trusted(!self.is_confined).keep_children(true);
+        let mut options = RunOptions::new()
+            .stdin(launch.stdin)
+            .timeout(launch.timeout)
+            .output_cap(launch.output_cap)
+            .trusted(!self.is_confined)
+            .keep_children(true);
         for (name, value) in launch.variables {
             options = match value {
                 Some(value) => options.env(name, value),

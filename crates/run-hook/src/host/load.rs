@@ -35,13 +35,18 @@ impl Load for HooksConfig {
     fn load(path: &Path) -> Result<Self, LoadError> {
         let config = parse_file(path, Self::from_yaml)?;
         match &config.hooks_file {
-            Some(more) => parse_file(&path.with_file_name("").join(more), |text| config.with_hooks_file(text)),
+            Some(more) => {
+                parse_file(&path.with_file_name("").join(more), |text| config.with_hooks_file(text))
+            }
             None => Ok(config),
         }
     }
 }
 
-fn parse_file<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, ConfigError>) -> Result<T, LoadError> {
+fn parse_file<T>(
+    path: &Path,
+    parse: impl FnOnce(&str) -> Result<T, ConfigError>,
+) -> Result<T, LoadError> {
     let load = || {
         let text = io::read_to_string(std::fs::File::open(path)?.take(MAX_CONFIG_BYTES + 1))?;
         if text.len() as u64 > MAX_CONFIG_BYTES {

@@ -21,6 +21,8 @@ pub use adapters::host::Dialect;
 pub use adapters::{hari_seldon, namzu};
 pub use run_script::CancelToken;
 
-pub use self::attach::{LifecycleManager, SHELL_HOOKS_PLUGIN_ID, ShellHook, ShellHookOptions, attach_shell_hooks};
+pub use self::attach::{
+    LifecycleManager, SHELL_HOOKS_PLUGIN_ID, ShellHook, ShellHookOptions, attach_shell_hooks,
+};
 pub use self::dispatcher::{Dispatcher, Notice};
 pub use self::load::{Load, LoadError};

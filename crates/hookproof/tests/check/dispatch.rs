@@ -1,0 +1,62 @@
+//! `hookproof dispatch`.
+
+use libtest_mimic::Trial;
+use serde_json::{Value, json};
+
+use crate::support::{Project, hookproof, tests, text_of, with_stdin};
+
+pub(crate) fn tests() -> Vec<Trial> {
+    tests![
+        a_bad_line_gets_an_error_and_no_variable_is_inherited,
+        one_process_is_one_session,
+        a_bad_config_is_refused
+    ]
+}
+
+fn answers(project: &Project, host: &str, lines: &str) -> Vec<Value> {
+    let mut command = hookproof(&project.root);
+    command
+        .args(["dispatch", "--host", host, "--config", "config"])
+        .envs([("NAMZU_TURN_ID", "stale"), ("NAMZU_TOOL_PATH", "stale")]);
+    let output = with_stdin(&mut command, lines);
+    assert!(output.status.success(), "{output:?}");
+    text_of(&output.stdout).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn a_bad_line_gets_an_error_and_no_variable_is_inherited() {
+    let show = json!([{"command": "echo ${NAMZU_TURN_ID-none} ${NAMZU_TOOL_PATH-none} | tee -a log; exit 2"}]);
+    let project = Project::new()
+        .with("config", json!({"session_start": show, "pre_tool_use": show}).to_string());
+    let line = |event| json!({"event": event, "cwd": ".", "sessionId": "s", "turnId": "t"});
+    let answers = answers(
+        &project,
+        "namzu",
+        &format!("{}\nnot json\n{}\r\n", line("session_start"), line("pre_tool_use")),
+    );
+    assert_eq!(
+        [&answers[0], &answers[2]],
+        [&json!({"action": "continue"}), &json!({"action": "skip", "reason": "t none"})]
+    );
+    assert!(answers[1]["error"].as_str().unwrap().starts_with("line 2"));
+    assert_eq!(project.read("log"), "none none\nt none\n");
+}
+
+fn one_process_is_one_session() {
+    let project = Project::new().with(
+        "config",
+        "hooks:\n  hooks:\n    - {name: a, event: Setup, once: true, command: jq -r .timestamp}\n",
+    );
+    let answers = answers(&project, "hari-seldon", &"{\"event\": \"Setup\"}\n".repeat(2));
+    assert_eq!([&answers[0]["hooksExecuted"], &answers[1]["hooksExecuted"]], [1, 0]);
+    assert!(answers[0]["combinedOutput"]["message"].as_str().unwrap().ends_with('Z'));
+}
+
+fn a_bad_config_is_refused() {
+    let output = Project::new()
+        .with("config", r#"{"run_end": []}"#)
+        .run(&["dispatch", "--host", "namzu", "--config", "config"]);
+    assert!(
+        output.status.code() == Some(2) && text_of(&output.stderr).contains("turn_end"),
+        "{output:?}"
+    );
+}
