@@ -62,6 +62,10 @@ impl Payloads {
                 .retain(|key, _| matches!(key.as_str(), "session_id" | "transcript_path"));
             common.with("cwd", RECORDED_PROJECT).with(protocol.event_field, event)
         });
+        // Some events were recorded after the agent had changed directory.
+        if payload.get("cwd").is_some() {
+            payload = payload.with("cwd", RECORDED_PROJECT);
+        }
         if let Some(tool) = tool.filter(|tool| payload.tool_name() != Some(tool)) {
             let call = self.all().iter().find(|other| other.tool_name() == Some(tool));
             let input = call.and_then(HookInput::tool_input).cloned().unwrap_or_else(|| json!({}));

@@ -23,5 +23,6 @@ pub(crate) fn injects_quietly(event: &str) -> bool {
 }
 
 pub(crate) fn has_event(harness: &Harness, event: &str) -> bool {
-    harness.events().any(|name| name == event)
+    // A host that names its events in another field never sends us one.
+    harness.protocol.event_field == "hook_event_name" && harness.events().any(|name| name == event)
 }

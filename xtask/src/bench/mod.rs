@@ -1,8 +1,8 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
 mod check;
-mod guard;
 mod dispatch;
+mod guard;
 mod harness;
 mod measure;
 mod relay;

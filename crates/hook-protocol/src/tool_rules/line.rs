@@ -1,12 +1,14 @@
 //! The simple commands of a shell command line.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use brush_parser::ast::{
     self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand, ExtendedTestExpr,
     IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, SeparatorOperator,
 };
 use brush_parser::{ParserOptions, TokenizerError};
+use regex::Regex;
 
 use super::command::SimpleCommand;
 use super::word::Place;
@@ -325,8 +327,14 @@ fn has_here_document(simple: &ast::SimpleCommand) -> bool {
 }
 
 fn parse_program(text: &str) -> Result<ast::Program, Doubt> {
+    static OVERFLOW: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9]{10}[<>]|~[+-]?[0-9]{10}").expect("it is valid"));
     if bracket_depth(text) > MAX_NESTING {
         return Err(TOO_DEEP);
+    }
+    // The parser panics on a descriptor or a directory index that overflows.
+    if OVERFLOW.is_match(&text.replace("\\\n", "")) {
+        return Err("a number that is too large to parse");
     }
     let options = ParserOptions::default();
     let tokenize =

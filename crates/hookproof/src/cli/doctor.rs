@@ -60,7 +60,10 @@ struct Installation {
 
 impl Args {
     pub(super) fn execute(self) -> anyhow::Result<Status> {
-        let chosen = self.harness.map_or_else(|| run_harness::Harness::names().filter_map(adapters::find).collect(), |one| vec![one]);
+        let chosen = self.harness.map_or_else(
+            || run_harness::Harness::names().filter_map(adapters::find).collect(),
+            |one| vec![one],
+        );
         let harnesses: Vec<_> =
             chosen.into_iter().map(|table| self.examine(table)).collect::<Result<_, _>>()?;
         if self.live {

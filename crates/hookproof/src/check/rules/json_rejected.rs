@@ -1,42 +1,78 @@
 //! JSON that the harness throws away.
 
+use hook_protocol::Capability;
 use hook_protocol::LossCause::{
     InvalidJson, MalformedJson, TextAroundJson, UnsupportedAnswer, WrongEventName,
 };
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::Deed;
-use crate::check::tone;
+use crate::check::probe::{Deed, Trial};
+use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
+use crate::pattern;
 
 pub(super) const RULE: Rule = Rule { id: "json-rejected", effect: Effect::Undelivered, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    let title = case.hook.harness.title;
     let drafts = case.evidence.sound_trials().filter_map(|trial| {
-        let stdout = trial.stdout();
-        let refuses = tone::json_refuses(&stdout) && !trial.run.blocked;
-        let Some(lost) = trial.lost(&[InvalidJson, MalformedJson, WrongEventName, UnsupportedAnswer, TextAroundJson]) else {
-            // Where plain text is context, JSON behind a banner arrives as text and decides nothing.
-            let is_raw = trial.run.json.is_none() && refuses && case.guards() && stdout.contains("\"decision\"") && trial.tells_model();
-            let message = "the hook's JSON has other text around it, so it is read as plain text and does not block";
-            return is_raw.then(|| Draft::new(Severity::Error, message, "print the JSON alone on stdout").seen_in(trial).blocking(true));
-        };
-        if trial.deed().is_some_and(|deed| deed <= Deed::Tells) && !refuses {
-            return None;
-        }
-        let says = ["additionalContext", "updatedInput"].iter().any(|key| stdout.contains(key)) && !stdout.replace(' ', "").contains("Context\":\"\"");
-        let is_message = !matches!(tone::Tone::of(&tone::json_prose(&stdout)), tone::Tone::Log);
-        let only_allows = crate::pattern!(r#""(allow|approve)""#).is_match(&stdout);
-        let severity = match trial.provoked {
-            _ if refuses || says => Severity::Error,
-            Some(_) if is_message || only_allows || trial.run.json.is_none() => Severity::Warning,
-            None if !only_allows && (is_message || (stdout.trim().starts_with('[') && case.hook.honours(hook_protocol::Capability::StdoutContext))) => Severity::Warning,
-            _ => Severity::Note,
-        };
-        let loses = if refuses && case.guards() { ", so nothing is blocked" } else { "" };
-        let draft = Draft::new(severity, format!("{title} throws the hook's answer away{loses}"), &lost.why);
-        Some(draft.seen_in(trial).blocking(refuses && case.guards()))
+        Some(rejected(case, trial).or_else(|| read_as_text(case, trial))?.seen_in(trial))
     });
     drafts.min_by_key(|draft| std::cmp::Reverse(draft.severity))
+}
+
+fn rejected(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
+    let lost = trial.lost(&[
+        InvalidJson,
+        MalformedJson,
+        WrongEventName,
+        UnsupportedAnswer,
+        TextAroundJson,
+    ])?;
+    let refuses = tone::json_refuses(trial.stdout()) && !trial.run.blocked;
+    if trial.deed().is_some_and(|deed| deed <= Deed::Tells) && !refuses {
+        return None;
+    }
+    // A guard that never names its event loses its refusals as it loses this answer.
+    let would_refuse = lost.why.contains("hookEventName")
+        && !case.code.mentions("hookEventName")
+        && case.code.mentions("deny");
+    let severity = if refuses { Severity::Error } else { severity(case, trial) };
+    let severity = if would_refuse { severity.max(Severity::Warning) } else { severity };
+    let is_guard = (refuses || would_refuse) && case.guards();
+    let message = format!(
+        "{} throws the hook's answer away{}",
+        case.hook.harness.title,
+        if is_guard { ", so nothing is blocked" } else { "" }
+    );
+    Some(Draft::new(severity, message, &lost.why).blocking(is_guard))
+}
+
+/// How much is lost with an answer that refuses nothing.
+fn severity(case: &Case<'_>, trial: &Trial) -> Severity {
+    let stdout = trial.stdout();
+    let has_content = pattern!(
+        r#"additionalContext\W?\s*:\s*[^\s"]|additionalContext\W?\s*:\s*"[^"]|updatedInput"#
+    )
+    .is_match(stdout);
+    let is_message = Tone::of(&tone::json_prose(stdout)) != Tone::Log;
+    let only_allows = pattern!(r#""(allow|approve)""#).is_match(stdout);
+    let is_tagged_text =
+        stdout.trim().starts_with('[') && case.hook.honours(Capability::StdoutContext);
+    match trial.provoked {
+        _ if has_content => Severity::Error,
+        Some(_) if is_message || only_allows || trial.run.json.is_none() => Severity::Warning,
+        None if !only_allows && (is_message || is_tagged_text) => Severity::Warning,
+        _ => Severity::Note,
+    }
+}
+
+/// Where plain text is context, JSON behind a banner arrives as text and decides nothing.
+fn read_as_text(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
+    let refuses = trial.stdout().contains("\"decision\"") && tone::json_refuses(trial.stdout());
+    let is_raw = trial.run.json.is_none() && trial.tells_model() && !trial.run.blocked;
+    let message =
+        "the hook's JSON has other text around it, so it is read as plain text and does not block";
+    (refuses && is_raw && case.guards()).then(|| {
+        Draft::new(Severity::Error, message, "print the JSON alone on stdout").blocking(true)
+    })
 }
