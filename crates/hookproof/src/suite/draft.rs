@@ -14,6 +14,7 @@ use super::format::{Case, Delivery, Expect, Texts};
 use super::scene::{PATH_FIELDS, map_strings, placeholders};
 use super::{Runner, Suite, Verdict};
 use crate::check::{HookReport, Report, Witness};
+use crate::project::read_text;
 use crate::terminal::shortened;
 use crate::{launch, pattern};
 
@@ -58,9 +59,11 @@ pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Sui
     for (case, text) in candidates.into_iter().zip(proven) {
         match text {
             Some(text) => draft.cases.push(text),
-            None => draft
-                .passed_over
-                .push((case.hook.unwrap_or_default(), "it did not do the same again".to_owned())),
+            None => draft.passed_over.push((
+                case.hook.unwrap_or_default(),
+                "its case does not pass without what `check` sets up, such as a git repository"
+                    .to_owned(),
+            )),
         }
     }
     draft
@@ -95,6 +98,16 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
             .iter()
             .fold(text.to_owned(), |text, (mark, place)| text.replace(place, mark))
     };
+    let private = own_lines(event, session);
+    let impersonal = |text: &str| {
+        let is_private = |line: &str| private.contains(line.trim_start_matches('+').trim());
+        portable(&text.split_inclusive('\n').filter(|line| !is_private(line)).collect::<String>())
+    };
+    let input = map_strings(&relative_input(event, session), &impersonal);
+    let is_news =
+        |text: &str| !text.is_empty() && input.get("content").is_none_or(|own| own != text);
+    let files = files.iter().map(|(path, text)| (path.display().to_string(), impersonal(text)));
+    let files = files.filter(|(_, text)| is_news(text)).collect();
     let mut case = Case {
         name: format!(
             "{} on {}: {}",
@@ -106,11 +119,8 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
         hook: Some(hook.command.clone()),
         event: hook.event.clone(),
         tool: event.tool_name().map(str::to_owned),
-        input: map_strings(&relative_input(event, session), &portable),
-        files: files
-            .iter()
-            .map(|(path, text)| (path.display().to_string(), text.clone()))
-            .collect(),
+        input,
+        files,
         expect: expectations(run, &portable),
         ..Case::default()
     };
@@ -122,8 +132,26 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
     );
     let mut departures = event.fields().clone();
     departures.retain(|field, value| ordinary.get(field) != Some(value));
-    case.fields = map_strings(&departures, &portable);
+    case.fields = map_strings(&departures, &impersonal);
     case
+}
+
+/// The lines of the project's file that `event` is about. A suite gets committed, and they may be secret.
+fn own_lines(event: &HookInput, session: &Session) -> HashSet<String> {
+    let input = event.tool_input().unwrap_or(&Value::Null);
+    let patched = || {
+        Some(
+            pattern!(r"(?m)^\*\*\* Update File: (.+)")
+                .captures(input["command"].as_str()?)?
+                .get(1)?
+                .as_str(),
+        )
+    };
+    let path = PATH_FIELDS.iter().find_map(|field| input[*field].as_str()).or_else(patched);
+    let text = path.and_then(|path| read_text(&Path::new(&session.project).join(path)).ok());
+    let lines =
+        text.iter().flat_map(|text| text.lines()).map(|line| line.trim_start_matches('+').trim());
+    lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
 /// The name of the script that `command` runs, or else its start.

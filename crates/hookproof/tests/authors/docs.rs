@@ -1,6 +1,6 @@
 //! The examples of the manual, followed from top to bottom in an empty project.
 //!
-//! A block marked `file=PATH` is appended to that file. In a `console` block, the `$` lines are run,
+//! A block marked `file:PATH` is appended to that file. In a `console` block, the `$` lines are run,
 //! and the other lines must be among the output, in order.
 
 use std::path::Path;
@@ -24,11 +24,11 @@ fn follow(page: &str) {
     for (info, body) in
         page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n'))
     {
-        if let Some((_, path)) = info.split_once("file=") {
+        if let Some((_, path)) = info.split_once("file:") {
             project.append(path, body);
         } else if info.starts_with("console") {
             let status =
-                info.split_once("status=").map_or(0, |(_, status)| status.parse().unwrap());
+                info.split_once("status:").map_or(0, |(_, status)| status.parse().unwrap());
             replay(&project, body, status);
             sessions += 1;
         }

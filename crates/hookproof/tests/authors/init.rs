@@ -4,6 +4,7 @@ pub(crate) const TESTS: Tests = named![
     the_draft_passes_and_fails_once_a_hook_breaks,
     an_existing_file_is_kept_and_gets_no_case_twice,
     nothing_is_written_without_a_working_hook,
+    no_line_of_the_projects_files_is_copied,
 ];
 
 const SETTINGS: &str = ".claude/settings.json";
@@ -43,6 +44,16 @@ fn an_existing_file_is_kept_and_gets_no_case_twice() {
     assert_eq!(project.read("hookproof.toml").unwrap(), once);
     project.hookproof(&["test"]).ends(0).says("1 passed");
     project.hookproof(&["check"]).ends(0);
+}
+
+fn no_line_of_the_projects_files_is_copied() {
+    let linter = "grep -q 'keys\\.py' || exit 0; echo 'Check the keys.' >&2; exit 2";
+    for file in [SETTINGS, ".codex/hooks.json"] {
+        let hooks = config(&[("PostToolUse", "Write|Edit", linter)]);
+        let project = Project::with(&[(file, &hooks), ("keys.py", "TOKEN = 'decoy'\n")]);
+        let ran = project.hookproof(&["init", "--print"]).ends(0).says("[[case]]");
+        assert!(!ran.stdout.contains("decoy"), "{}", ran.stdout);
+    }
 }
 
 fn nothing_is_written_without_a_working_hook() {
