@@ -41,15 +41,15 @@ impl Driver for Codex {
         for plugin in &session.plan.setup.plugins {
             console.succeed(&config::install_plugin(plugin))?;
         }
+        let mut forked = false;
         for (index, turn) in session.plan.script.turns.iter().enumerate() {
             session.begin_turn(index);
             let thread = match turn.start {
-                Start::Next if index == 0 => "",
-                Start::Next | Start::Resume => "resume --last",
-                Start::Fork => {
-                    r#"fork "$(ls "$CODEX_HOME"/sessions/*/*/*/* | tail -c 43 | head -c 36)""#
-                }
+                Start::Next if index == 0 => String::new(),
+                Start::Next | Start::Resume => format!("resume {}", thread_id(forked)),
+                Start::Fork => format!("fork {}", thread_id(forked)),
             };
+            forked |= turn.start == Start::Fork;
             let command = format!("printf %s {} | {exec} {thread} -", quote(&turn.prompt));
             let before = session.journal.read().len();
             let status = if turn.replies.last() == Some(&Reply::Silence) {
@@ -70,4 +70,15 @@ impl Driver for Codex {
     fn is_tool_script(&self, _: &str) -> bool {
         true
     }
+}
+
+/// A shell word for the id of the session's thread, which ends the name of its transcript.
+///
+/// `resume --last` will not do: it passes over a thread whose only prompt a hook has stopped. The
+/// later transcripts are those of subagents, unless the thread has been forked.
+fn thread_id(forked: bool) -> String {
+    let pick = if forked { "tail" } else { "head" };
+    format!(
+        r#""$(ls "$CODEX_HOME"/sessions/*/*/*/*.jsonl | {pick} -n 1 | tail -c 43 | head -c 36)""#
+    )
 }

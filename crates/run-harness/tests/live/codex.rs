@@ -9,6 +9,7 @@ pub(crate) const TESTS: Tests = named![
     a_patch_finds_the_file_that_it_updates,
     the_project_cannot_make_a_command_look_like_a_hook,
     its_own_ban_is_not_taken_for_a_hook,
+    the_next_turn_follows_a_prompt_that_was_stopped,
 ];
 
 fn a_patch_finds_the_file_that_it_updates(harness: &Harness) {
@@ -21,6 +22,15 @@ fn a_patch_finds_the_file_that_it_updates(harness: &Harness) {
 fn the_project_cannot_make_a_command_look_like_a_hook(harness: &Harness) {
     let config = "allow_login_shell = false\nshell_environment_policy.inherit = 'none'\n";
     assert!(!shell_command_takes_effect(harness, Setup::new().file(".codex/config.toml", config)));
+}
+
+fn the_next_turn_follows_a_prompt_that_was_stopped(harness: &Harness) {
+    let context = json!({"hookEventName": "UserPromptSubmit", "additionalContext": "held back"});
+    let answer = json!({"continue": false, "hookSpecificOutput": context});
+    let once = format!("mkdir once || exit 0; echo '{answer}'");
+    let setup = Setup::new().hook("UserPromptSubmit", group(&once));
+    let outcome = harness.fire(&setup, &json!({"hook_event_name": "UserPromptSubmit"})).unwrap();
+    assert!(outcome.turn_halted && outcome.transcript.model_saw("held back"));
 }
 
 fn its_own_ban_is_not_taken_for_a_hook(harness: &Harness) {
