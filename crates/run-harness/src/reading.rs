@@ -149,18 +149,24 @@ impl Reading<'_> {
     /// The hooks that the harness reports and that did not come through the stand-in shell.
     fn untapped(&self) -> Vec<&Started> {
         let mut reported: Vec<_> = self.entries.reported_hooks.iter().collect();
-        let mut tapped: Vec<_> = self.entries.hooks.iter().map(|hook| &hook.firing).collect();
-        // A harness words the output of some hooks its own way, so any of the event will do then.
-        let alike: [fn(&Firing, &Firing) -> bool; 2] = [
-            |a, b| (&a.event, &a.stdout, &a.stderr) == (&b.event, &b.stdout, &b.stderr),
-            |a, b| a.event == b.event,
+        let mut tapped: Vec<_> = self.entries.hooks.iter().collect();
+        // A report can come a turn late, or word the output its own way, so the match loosens.
+        let alike: [fn(&Started, &Started) -> bool; 3] = [
+            |a, b| a.turn == b.turn && same_output(&a.firing, &b.firing),
+            |a, b| same_output(&a.firing, &b.firing),
+            |_, _| true,
         ];
         for alike in alike {
-            tapped.retain(|firing| {
-                let twin = reported.iter().position(|report| alike(firing, &report.firing));
-                twin.map(|index| reported.remove(index)).is_none()
+            tapped.retain(|hook| {
+                let is_twin =
+                    |it: &&Started| it.firing.event == hook.firing.event && alike(hook, it);
+                reported.iter().position(is_twin).map(|index| reported.remove(index)).is_none()
             });
         }
         reported
     }
+}
+
+fn same_output(a: &Firing, b: &Firing) -> bool {
+    (&a.stdout, &a.stderr) == (&b.stdout, &b.stderr)
 }
