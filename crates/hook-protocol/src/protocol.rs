@@ -32,6 +32,8 @@ pub enum Convention {
     BackgroundHasNoDeadline,
     /// With the block exit code and nothing on stderr, plain stdout is the reason.
     StdoutIsFallbackReason,
+    /// A hook's standard streams are sockets, which Linux cannot open as `/dev/stdin` and the like.
+    StreamsAreSockets,
 }
 
 /// How one harness talks to its hooks, on every event.

@@ -47,6 +47,7 @@ fn protocol() -> HookProtocol {
         Convention::Deduplicates,
         Convention::CountsInFinishingOrder,
         Convention::BackgroundHasNoDeadline,
+ Convention::StreamsAreSockets,
     ];
     protocol
 }

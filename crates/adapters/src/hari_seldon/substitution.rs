@@ -68,7 +68,7 @@ fn follow(char: char, is_after_dollar: bool, context: Context, contexts: &mut Ve
         (Context::Commands(_), '(') => contexts.push(Context::Commands(')')),
         (Context::DoubleQuotes, '(') if is_after_dollar => contexts.push(Context::Commands(')')),
         (Context::Commands(_) | Context::DoubleQuotes, '`') => {
-            contexts.push(Context::Commands('`'))
+            contexts.push(Context::Commands('`'));
         }
         _ => {}
     }

@@ -82,8 +82,7 @@ impl Theatre {
         hook: Hook<'_>,
         workshop: &Workshop<'_>,
     ) -> Result<bool, String> {
-        let is_front_matter = hook.file.path.extension().is_some_and(|extension| extension == "md");
-        if is_front_matter
+        if hook.is_in_front_matter()
             || hook.file.owner == Owner::User
             || hook.config.kind != "command"
             || finding.rule == "hook-untrusted"
@@ -97,7 +96,7 @@ impl Theatre {
         let outcome = self.0[hook.harness.name()]
             .fire(&setup(hook, scene, workshop), &payload)
             .map_err(|error| error.to_string())?;
-        let firing = outcome.hooks.iter().find(|firing| is_start_of(firing, hook));
+        let firing = outcome.hooks.iter().find(|firing| hook.is_started_in(firing));
         match (finding.effect, firing) {
             (Effect::NeverRuns, firing) => Ok(firing.is_none()),
             (_, None) => Err("the real harness did not start the hook".to_owned()),
@@ -169,15 +168,6 @@ fn intended_scene(hook: Hook<'_>) -> Option<Scene> {
             .with("tool_input", serde_json::json!({"command": line.split(['|', ')']).next()}));
     }
     Some(Scene { event: payload, files: Vec::new(), project_name: None, ending: Ending::default() })
-}
-
-fn is_start_of(firing: &Firing, hook: Hook<'_>) -> bool {
-    // A harness may have filled in the plugin's variables.
-    let literal_parts = || crate::pattern!(r"\$\{\w+\}").split(hook.command());
-    match &firing.command {
-        Some(line) => literal_parts().all(|part| line.contains(part)),
-        None => hook.config.args.is_some(),
-    }
 }
 
 /// Whether some sentence that the hook printed is in no request to the model.

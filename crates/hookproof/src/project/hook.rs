@@ -68,6 +68,13 @@ impl<'a> Hook<'a> {
         if let Owner::Plugin(root) = &self.file.owner { Some(root) } else { None }
     }
 
+    /// The variable in which its harness names the project, if there is one.
+    pub(crate) fn project_variable(&self) -> Option<&'static str> {
+        let session = launch::session(self.project);
+        let variables = (self.harness.variables)(&HookInput::default(), &session);
+        variables.into_iter().find(|(_, value)| *value == session.project).map(|(name, _)| name)
+    }
+
     /// The other hooks in its file that have the same command.
     pub(crate) fn siblings(&self) -> impl Iterator<Item = &'a ConfiguredHook> {
         let own = self.config;

@@ -8,7 +8,13 @@ use std::process::Command;
 
 use crate::{PROGRAM, Project, Tests, named};
 
-pub(crate) const TESTS: Tests = named![the_testing_page_works, the_guard_page_works, the_check_page_works, the_verdicts_page_works, the_hosting_page_works];
+pub(crate) const TESTS: Tests = named![
+    the_testing_page_works,
+    the_guard_page_works,
+    the_check_page_works,
+    the_verdicts_page_works,
+    the_hosting_page_works
+];
 
 fn the_testing_page_works() {
     follow(include_str!("../../../../docs/testing.md"));

@@ -17,7 +17,7 @@ const VALIDATOR: &str = "HOOKPROOF_SCHEMA_VALIDATOR";
 pub(crate) fn tests() -> Vec<Trial> {
     let mut tests = tests![
         snapshot_of_the_example,
- the_readme_shows_a_real_report,
+        the_readme_shows_a_real_report,
         two_checks_give_the_same_report,
         each_finding_is_reproduced_by_its_line,
         a_hooks_output_stays_text,
@@ -52,7 +52,9 @@ fn snapshot_of_the_example() {
 fn the_readme_shows_a_real_report() {
     let readme = std::fs::read_to_string(in_workspace("README.md")).unwrap();
     let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    let report = text_of(&hookproof(&in_workspace("")).args(["check", "examples/shop"]).output().unwrap().stdout);
+    let report = text_of(
+        &hookproof(&in_workspace("")).args(["check", "examples/shop"]).output().unwrap().stdout,
+    );
     let mut printed = report.lines();
     assert!(shown.lines().all(|line| printed.any(|other| other == line)), "{report}");
 }

@@ -49,9 +49,56 @@ const INNOCENT: &[(&str, &str, &str)] = &[
     ("fallback_chain", "SessionStart", "./gone.sh 2>/dev/null || echo 'Use tabs.'"),
     ("optional_file", "SessionStart", "cat \"$CLAUDE_PROJECT_DIR/NOTES.md\" 2>/dev/null || true"),
     ("bell", "Notification", "printf '\\a'; echo 'The agent needs your attention'"),
+    (
+        "allowed_folder",
+        "PreToolUse",
+        r#"case $(jq -r '.tool_input.file_path // empty') in "" | "$CLAUDE_PROJECT_DIR"/src/*) ;; *) echo 'Stay in src/.' >&2; exit 2 ;; esac"#,
+    ),
+    (
+        "json_linter",
+        "PostToolUse",
+        r#"f=$(jq -r '.tool_input.file_path // empty'); case $f in *.json) jq empty "$f" || exit 2 ;; esac"#,
+    ),
+    ("compaction", "PreCompact", "echo saved >>\"$CLAUDE_PROJECT_DIR/log\""),
     ("flood", "PostToolUse", "head -c 9000000 /dev/zero"),
     ("not_utf8", "PostToolUse", "printf '\\377\\376' >&2"),
     ("child_holds_pipes", "SessionStart", "sleep 60 & echo 'Use tabs.'"),
+];
+
+/// A rule, an event, and a command that breaks the rule in another way than its example does.
+const GUILTY: &[(&str, &str, &str)] = &[
+    (
+        "halt-does-not-block",
+        "Stop",
+        r#"echo '{"continue": false, "stopReason": "Run the tests first."}'"#,
+    ),
+    (
+        "message-for-user",
+        "PreToolUse",
+        r#"grep -q 'npm install' && echo '{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"allow","permissionDecisionReason":"Use pnpm instead."}}'; true"#,
+    ),
+    (
+        "field-not-sent",
+        "PreToolUse",
+        "if jq -r .tool_input.content | grep -q 'private key'; then echo 'No keys.' >&2; exit 2; fi",
+    ),
+    ("script-error", "UserPromptSubmit", "echo 'export STAGE=dev' >>\"$CLAUDE_ENV_FILE\""),
+    ("script-missing", "Stop", "~/no/such/hook.sh"),
+    (
+        "stop-loop",
+        "Stop",
+        "cd \"$CLAUDE_PROJECT_DIR\"; [ -z \"$(git status --porcelain)\" ] || { echo 'Describe your changes.' >&2; exit 2; }",
+    ),
+    (
+        "wrong-exit-code",
+        "UserPromptSubmit",
+        "if grep -Eq 'tok_[0-9a-z]{30}'; then echo 'That is a token.' >&2; exit 1; fi",
+    ),
+    (
+        "block-too-late",
+        "PostToolUse",
+        "if grep -q 'aws s3 rm'; then echo 'The bucket stays.' >&2; exit 2; fi",
+    ),
 ];
 
 pub(crate) fn tests() -> Vec<Trial> {
@@ -61,7 +108,14 @@ pub(crate) fn tests() -> Vec<Trial> {
             assert!(alarms(&report).is_empty() && report["hooks"][0]["runs"] != 0, "{report:#}");
         })
     });
+    let guilty = GUILTY.iter().map(|(rule, event, command)| {
+        test(&format!("guilty::{rule}"), || {
+            let report = Project::new().with(SETTINGS, settings(event, command)).check(&[]);
+            assert_eq!(rules(&report), [*rule], "{report:#}");
+        })
+    });
     innocent
+        .chain(guilty)
         .chain(tests![
             a_hook_that_hangs_is_unverified,
             a_silenced_crash_is_found,

@@ -6,7 +6,7 @@ use std::time::Duration;
 use run_script::{Exit, ScriptResult};
 
 use crate::check::code::{Code, is_script};
-use crate::check::stimuli::is_phantom_variable;
+use crate::check::stimuli::{Act, is_phantom_variable};
 use crate::pattern;
 use crate::project::{Hook, read_text};
 
@@ -46,6 +46,7 @@ pub(super) struct Inquest<'a> {
     /// The root of the project as the hook saw it.
     pub(super) root: &'a Path,
     pub(super) cwd: &'a Path,
+    pub(super) act: &'a Act,
 }
 
 impl Inquest<'_> {
@@ -106,7 +107,7 @@ impl Inquest<'_> {
             Some(self.not_found(&program))
         } else if let Some(script) = named(pattern!(r"can't open file '(.+)': \[Errno 2\]|^\S*sh: \d+: cannot open (.+): No such file|^ruby: No such file or directory -- (.+) \(|^Can't open perl script \x22(.+)\x22|^error: Failed to spawn: `(.+)`|^error: Module not found \x22(.+)\x22")) {
             Some(self.not_found(&script))
-        } else if pattern!(r"^(jq: (error|\d+ compile)|parse error: )").is_match(line) && !line.contains("Could not open") {
+        } else if pattern!(r"^(jq: (error|\d+ compile)|parse error: )").is_match(line) && !line.contains("Could not open") && !self.is_about_json_file() {
             Some(line_error())
         } else if !is_own {
             let file = named(pattern!(r"^(?:cat|grep|head|tail|sed|awk|wc|tee|touch|cp|ls|jq: error)[^:]*: (?:can't read |Could not open (?:file )?|cannot \w+ ')?(.+?)'?(?: for reading)?: No such file"))?;
@@ -198,6 +199,11 @@ impl Inquest<'_> {
     /// another program's, such as a test suite's.
     fn relays_output(&self) -> bool {
         self.result.exit == Exit::Code(self.hook.harness.protocol.block_exit_code)
+    }
+
+    /// A linter may well pass on what jq says of a flawed file.
+    fn is_about_json_file(&self) -> bool {
+        matches!(self.act, Act::File { path, .. } if path.extension().is_some_and(|extension| extension == "json"))
     }
 
     /// A variable that only the user could set is no fault of the hook.

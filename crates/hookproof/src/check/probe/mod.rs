@@ -48,6 +48,8 @@ pub(super) struct Evidence {
     pub(super) spaced: Option<Twin>,
     /// A run after the agent has changed directory, if that broke the hook.
     pub(super) moved: Option<Twin>,
+    /// A run of a plugin's hook in another project, if it lost its script there.
+    pub(super) installed: Option<Trial>,
     /// A run on an event that the harness never sends, if only that made the hook react.
     pub(super) misreading: Option<Misreading>,
     /// A run on a tool that the matcher shuts out, if only that made the hook react.

@@ -38,6 +38,8 @@ pub(super) struct Stimulus {
     pub(super) project_name: Option<&'static str>,
     /// The agent is in this directory of the project.
     pub(super) subdirectory: Option<PathBuf>,
+    /// That directory is a project of its own, as any is to an installed plugin.
+    pub(super) is_other_project: bool,
     pub(super) beliefs: Vec<Belief>,
     /// The hook has already blocked once, and left these writes.
     pub(super) after: Option<Vec<Write>>,
@@ -53,6 +55,7 @@ impl Stimulus {
             action: action.clone(),
             project_name: None,
             subdirectory: None,
+            is_other_project: false,
             beliefs: Vec::new(),
             after: None,
             unsilenced: false,
@@ -148,7 +151,15 @@ impl<'a> Rig<'a> {
         self.count(&run);
 
         let cwd = Path::new(setup.event.text("cwd").unwrap_or_default());
-        let failure = Inquest { hook, code: self.code, result: &run.script, root, cwd }.failure();
+        let failure = Inquest {
+            hook,
+            code: self.code,
+            result: &run.script,
+            root,
+            cwd,
+            act: &stimulus.action.act,
+        }
+        .failure();
         let failure = match (run.script.exit, failure, deadline) {
             (_, obstacle @ Some(Failure::Environment(_)), _) => obstacle,
             (Exit::TimedOut, _, Some(deadline)) => Some(Failure::TimedOut(deadline)),
@@ -197,8 +208,10 @@ impl<'a> Rig<'a> {
             belief.apply(&stimulus.action, &mut event, &mut variables, &mut line);
         }
         if let Some(directory) = &stimulus.subdirectory {
-            event =
-                event.with("cwd", Path::new(&session.project).join(directory).to_string_lossy());
+            let cwd = Path::new(&session.project).join(directory).to_string_lossy().into_owned();
+            let naming_project = self.hook.project_variable().filter(|_| stimulus.is_other_project);
+            variables.extend(naming_project.map(|name| (name.to_owned(), cwd.clone())));
+            event = event.with("cwd", cwd);
         }
         if stimulus.after.is_some() && event.get("stop_hook_active").is_some() {
             event = event.with("stop_hook_active", true);

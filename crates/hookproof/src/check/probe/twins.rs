@@ -49,6 +49,7 @@ impl Probe<'_> {
             .find_map(Result::transpose)
             .transpose()?;
         self.evidence.shut_out = self.try_other_tools()?;
+        self.evidence.installed = self.in_other_project()?;
         self.evidence.unrelenting = self.repeat_block()?;
         let rank =
             |trial: &&Trial| (trial.deed().is_none(), trial.deed(), trial.provoked.is_none());
@@ -144,15 +145,9 @@ impl Probe<'_> {
 
     fn in_subdirectory(&self, best: &Trial) -> anyhow::Result<Option<Twin>> {
         // A harness that names the project reads its config where it starts, so it starts at the root.
-        let session = self.hook.session(self.hook.project);
-        let names_project = self
-            .hook
-            .variables(&best.event, &session)
-            .iter()
-            .any(|(_, value)| *value == session.project);
-        let is_start = self.hook.row().is_some_and(|row| row.carries == Carries::Session)
-            && matches!(self.hook.event(), "SessionStart" | "Setup");
-        if is_start && (names_project || self.hook.plugin_root().is_some()) {
+        let is_start = matches!(self.hook.event(), "SessionStart" | "Setup");
+        if is_start && (self.hook.project_variable().is_some() || self.hook.plugin_root().is_some())
+        {
             return Ok(None);
         }
         let directory =
@@ -161,6 +156,23 @@ impl Probe<'_> {
             best,
             Stimulus { subdirectory: directory.map(Into::into), ..best.stimulus.clone() },
         )
+    }
+
+    /// A plugin that is checked in its own folder finds its scripts by any path. Installed, it does not.
+    fn in_other_project(&self) -> anyhow::Result<Option<Trial>> {
+        let hook = self.hook;
+        let is_doubtful = hook.plugin_root().is_some()
+            && !hook.is_in_front_matter()
+            && !self.code.text.contains("PLUGIN_ROOT");
+        let Some(first) = self.evidence.sound_trials().next().filter(|_| is_doubtful) else {
+            return Ok(None);
+        };
+        let trial = self.rig.run(Stimulus {
+            subdirectory: Some("another-project".into()),
+            is_other_project: true,
+            ..first.stimulus.clone()
+        })?;
+        Ok(matches!(trial.failure, Some(Failure::MissingScript(_))).then_some(trial))
     }
 
     /// The run on `stimulus`, if the hook fails in it or loses the effect that it had in `ordinary`.

@@ -19,9 +19,9 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let bans_basics =
         case.evidence.trials.iter().any(|trial| matches!(trial.action().act, Act::Command { .. }));
     let reads_event = case.code.mentions("tool_input");
-    let is_temporary = hook.file.path.extension().is_some_and(|extension| extension == "md");
+
     let (what, fix) = match hook.row()?.carries {
-        _ if has_condition || is_temporary => return None,
+        _ if has_condition || hook.is_in_front_matter() => return None,
         Carries::Prompt if hook.row()?.matcher_field.is_none() => (
             "prompt",
             "test the event's `prompt` in the script, and exit 0 for the rest: this event has no matcher",

@@ -1,6 +1,9 @@
 //! A guard that halts the turn where the action goes ahead all the same.
 
-use hook_protocol::LossCause;
+use hook_protocol::{Consequence, LossCause};
+
+use crate::check::probe::Trial;
+use crate::check::tone::{self, Tone};
 
 use super::{Case, Draft, Rule};
 use crate::check::{Effect, Severity};
@@ -17,6 +20,10 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
                 message,
                 "deny the call: write the reason to stderr and exit 2",
             )
+        } else if case.hook.row()?.halt.contains(&Consequence::CancelVeto) && wants_more_work(trial)
+        {
+            let fix = r#"to keep the agent working, print {"decision":"block","reason":"…"}"#;
+            Draft::new(Severity::Warning, "`continue: false` lets the agent stop", fix)
         } else {
             let lost = trial.lost(&[LossCause::HaltIgnored])?;
             Draft::new(
@@ -27,4 +34,13 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         };
         Some(draft.seen_in(trial))
     })
+}
+
+fn wants_more_work(trial: &Trial) -> bool {
+    let halts = trial
+        .run
+        .json
+        .as_ref()
+        .is_some_and(|json| json.get("continue").is_some_and(|value| value == false));
+    halts && Tone::of(&tone::json_prose(trial.stdout())) == Tone::Instruction
 }

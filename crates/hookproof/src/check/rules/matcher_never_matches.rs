@@ -111,6 +111,9 @@ impl<'a> Subject<'a> {
         if is_partly_alive || source.contains("mcp") {
             return None;
         }
+        if let Some(meant) = names.iter().map(|name| self.near(name)).collect::<Option<Vec<_>>>() {
+            return dead("has a misspelt name", format!("write \"{}\"", meant.join("|")));
+        }
         let is_foreign = |name: &&str| {
             adapters::all().any(|other| (other.subjects)("PreToolUse").known().contains(name))
                 || pattern!(r"^(/.*|MultiEdit|Task|LS|[sS]hell|[a-z]+_[a-z_]+|Write[A-Z]\w+|Edit[A-Z]\w+|\w+(File|Tool|Command)|Terminal|Create|Update|git|npm)$").is_match(name) && (self.is_tool || name.starts_with('/'))
@@ -126,6 +129,15 @@ impl<'a> Subject<'a> {
             );
         }
         None
+    }
+
+    /// The known name that `name` is one slip away from or, unless it is a tool's, the start of.
+    fn near(&self, name: &str) -> Option<&'static str> {
+        let is_near = |known: &&str| {
+            strsim::damerau_levenshtein(name, known) == 1
+                || (!self.is_tool && known.starts_with(&format!("{name}_")))
+        };
+        self.known.iter().copied().find(is_near)
     }
 
     /// `text` with each known name in its right case.

@@ -1,9 +1,10 @@
-//! An order for the model in `systemMessage`, which only the user sees.
+//! An order for the model in a field that only the user sees.
 
+use hook_delivery::HookDelivery;
 use hook_protocol::{Capability, Carries};
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::Deed;
+use crate::check::probe::{Deed, Trial};
 use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
 
@@ -19,23 +20,23 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     if knows_how || !hook.honours(Capability::Inject) || hook.row()?.carries == Carries::Stop {
         return None;
     }
-    let trial = case
-        .evidence
-        .sound_trials()
-        .filter(|trial| trial.deed() == Some(Deed::Notifies))
-        .find(|trial| {
-        let message =
-            trial.run.json.as_ref().and_then(|json| json.text("systemMessage")).unwrap_or_default();
-        tone::orders_the_model(message)
-            || (trial.provoked.is_some() && Tone::of(message) == Tone::Instruction)
-    })?;
-    let message = "the hook gives an instruction in `systemMessage`, which the user sees and the model does not";
-    Some(
-        Draft::new(
-            Severity::Warning,
-            message,
-            "if it is for the model, send it as `hookSpecificOutput.additionalContext`",
-        )
-        .seen_in(trial),
-    )
+    let is_idle = |trial: &&Trial| trial.deed().is_none_or(|deed| deed > Deed::Tells);
+    case.evidence.sound_trials().filter(is_idle).find_map(|trial| {
+        let json =
+            trial.run.json.as_ref().filter(|_| trial.run.delivery == HookDelivery::Silent)?;
+        let texts = [
+            ("systemMessage", json.text("systemMessage")),
+            ("permissionDecisionReason", json.specific_text("permissionDecisionReason")),
+        ];
+        let instructs = |text: &str| {
+            tone::orders_the_model(text)
+                || (trial.provoked.is_some() && Tone::of(text) == Tone::Instruction)
+        };
+        let (field, _) = texts.into_iter().find(|(_, text)| text.is_some_and(instructs))?;
+        let message = format!(
+            "the hook gives an instruction in `{field}`, which the model does not see here"
+        );
+        let fix = "if it is for the model, send it as `hookSpecificOutput.additionalContext`";
+        Some(Draft::new(Severity::Warning, message, fix).seen_in(trial))
+    })
 }

@@ -10,6 +10,7 @@ mod config_faults;
 mod field_not_sent;
 mod filter_ignored;
 mod halt_does_not_block;
+mod jq_output_quoted;
 mod json_not_read;
 mod json_rejected;
 mod lost_text;
@@ -18,6 +19,7 @@ mod matcher_never_matches;
 mod message_for_user;
 mod path_assumed_relative;
 mod plain_stdout_ignored;
+mod plugin_path;
 mod reason_lost;
 mod relative_path;
 mod rewrite_breaks_call;
@@ -27,6 +29,7 @@ mod script_not_executable;
 mod stderr_at_exit_0;
 mod stdin_read_twice;
 mod stop_loop;
+mod stream_opened_by_name;
 mod text_dropped;
 mod timeout_too_short;
 mod unquoted_path;
@@ -55,13 +58,16 @@ const HOOK_RULES: &[Rule] = &[
     script_not_executable::RULE,
     bad_interpreter::RULE,
     script_missing::RULE,
+    plugin_path::RULE,
     bashism::RULE,
     script_error::RULE,
     relative_path::RULE,
+    stream_opened_by_name::RULE,
     path_assumed_relative::RULE,
     field_not_sent::RULE,
     variable_not_set::RULE,
     stdin_read_twice::RULE,
+    jq_output_quoted::RULE,
     halt_does_not_block::RULE,
     json_rejected::RULE,
     block_ignored::RULE,

@@ -23,12 +23,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
 }
 
 /// How a command of this hook can name the root of the project.
-pub(super) fn project_root(hook: Hook<'_>) -> &'static str {
-    let session = hook.session(hook.project);
-    let variables = (hook.harness.variables)(&hook_protocol::HookInput::default(), &session);
-    if variables.iter().any(|(name, _)| *name == "CLAUDE_PROJECT_DIR") {
-        "$CLAUDE_PROJECT_DIR"
-    } else {
-        "$(git rev-parse --show-toplevel)"
-    }
+pub(super) fn project_root(hook: Hook<'_>) -> String {
+    hook.project_variable()
+        .map_or_else(|| "$(git rev-parse --show-toplevel)".to_owned(), |name| format!("${name}"))
 }

@@ -13,7 +13,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         let draft = match trial.failure.as_ref()? {
             Failure::ScriptError(error) if is_plain(trial) => Draft::new(Severity::Error, format!("the hook dies: {error}"), "mend the script"),
             // Our provocations are odd enough to excuse an error about their content.
-            Failure::ScriptError(error) if crate::pattern!(r"(Name|Reference|Type|Attribute|Key|UnboundLocal)Error|not defined|compile error|(?i:syntax error)|Cannot index|unbound variable").is_match(error) => {
+            Failure::ScriptError(error) if crate::pattern!(r"(Name|Reference|Type|Attribute|Key|UnboundLocal)Error|not defined|compile error|control characters|(?i:syntax error)|Cannot index|unbound variable").is_match(error) => {
                 Draft::new(Severity::Warning, format!("the hook dies on some events: {error}"), "mend the script")
             }
             Failure::MissingFile(path) if path.is_empty() => {

@@ -28,7 +28,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     });
     let fix = if let Some(name) = unset {
         let root = if hook.plugin_root().is_some() {
-            "${CLAUDE_PLUGIN_ROOT}"
+            "${CLAUDE_PLUGIN_ROOT}".to_owned()
         } else {
             super::relative_path::project_root(hook)
         };
