@@ -104,7 +104,7 @@ fn assert_verdict_agrees(harness: &Harness, mut recording: Value) {
         HookDelivery::Blocked { .. } => assert!(stopped, "{id}"),
         HookDelivery::Delivered { via, .. } => assert!(told && !via.is_empty(), "{id}"),
         HookDelivery::Undelivered { stranded } => {
-            assert!(!told && !stopped && !stranded.is_empty(), "{id}")
+            assert!(!told && !stopped && !stranded.is_empty(), "{id}");
         }
         HookDelivery::Silent => assert!(!told, "{id}"),
         HookDelivery::Unknown { .. } => panic!("{id}: a recorded event has no row"),

@@ -10,6 +10,7 @@ pub(super) type Contender<'a> = &'a mut dyn FnMut() -> anyhow::Result<()>;
 ///
 /// The contenders take turns, in an order that rotates, so that the machine's load and warm caches
 /// favour none of them.
+#[expect(clippy::needless_pass_by_value, reason = "an array literal reads best at the call")]
 pub(super) fn interleaved<const N: usize>(
     rounds: usize,
     contenders: [Contender<'_>; N],

@@ -45,7 +45,7 @@ pub(super) fn run() -> anyhow::Result<()> {
 fn one(run: usize, options: &RunOptions, sleep: &str) -> anyhow::Result<()> {
     let script = format!("#!/bin/sh\necho {run} > out");
     let options = options.clone().stage("hook", Entry::executable(script));
-    if run % 100 == 0 {
+    if run.is_multiple_of(100) {
         let options = options.timeout(Duration::from_millis(20));
         let exit = run_script(&format!("setsid sleep {sleep} & sleep {sleep}"), &options)?.exit;
         ensure!(exit == Exit::TimedOut, "run {run} did not time out: {exit}");

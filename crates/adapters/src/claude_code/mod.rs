@@ -47,7 +47,7 @@ fn protocol() -> HookProtocol {
         Convention::Deduplicates,
         Convention::CountsInFinishingOrder,
         Convention::BackgroundHasNoDeadline,
- Convention::StreamsAreSockets,
+        Convention::StreamsAreSockets,
     ];
     protocol
 }

@@ -379,9 +379,9 @@ fn shows_intent(trial: &Trial) -> bool {
     let speaks = |text: &str| !matches!(Tone::of(text), Tone::Log);
     let stdout = trial.stdout();
     let stdout_speaks = if trial.run.json.is_some() {
-        tone::json_refuses(&stdout) || speaks(&tone::json_prose(&stdout))
+        tone::json_refuses(stdout) || speaks(&tone::json_prose(stdout))
     } else {
-        speaks(&stdout)
+        speaks(stdout)
     };
     trial.deed().is_some_and(|deed| deed <= Deed::Tells)
         || stdout_speaks

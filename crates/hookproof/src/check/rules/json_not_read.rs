@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule { id: "json-not-read", effect: Effect::Undeli
 fn judge(case: &Case<'_>) -> Option<Draft> {
     case.evidence.sound_trials().filter(|trial| trial.run.json.is_some()).find_map(|trial| {
         let stdout = trial.stdout();
-        let refuses = tone::json_refuses(&stdout) && case.guards() && trial.deed().is_none_or(|deed| deed > Deed::Asks);
+        let refuses = tone::json_refuses(stdout) && case.guards() && trial.deed().is_none_or(|deed| deed > Deed::Asks);
         let is_idle = trial.deed().is_none_or(|deed| deed > Deed::Tells);
         let draft = if let Some(lost) = trial.lost(&[LossCause::MisplacedField]).filter(|_| refuses || is_idle) {
             Draft::new(Severity::Error, "the hook answers in a field that is not read there", &lost.why)

@@ -17,7 +17,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         let stdout = trial.stdout();
         let objects = !trial.run.blocked_by.is_empty()
             || (!case.guards()
-                && (trial.exit().code() == Some(block_code) || tone::json_refuses(&stdout)));
+                && (trial.exit().code() == Some(block_code) || tone::json_refuses(stdout)));
         let message =
             trial.run.json.as_ref().and_then(|json| json.text("systemMessage")).unwrap_or_default();
         let printed = if trial.run.json.is_some() {

@@ -11,10 +11,20 @@ pub(super) const RULE: Rule = Rule { id: "stream-opened-by-name", effect: Effect
 fn judge(case: &Case<'_>) -> Option<Draft> {
     let (harness, text) = (case.hook.harness, &case.code.text);
     // Awk's quoted "/dev/stderr" is handled by awk itself.
-    let opened = crate::pattern!(r#"(?:[<>] *|\b(?:cat|tee) +|(?:Sync|open)\(\\?["'])(/dev/std(?:in|out|err))\b"#).captures(text)?;
+    let opened = crate::pattern!(
+        r#"(?:[<>] *|\b(?:cat|tee) +|(?:Sync|open)\(\\?["'])(/dev/std(?:in|out|err))\b"#
+    )
+    .captures(text)?;
     let has_fallback = crate::pattern!(r"Sync\(0|process\.stdin|sys\.stdin").is_match(text);
     (harness.protocol.has(Convention::StreamsAreSockets) && !has_fallback).then(|| {
-        let message = format!("the hook opens {}, which fails on Linux because {} gives it a socket there", &opened[1], harness.title);
-        Draft::new(Severity::Warning, message, "use the stream as it is: `>&2`, a plain `cat`, or `readFileSync(0)`")
+        let message = format!(
+            "the hook opens {}, which fails on Linux because {} gives it a socket there",
+            &opened[1], harness.title
+        );
+        Draft::new(
+            Severity::Warning,
+            message,
+            "use the stream as it is: `>&2`, a plain `cat`, or `readFileSync(0)`",
+        )
     })
 }
