@@ -2,6 +2,8 @@
 
 mod bench;
 mod codegen;
+mod dependencies;
+mod install_check;
 mod record;
 mod workspace;
 
@@ -22,6 +24,10 @@ enum Task {
     Bench(bench::Args),
     /// Run the recordings against a real harness, and rewrite those that have changed.
     Record(record::Args),
+    /// Install hookproof in each way that a user can, and check a project with each copy.
+    InstallCheck(install_check::Args),
+    /// Fail if the licence of a dependency is not on the list of permitted ones.
+    Licences,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -29,5 +35,7 @@ fn main() -> anyhow::Result<()> {
         Task::Codegen(args) => args.execute(),
         Task::Bench(args) => args.execute(),
         Task::Record(args) => args.execute(),
+        Task::InstallCheck(args) => args.execute(),
+        Task::Licences => dependencies::check_licences(),
     }
 }

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is a module with an `Args` and its `execute`.
 
 mod check;
+mod completions;
 mod dispatch;
 mod doctor;
 mod explain;
@@ -18,6 +19,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 /// Find the dead hooks of AI coding agents by running them confined.
 #[derive(Debug, Parser)]
 #[command(name = "hookproof", version, arg_required_else_help = true)]
+#[command(after_help = "Examples:
+  hookproof check
+  hookproof explain stderr-at-exit-0
+  hookproof help check")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -34,6 +39,7 @@ enum Command {
     Predict(predict::Args),
     Dispatch(dispatch::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 /// How a command that did its job ended.
@@ -76,5 +82,6 @@ fn execute(command: Command) -> anyhow::Result<Status> {
         Command::Dispatch(args) => args.execute(),
         Command::Predict(args) => args.execute(),
         Command::Doctor(args) => args.execute(),
+        Command::Completions(args) => args.execute(),
     }
 }

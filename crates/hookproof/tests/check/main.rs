@@ -11,6 +11,7 @@ mod run;
 mod samples;
 mod support;
 mod unruly;
+mod usage;
 
 fn main() -> std::process::ExitCode {
     let suites = [
@@ -22,6 +23,7 @@ fn main() -> std::process::ExitCode {
         run::tests,
         samples::tests,
         unruly::tests,
+        usage::tests,
     ];
     let tests = suites.into_iter().flat_map(|suite| suite()).collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()
