@@ -1,0 +1,35 @@
+name: hookproof
+description: Run a project's agent hooks confined, and annotate those that are dead.
+branding:
+  icon: anchor
+  color: blue
+
+inputs:
+  path:
+    description: The project, plugin or marketplace to check.
+    default: .
+  format:
+    description: The form of the report. One of github, human, json and sarif.
+    default: github
+  report-file:
+    description: A file to write the report to, as well as the log.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    - name: Install hookproof
+      shell: bash
+      # Not in the project, whose own toolchain file and cargo config would apply to the build.
+      working-directory: ${{ github.action_path }}
+      run: cargo install --locked --path crates/hookproof --root "$RUNNER_TEMP/hookproof"
+    - name: Check the hooks
+      shell: bash
+      env:
+        PROJECT: ${{ inputs.path }}
+        FORMAT: ${{ inputs.format }}
+        REPORT_FILE: ${{ inputs.report-file }}
+      run: |
+        echo "$RUNNER_TEMP/hookproof/bin" >>"$GITHUB_PATH"
+        "$RUNNER_TEMP/hookproof/bin/hookproof" check --format="$FORMAT" -- "$PROJECT" |
+          tee -- "${REPORT_FILE:-/dev/null}"
