@@ -1,6 +1,7 @@
 //! The files that are made from the code: schemas, reference pages and snapshots.
 
 mod harness_page;
+mod rust_api;
 mod surface;
 
 use std::fs;
@@ -66,5 +67,9 @@ fn generated() -> anyhow::Result<Vec<(String, String)>> {
         "api/hookproof-cli.txt".to_owned(),
         surface::command_line(&hookproof::cli::command()),
     ));
+    for package in workspace::published()? {
+        let library = package.manifest_path.with_file_name("src/lib.rs");
+        files.push((format!("api/{}.txt", package.name), rust_api::render(&library)?));
+    }
     Ok(files)
 }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use async_nats::ServerAddr;
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
 use crate::error::{Error, Result};
 
@@ -35,8 +36,9 @@ impl Location {
     ///
     /// If the user has no home, or the directory cannot be made.
     pub fn user_default() -> Result<Self> {
-        let data = dirs::data_dir().ok_or_else(|| bad("there is no home for the default store"))?;
-        let directory = data.join("hook-relay");
+        let user =
+            choose_native_strategy().map_err(|_| bad("there is no home for the default store"))?;
+        let directory = user.data_dir().join("hook-relay");
         let location = Self::file(directory.join("relay.db"));
         let made = DirBuilder::new().recursive(true).mode(0o700).create(directory);
         made.map_err(|cause| location.error(cause.into()))?;

@@ -8,6 +8,8 @@ mod soak;
 mod sqlite;
 mod stores;
 mod support;
+#[path = "../../../../xtask/src/codegen/surface.rs"]
+mod surface;
 mod usage;
 
 use libtest_mimic::{Arguments, Trial};

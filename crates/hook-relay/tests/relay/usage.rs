@@ -16,6 +16,7 @@ pub(crate) fn cases() -> crate::Cases {
         a_turn_becomes_ag_ui_events_without_the_text_of_peers,
         a_failing_event_stream_does_not_affect_delivery,
         every_command_has_an_example_and_completions,
+        the_command_line_matches_its_snapshot,
     ]
 }
 
@@ -149,4 +150,12 @@ fn every_command_has_an_example_and_completions() {
         assert!(mesh.run("bob", &[name, "--help"]).contains("Examples:\n"), "{name}");
         assert!(completions.contains(name), "{name}");
     }
+}
+
+/// `cargo xtask` rewrites the snapshot through this test, and so need not link the relay.
+fn the_command_line_matches_its_snapshot() {
+    let lines = crate::surface::command_line(&hook_relay::cli::command());
+    insta::with_settings!({snapshot_path => "../../../../api", prepend_module_to_snapshot => false}, {
+        insta::assert_snapshot!("hook-relay-cli", lines);
+    });
 }
