@@ -66,7 +66,7 @@ fn builder(program: &str, directory: &Path) -> Command {
         .env("CARGO_TARGET_DIR", target_directory())
         .env("CARGO_INCREMENTAL", "0")
         // A package does not carry the profiles of the workspace.
-        .env("CARGO_PROFILE_DEV_DEBUG", "line-tables-only");
+        .env("CARGO_PROFILE_DEV_DEBUG", "0");
     command
 }
 

@@ -48,6 +48,6 @@ pub use several::{EventRun, run_hooks};
 
 /// The Rust examples of the manual.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/testing.md")]
-#[doc = include_str!("../../../docs/guard.md")]
+#[doc = include_str!("../docs/testing.md")]
+#[doc = include_str!("../docs/guard.md")]
 struct Manual;

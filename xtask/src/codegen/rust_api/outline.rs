@@ -77,7 +77,7 @@ impl Names {
 /// The names in the trait and in the type of an `impl` block.
 fn header_words(block: &syn::ItemImpl) -> Vec<String> {
     let header = syn::ItemImpl { attrs: Vec::new(), items: Vec::new(), ..block.clone() };
-    source(&header.into()).split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
+    source(&Item::Impl(header)).split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
 }
 
 fn cut(item: &mut Item) {
