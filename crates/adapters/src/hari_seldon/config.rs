@@ -58,13 +58,18 @@ impl HookDefinition {
         }
         self.event == input.event
             && self.enabled != Some(false)
-            && holds(&self.tools, input.tool_name.as_ref(), |pattern, tool| {
-                wildmatch::WildMatch::new(pattern).matches(tool)
-            })
+            && holds(&self.tools, input.tool_name.as_ref(), |pattern, tool| is_match(pattern, tool))
             && holds(&self.providers, input.provider.as_ref(), PartialEq::eq)
             && holds(&self.roles, input.role.as_ref(), PartialEq::eq)
             && holds(&self.error_codes, input.error_code.as_ref(), PartialEq::eq)
     }
+}
+
+fn is_match(pattern: &str, tool: &str) -> bool {
+    // Most patterns fail on their first letters, which spares compiling them.
+    let literal = pattern.bytes().take_while(|byte| !matches!(byte, b'*' | b'?'));
+    literal.zip(tool.bytes()).all(|(wanted, found)| wanted == found)
+        && wildmatch::WildMatch::new(pattern).matches(tool)
 }
 
 /// The `hooks` key of a host's config.
