@@ -153,7 +153,7 @@ impl Inquest<'_> {
                 Some(self.not_found(&quoted))
             }
             "FileNotFoundError" => Some(self.missing_file(&quoted)),
-            "KeyError" if stderr.contains("environ") && quoted == quoted.to_uppercase() => {
+            "KeyError" if self.code.mentions("environ") && quoted == quoted.to_uppercase() => {
                 Some(self.unset(&quoted).unwrap_or_else(error))
             }
             "PermissionError" | "OSError" | "CalledProcessError" | "TimeoutExpired"
