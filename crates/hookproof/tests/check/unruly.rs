@@ -60,6 +60,7 @@ const INNOCENT: &[(&str, &str, &str)] = &[
         r#"f=$(jq -r '.tool_input.file_path // empty'); case $f in *.json) jq empty "$f" || exit 2 ;; esac"#,
     ),
     ("compaction", "PreCompact", "echo saved >>\"$CLAUDE_PROJECT_DIR/log\""),
+    ("optional_field", "ConfigChange", r#"jq -r '.message // empty' >>"$CLAUDE_PROJECT_DIR/log""#),
     ("flood", "PostToolUse", "head -c 9000000 /dev/zero"),
     ("not_utf8", "PostToolUse", "printf '\\377\\376' >&2"),
     ("child_holds_pipes", "SessionStart", "sleep 60 & echo 'Use tabs.'"),

@@ -430,5 +430,8 @@ fn records_event(trial: &Trial) -> bool {
         .flatten()
         .filter(|write| !super::trial::is_litter(&write.path))
         .filter_map(run_script::Write::content);
-    subject.len() > 4 && contents.any(|content| String::from_utf8_lossy(content).contains(&subject))
+    let is_main_fact = trial.event.tool_name().is_some() || trial.event.get("prompt").is_some();
+    is_main_fact
+        && subject.len() > 4
+        && contents.any(|content| String::from_utf8_lossy(content).contains(&subject))
 }

@@ -92,7 +92,10 @@ impl Fact {
     /// The fact in `event`, if it has it.
     fn value(self, event: &HookInput, act: &Act, subject: Option<&str>) -> Option<Value> {
         let cwd = event.text("cwd").unwrap_or_default();
+        let is_sent = event.tool_input().is_some()
+            || (matches!(act, Act::Text(_)) && super::action::takes_text(event));
         match (self, act) {
+            (Self::Path | Self::Command | Self::Text, _) if !is_sent => None,
             (Self::Path, Act::File { path, .. }) => {
                 Some(json!(Path::new(cwd).join(path).to_string_lossy()))
             }
