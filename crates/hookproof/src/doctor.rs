@@ -1,6 +1,6 @@
 //! Whether an installed harness still behaves as its table says.
 //!
-//! A [probe](probe) has the real binary run one scripted hook, and holds what happens against the
+//! A [`probe`] has the real binary run one scripted hook, and holds what happens against the
 //! [prediction](crate::predict).
 
 use std::collections::BTreeSet;

@@ -83,8 +83,8 @@ fn a_hook_that_is_not_started_has_allowed_nothing() {
     let guard =
         "event = 'PreToolUse'\ncommand = 'exit 2'\nif = 'Bash(git push *)'\ninput.command = 'ls'";
     let suite = cases(&[
-        &format!("{guard}\nexpect.blocked = false"),
-        &format!("{guard}\nexpect.ran = false"),
+        format!("{guard}\nexpect.blocked = false").as_str(),
+        format!("{guard}\nexpect.ran = false").as_str(),
         "event = 'PreToolUse'\nexpect.ran = false",
     ]);
     let ran = test(&suite).ends(1).says("would not start it").says("loads no PreToolUse hook");
