@@ -7,6 +7,7 @@ mod docs;
 mod guard;
 mod init;
 mod live;
+mod manual;
 mod suite;
 
 use std::fs;
