@@ -35,7 +35,7 @@ pub use cancel::CancelToken;
 pub use confine::{confined_home, confined_temp, confinement_support, egress_routes};
 pub use conversation::Conversation;
 pub use error::Error;
-pub use options::{PipeWait, RunOptions};
+pub use options::{PipeWait, RunOptions, StreamKind};
 pub use record::{Change, EgressAttempt, Entry, Write};
 pub use result::{Exit, Leftovers, Limit, Output, ScriptResult};
 pub use rung::{Confinement, Protection, Record, Rung, Support, Unavailable};

@@ -32,6 +32,18 @@ impl Default for PipeWait {
     }
 }
 
+/// What a command's stdin, stdout and stderr are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StreamKind {
+    /// A pipe each, as a shell gives them.
+    #[default]
+    Pipe,
+    /// A Unix stream socket each, as Node and Bun give them. On Linux a socket cannot be opened by
+    /// name, so `cat /dev/stdin` and `echo > /dev/stderr` fail, while `cat` and `echo >&2` work.
+    Socket,
+}
+
 /// How to run a command.
 ///
 /// Paths are always the real ones, also for a confined run that works in a copy.
@@ -52,6 +64,7 @@ impl Default for PipeWait {
 pub struct RunOptions {
     pub(crate) stdin: Vec<u8>,
     pub(crate) conversation: Option<FarEnds>,
+    pub(crate) stream_kind: StreamKind,
     project: Option<PathBuf>,
     cwd: Option<PathBuf>,
     /// `None` removes the variable.
@@ -78,6 +91,7 @@ impl Default for RunOptions {
         Self {
             stdin: Vec::new(),
             conversation: None,
+            stream_kind: StreamKind::default(),
             project: None,
             cwd: None,
             env: BTreeMap::new(),
@@ -112,11 +126,17 @@ impl RunOptions {
         self
     }
 
+    /// What the command's three streams are: pipes by default.
+    pub fn stream_kind(mut self, kind: StreamKind) -> Self {
+        self.stream_kind = kind;
+        self
+    }
+
     /// Connects the three streams of the next run to pipes that the caller holds, for use while
     /// [`run_script`](crate::run_script) blocks on another thread.
     ///
-    /// The streams are then neither captured, capped nor translated, and [`stdin`](Self::stdin) is
-    /// ignored.
+    /// The streams are then neither captured, capped nor translated, and [`stdin`](Self::stdin)
+    /// and [`stream_kind`](Self::stream_kind) are ignored.
     ///
     /// ```
     /// use std::io::{BufRead, BufReader, Write};
@@ -302,6 +322,11 @@ impl RunOptions {
     /// The bytes for stdin.
     pub fn get_stdin(&self) -> &[u8] {
         &self.stdin
+    }
+
+    /// What the streams are.
+    pub fn get_stream_kind(&self) -> StreamKind {
+        self.stream_kind
     }
 
     /// The project: the one that was set, else the working directory if that was.

@@ -3,7 +3,9 @@
 use run_harness::{Harness, Setup};
 use serde_json::json;
 
-use crate::{Tests, group, named, project, shell_command_takes_effect, shell_event, tool_event};
+use crate::{
+    STREAMS, Tests, group, named, project, shell_command_takes_effect, shell_event, tool_event,
+};
 
 pub(crate) const TESTS: Tests = named![
     an_edit_is_made_in_a_private_view,
@@ -60,12 +62,17 @@ fn a_hook_without_a_shell_is_reported(harness: &Harness) {
 
 /// The hook without a shell is not tapped, so it shows what the harness really gives a hook.
 fn a_hooks_streams_are_sockets(harness: &Harness) {
-    let test = "test -S /dev/stdin -a -S /dev/stdout -a -S /dev/stderr";
-    let direct = json!({"hooks": [{"type": "command", "command": "sh", "args": ["-c", test]}]});
-    let setup = Setup::new().hook("Stop", direct).hook("Stop", group(test));
+    let direct = json!({"hooks": [{"type": "command", "command": "sh", "args": ["-c", STREAMS]}]});
+    let setup = Setup::new().hook("Stop", direct).hook("Stop", group(STREAMS));
     let outcome = harness.fire(&setup, &json!({"hook_event_name": "Stop"})).unwrap();
-    let codes: Vec<_> = outcome.hooks.iter().map(|hook| hook.exit_code).collect();
-    assert_eq!(codes, [Some(0), Some(0)]);
+    assert_eq!(outcome.hooks.len(), 2);
+    for hook in outcome.hooks {
+        assert_eq!(
+            hook.stdout,
+            "stdin socket closed\nstdout socket closed\nstderr socket closed\n"
+        );
+        assert_eq!(hook.stderr.matches("No such device or address").count(), 3, "{}", hook.stderr);
+    }
 }
 
 fn hooks_that_are_turned_off_leave_no_payload(harness: &Harness) {

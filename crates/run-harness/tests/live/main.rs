@@ -106,3 +106,13 @@ fn shell_command_takes_effect(harness: &Harness, setup: run_harness::Setup) -> b
     assert!(outcome.transcript.tools[0].ran);
     outcome.hooks[0].exit_code == Some(0)
 }
+
+/// A script that prints what each of its streams is, and whether it can be opened by name.
+const STREAMS: &str = r"
+    for stream in stdin stdout stderr; do
+        path=/dev/$stream kind=other opens=closed
+        [ -p $path ] && kind=pipe
+        [ -S $path ] && kind=socket
+        if [ $stream = stdin ]; then true <$path; else true >$path; fi && opens=opens
+        echo $stream $kind $opens
+    done";

@@ -17,13 +17,13 @@ use super::{Job, Progress, Streams, supervise};
 use crate::error::During;
 use crate::{Error, Exit, RunOptions, ScriptResult};
 
-/// Starts `command` on fresh pipes and sees it to its end.
+/// Starts `command` on fresh streams and sees it to its end.
 pub(crate) fn run_in_group(
     mut command: Command,
     input: &[u8],
     options: &RunOptions,
 ) -> Result<ScriptResult, Error> {
-    let (streams, [stdin, stdout, stderr]) = Streams::open(input, options).during("open pipes")?;
+    let (streams, [stdin, stdout, stderr]) = Streams::open(input, options)?;
     command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
     let mut group = Group::start(command)?;
     supervise(&mut group, streams, options).during("wait for the command")

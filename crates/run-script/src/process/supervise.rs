@@ -70,8 +70,7 @@ pub(crate) fn supervise<J: Job>(
     if must_kill {
         job.kill()?;
     }
-    streams.pump()?;
-    let (stdout, stderr) = streams.into_outputs();
+    let (stdout, stderr) = streams.finish()?;
     let Ending { elapsed, leftovers, .. } = ending;
     Ok(ScriptResult { stdout, stderr, elapsed, leftovers, ..ScriptResult::new(exit) })
 }

@@ -12,7 +12,7 @@ use std::thread;
 use nix::fcntl::{OFlag, open};
 use nix::mount::{MsFlags, mount};
 use nix::sys::stat::Mode;
-use run_script::{Limit, PipeWait, egress_routes, run_script};
+use run_script::{Limit, PipeWait, StreamKind, egress_routes, run_script};
 
 use super::world::{World, egress, succeed};
 
@@ -22,6 +22,7 @@ super::checks! {
     CONFINED a_background_childs_egress_is_listed "own-network" "bash";
     CONFINED a_flood_marks_the_record_incomplete "own-network" "python3";
     CONFINED the_machines_own_sockets_receive_nothing "own-network" "python3";
+    CONFINED a_socket_stream_connects_nowhere_else "own-network" "python3";
     CONFINED a_route_reaches_its_server_and_no_other "own-network" "curl" "node" "python3";
     CONFINED routes_are_found_to_work "bash";
     CONFINED a_command_reaches_its_own_unix_server "python3";
@@ -154,6 +155,17 @@ for attempt in tries:
     for fifo in fifos {
         assert_eq!(nix::unistd::read(fifo, &mut [0]), Err(nix::errno::Errno::EAGAIN));
     }
+}
+
+/// The streams are made outside the command's network, where the decoy's name has a meaning.
+fn a_socket_stream_connects_nowhere_else(world: &World) {
+    let decoy = UnixListener::bind_addr(&SocketAddr::from_abstract_name("decoy").unwrap()).unwrap();
+    let command =
+        r#"python3 -c 'import socket; print(socket.socket(fileno=0).connect_ex("\0decoy") > 0)'"#;
+    let result = succeed(command, &world.options().stream_kind(StreamKind::Socket));
+    assert_eq!(result.stdout.text(), "True\n");
+    decoy.set_nonblocking(true).unwrap();
+    assert_eq!(decoy.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
 }
 
 /// Answers every HTTP request on `address` with `hello`, until the trial ends.

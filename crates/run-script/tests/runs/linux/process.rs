@@ -3,13 +3,16 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::thread;
 
-use run_script::{Error, Exit, run_script};
+use run_script::{Error, Exit, StreamKind, run_script};
 
 use super::world::{World, succeed};
 
 super::checks! {
     EVERYWHERE exits_are_the_commands_own;
     EVERYWHERE ordinary_devices_work "bash";
+    EVERYWHERE socket_streams_cannot_be_opened_by_name;
+    EVERYWHERE interpreters_use_socket_streams "node" "python3";
+    EVERYWHERE what_a_large_socket_buffer_holds_at_the_exit_is_read "python3";
     EVERYWHERE a_large_stdin_may_be_read_or_not;
     EVERYWHERE a_flood_of_output_is_cut_and_counted;
     EVERYWHERE invalid_utf8_is_kept_and_replaced;
@@ -45,10 +48,48 @@ fn ordinary_devices_work(world: &World) {
     assert_eq!(result.refused_writes.unwrap_or_default().len(), 0);
 }
 
+fn socket_streams_cannot_be_opened_by_name(world: &World) {
+    let options = world.options().stream_kind(StreamKind::Socket).stdin("in\n");
+    let sockets = "[ -S /dev/stdin -a -S /dev/stdout -a -S /dev/stderr ] && cat && echo err >&2";
+    let result = succeed(sockets, &options);
+    assert_eq!((&*result.stdout.text(), &*result.stderr.text()), ("in\n", "err\n"));
+    for command in ["cat /dev/stdin", "echo out > /dev/stdout", "echo err > /dev/stderr"] {
+        let result = run_script(command, &options).unwrap();
+        assert!(!result.exit.is_success() && result.stdout.bytes().is_empty(), "{result:#?}");
+        assert!(result.stderr.text().ends_with("No such device or address\n"), "{result:#?}");
+        assert_eq!(result.refused_writes.unwrap_or_default().len(), 0);
+    }
+}
+
+fn interpreters_use_socket_streams(world: &World) {
+    let options = world.options().stream_kind(StreamKind::Socket).stdin("in\n");
+    for command in [
+        "node -e 'process.stdin.pipe(process.stdout)'",
+        r#"node -e 'process.stdout.write(require("fs").readFileSync(0))'"#,
+        "python3 -c 'print(input())'",
+    ] {
+        let result = succeed(command, &options);
+        assert_eq!(result.stdout.text(), "in\n", "{command}");
+        assert_eq!(result.egress.unwrap_or_default(), []);
+    }
+}
+
+fn what_a_large_socket_buffer_holds_at_the_exit_is_read(world: &World) {
+    let command = r"python3 -c 'import os, socket
+out = socket.socket(fileno=1)
+out.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 8 << 20)
+out.sendall(bytes(7 << 20))
+os._exit(0)'";
+    let stdout = succeed(command, &world.options().stream_kind(StreamKind::Socket)).stdout;
+    assert_eq!(stdout.bytes().len() as u64 + stdout.dropped(), 7 << 20);
+}
+
 fn a_large_stdin_may_be_read_or_not(world: &World) {
-    let options = world.options().stdin(vec![b'x'; 50_000_000]);
-    assert_eq!(succeed("wc -c", &options).stdout.text(), "50000000\n");
-    assert_eq!(succeed("echo unread", &options).stdout.text(), "unread\n");
+    for kind in [StreamKind::Pipe, StreamKind::Socket] {
+        let options = world.options().stream_kind(kind).stdin(vec![b'x'; 50_000_000]);
+        assert_eq!(succeed("wc -c", &options).stdout.text(), "50000000\n");
+        assert_eq!(succeed("echo unread", &options).stdout.text(), "unread\n");
+    }
 }
 
 fn a_flood_of_output_is_cut_and_counted(world: &World) {

@@ -61,7 +61,7 @@ pub(crate) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
     };
     let setup = Setup { rung: Rung::Landlock, request, steps: &[] };
     let input = translator.inward(&options.stdin);
-    let (streams, stdio) = Streams::open(&input, options).during("open pipes")?;
+    let (streams, stdio) = Streams::open(&input, options)?;
     let result = launch(&plan, stdio, |init| {
         let result = direct(init, &mirror, &setup, streams);
         if init.kill().is_ok() {

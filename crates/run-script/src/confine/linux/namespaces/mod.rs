@@ -81,7 +81,7 @@ fn run_in(cell: &Cell, request: &Request<'_>) -> Result<Option<Finished>, Failur
         program: Program::shell(options.shell.as_ref(), command.as_ref(), view.env.clone()),
     };
     let setup = Setup { rung: Rung::Namespaces, request, steps: &plan.steps };
-    let (streams, stdio) = Streams::open(&options.stdin, options).during("open pipes")?;
+    let (streams, stdio) = Streams::open(&options.stdin, options)?;
     let finished = launch(&plan, stdio, |init| match init.ready() {
         Ok(opened) => direct(init, cell, &setup, opened, baseline, egress, streams).map(Some),
         Err(Halt::Stumbled(stumble)) if Some(stumble.at) == overlay_step.map(Stage::Step) => {
