@@ -3,12 +3,9 @@ use std::time::Duration;
 use hook_protocol::{CapabilityTable, EventCapability, Handler, HookInput, HookProtocol};
 use serde_json::{Map, Value};
 
-use crate::config::{ConfigFile, Files};
+use crate::config::{self, ConfigFile, Files};
 use crate::payloads::Payloads;
 use crate::spelling;
-
-/// Reads the options of one handler in a harness's config, given its event.
-pub type HandlerReader = fn(&str, &Map<String, Value>) -> Handler;
 
 /// Where a session takes place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -54,8 +51,9 @@ impl Subjects {
 /// use hook_protocol::{CapabilityTable, Carries, EventCapability, Gate, HookProtocol};
 ///
 /// let row = EventCapability::new(Carries::Tool).gating(Gate::Action).on_block(&[Veto]);
-/// let mut mine = Harness::new("My Agent", HookProtocol::new("my-agent", 9));
-/// mine.table = Some(CapabilityTable::new("1.0").with_row("BeforeTool", row));
+/// let mine = Harness::new("My Agent", HookProtocol::new("my-agent", 9))
+///     .with_table(CapabilityTable::new("1.0").with_row("BeforeTool", row))
+///     .with_settings_files(&[".my-agent/settings.json"]);
 /// assert!(mine.row("BeforeTool").is_some());
 /// ```
 #[derive(Debug, Clone)]
@@ -69,18 +67,13 @@ pub struct Harness {
     pub table: Option<CapabilityTable>,
     /// The shell that starts a hook's command.
     pub shell: &'static str,
-    /// What it makes of a command before the shell gets it.
-    pub prepare_command: fn(&str) -> String,
-    /// How it reads the options of a handler.
-    pub read_handler: HandlerReader,
-    /// The variables that it sets for a hook.
-    pub variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
-    /// The session's transcript at the time of an event, if there is one by then.
-    pub transcript: fn(&HookInput) -> Option<String>,
-    /// Finds and loads its config files.
-    pub discover: fn(&dyn Files) -> Vec<ConfigFile>,
-    /// The values that a matcher can meet on an event, as far as they are known.
-    pub subjects: fn(&str) -> Subjects,
+    pub(crate) prepare_command: fn(&str) -> String,
+    pub(crate) read_handler: fn(&str, &Map<String, Value>) -> Handler,
+    pub(crate) variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
+    pub(crate) transcript: fn(&[HookInput]) -> Option<String>,
+    pub(crate) discover: fn(&dyn Files) -> Vec<ConfigFile>,
+    pub(crate) subjects: fn(&str) -> Subjects,
+    settings_files: &'static [&'static str],
     payloads: Payloads,
 }
 
@@ -98,8 +91,31 @@ impl Harness {
             transcript: |_| None,
             discover: |_| Vec::new(),
             subjects: |_| Subjects::Open(&[]),
+            settings_files: &[],
             payloads: Payloads::default(),
         }
+    }
+
+    /// Sets what its events were measured to do.
+    #[must_use]
+    pub fn with_table(self, table: CapabilityTable) -> Self {
+        Self { table: Some(table), ..self }
+    }
+
+    /// Sets the variables that it gives a hook.
+    #[must_use]
+    pub fn with_variables(
+        self,
+        variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
+    ) -> Self {
+        Self { variables, ..self }
+    }
+
+    /// Sets the JSON files of a project that it reads hooks from. Each has the usual form:
+    /// `{"hooks": {EVENT: [{"matcher": …, "hooks": [{"type": "command", "command": …}]}]}}`.
+    #[must_use]
+    pub fn with_settings_files(self, settings_files: &'static [&'static str]) -> Self {
+        Self { settings_files, ..self }
     }
 
     /// Sets its recorded payloads: one JSON object a line, from a session in `/project` of a user
@@ -122,6 +138,38 @@ impl Harness {
     /// The names of its events, measured or not.
     pub fn events(&self) -> impl Iterator<Item = &'static str> {
         self.table.iter().flat_map(CapabilityTable::events)
+    }
+
+    /// The values that a matcher can meet on `event`, as far as they are known.
+    pub fn subjects(&self, event: &str) -> Subjects {
+        (self.subjects)(event)
+    }
+
+    /// Finds and loads its config files.
+    pub fn discover(&self, files: &dyn Files) -> Vec<ConfigFile> {
+        let mut loaded = (self.discover)(files);
+        loaded.extend(config::settings::load(files, self, self.settings_files));
+        ConfigFile::settle(loaded)
+    }
+
+    /// What it makes of the `options` of a handler for `event` in its config.
+    pub fn read_handler(&self, event: &str, options: &Map<String, Value>) -> Handler {
+        (self.read_handler)(event, options)
+    }
+
+    /// What it makes of `command` before the shell gets it.
+    pub fn prepare_command(&self, command: &str) -> String {
+        (self.prepare_command)(command)
+    }
+
+    /// The variables that it sets for a hook on `event`.
+    pub fn variables(&self, event: &HookInput, session: &Session) -> Vec<(&'static str, String)> {
+        (self.variables)(event, session)
+    }
+
+    /// The transcript of a session at the last of `events`, if there is one by then.
+    pub fn transcript(&self, events: &[HookInput]) -> Option<String> {
+        (self.transcript)(events)
     }
 
     /// The event that someone who wrote `name` most likely meant.

@@ -22,9 +22,10 @@ mod harness;
 pub mod host;
 pub mod namzu;
 mod payloads;
+mod shape;
 mod spelling;
 
-pub use harness::{HandlerReader, Harness, Session, Subjects};
+pub use harness::{Harness, Session, Subjects};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {

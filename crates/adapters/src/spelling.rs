@@ -10,16 +10,16 @@ pub(crate) fn closest_event(
     events: impl Iterator<Item = &'static str>,
 ) -> Option<&'static str> {
     const CLOSE_ENOUGH: f64 = 0.6;
-    let name = folded(name).replace("before", "pre").replace("after", "post");
+    let normal = |name: &str| folded(name).replace("before", "pre").replace("after", "post");
+    let name = normal(name);
     // Similarity alone would turn a `Pre` into a `Post`.
-    let same_time = |event: &&str| {
-        ["pre", "post"]
-            .iter()
-            .all(|time| !name.starts_with(time) || folded(event).starts_with(time))
+    let is_at_same_time = |event: &str| {
+        ["pre", "post"].iter().all(|time| !name.starts_with(time) || event.starts_with(time))
     };
     events
-        .filter(same_time)
-        .map(|event| (event, strsim::normalized_damerau_levenshtein(&name, &folded(event))))
+        .map(|event| (event, normal(event)))
+        .filter(|(_, normal)| is_at_same_time(normal))
+        .map(|(event, normal)| (event, strsim::normalized_damerau_levenshtein(&name, &normal)))
         .filter(|(_, similarity)| *similarity >= CLOSE_ENOUGH)
         .max_by(|left, right| left.1.total_cmp(&right.1))
         .map(|(event, _)| event)

@@ -25,7 +25,6 @@ mod loss;
 mod matcher;
 mod output;
 mod protocol;
-mod shape;
 #[cfg(feature = "tool-rules")]
 pub mod tool_rules;
 
@@ -42,4 +41,3 @@ pub use loss::{Loss, LossCause};
 pub use matcher::{Matcher, MatcherError, MatcherSyntax, RegexDialect};
 pub use output::{HookOutput, parse_hook_output};
 pub use protocol::{Convention, HookProtocol, InputRewriter, StdoutReader};
-pub use shape::{Field, Shape, ShapeError, Strictness};

@@ -35,14 +35,15 @@ pub(crate) fn session_files(
     let transcripts = ["transcript_path", "agent_transcript_path"]
         .into_iter()
         .filter_map(|field| event.text(field).filter(in_home))
-        .filter_map(|path| Some((path.into(), Entry::file((harness.transcript)(event)?))));
-    let directories =
-        (harness.variables)(event, session).into_iter().filter_map(|(name, value)| {
-            let path = Path::new(&value);
-            let directory = if name.ends_with("_FILE") { path.parent()? } else { path };
-            (name.ends_with("_FILE") || name.ends_with("_DATA"))
-                .then(|| (directory.to_owned(), Entry::Directory))
+        .filter_map(|path| {
+            Some((path.into(), Entry::file(harness.transcript(std::slice::from_ref(event))?)))
         });
+    let directories = harness.variables(event, session).into_iter().filter_map(|(name, value)| {
+        let path = Path::new(&value);
+        let directory = if name.ends_with("_FILE") { path.parent()? } else { path };
+        (name.ends_with("_FILE") || name.ends_with("_DATA"))
+            .then(|| (directory.to_owned(), Entry::Directory))
+    });
     transcripts.chain(directories).collect()
 }
 

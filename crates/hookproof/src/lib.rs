@@ -1,19 +1,28 @@
 //! Find the dead hooks of AI coding agents by running them confined.
+//!
+//! This is the library behind the `hookproof` command:
+//!
+//! - [`check`] runs the hooks of a project, and reports those that are dead and why.
+//! - [`predict`] says what a harness does with given hook output.
+//!
+//! To test one hook from Rust, use the `run_hook` crate.
 
 pub mod check;
 pub mod cli;
-pub mod doctor;
 mod guard;
 mod launch;
 mod lineup;
 pub mod predict;
 mod project;
 mod run_report;
-mod schemas;
 mod suite;
 mod terminal;
 
-pub use schemas::schemas;
+// These serve the chores of the workspace, and may change in any release.
+#[doc(hidden)]
+pub mod doctor;
+#[doc(hidden)]
+pub mod schemas;
 
 /// A regex that is compiled once, where it is used.
 macro_rules! pattern {

@@ -94,7 +94,7 @@ pub fn predict(harness: &Harness, scenario: &Scenario) -> Prediction {
     let assume = scenario.assume.clone().unwrap_or_default();
 
     let read_handler = |(index, hook): (usize, &ScriptedHook)| {
-        let mut handler = (harness.read_handler)(&scenario.event, &hook.options);
+        let mut handler = harness.read_handler(&scenario.event, &hook.options);
         handler.command = hook.same_command_as.unwrap_or(index).to_string();
         handler
     };

@@ -1,7 +1,9 @@
+//! The JSON Schemas of what hookproof reads and writes.
+
 use schemars::{Schema, schema_for};
 
-/// The JSON Schemas of what hookproof reads and writes, each with its name.
-pub fn schemas() -> Vec<(&'static str, Schema)> {
+/// Each schema, with its name.
+pub fn all() -> Vec<(&'static str, Schema)> {
     vec![
         ("hook-input", schema_for!(hook_protocol::HookInput)),
         ("hook-output", schema_for!(hook_protocol::HookOutput)),

@@ -117,7 +117,7 @@ pub(crate) fn run_selected(
     let script = if selection.runs {
         let command = options
             .harness
-            .map_or_else(|| command.to_owned(), |harness| (harness.prepare_command)(command));
+            .map_or_else(|| command.to_owned(), |harness| harness.prepare_command(command));
         run_script_with(&command, &script_options(event, options, &session(options)), spawner)?
     } else {
         ScriptResult::new(run_script::Exit::Code(0))
@@ -174,5 +174,5 @@ fn script_options(event: &HookInput, options: &HookOptions<'_>, session: &Sessio
         script = script.shell(harness.shell);
     }
     let is_free = |name: &str| chosen.get_envs().all(|(set, _)| set != name);
-    script.envs((harness.variables)(event, session).into_iter().filter(|(name, _)| is_free(name)))
+    script.envs(harness.variables(event, session).into_iter().filter(|(name, _)| is_free(name)))
 }

@@ -191,7 +191,7 @@ proptest! {
     #[test]
     fn any_config_loads_with_places_inside_its_text(text in soup(JSON)) {
         let files = Everywhere(text, ["/p/SKILL.md".into(), "/p/.claude-plugin/plugin.json".into()]);
-        for file in adapters::all().flat_map(|harness| (harness.discover)(&files)) {
+        for file in adapters::all().flat_map(|harness| harness.discover(&files)) {
             let spans = file.faults.iter().map(|fault| &fault.span).chain(file.hooks.iter().map(|hook| &hook.span));
             for span in spans {
                 prop_assert!(file.text.get(span.clone()).is_some(), "{:?} in {:?}", span, file.text);

@@ -15,7 +15,7 @@ use serde_json::json;
 
 fn judged(harness: &Harness, event: &str, exit: Exit, stdout: &str, stderr: &str) -> Judgement {
     let facts = DeliveryFacts::new(&harness.protocol, harness.table.as_ref());
-    let handler = (harness.read_handler)(event, &serde_json::Map::new());
+    let handler = harness.read_handler(event, &serde_json::Map::new());
     judge(
         &HookInput::new(event).with("tool_name", "Bash"),
         &handler,

@@ -54,7 +54,7 @@ impl Args {
 /// The path and the content of each file.
 fn generated() -> anyhow::Result<Vec<(String, String)>> {
     let mut files = Vec::new();
-    for (name, schema) in hookproof::schemas() {
+    for (name, schema) in hookproof::schemas::all() {
         files.push((format!("schemas/{name}.json"), serde_json::to_string_pretty(&schema)? + "\n"));
     }
     for harness in run_harness::Harness::names().filter_map(adapters::find) {

@@ -20,12 +20,12 @@ use crate::{Harness, Session};
 /// The description of Claude Code.
 pub fn harness() -> &'static Harness {
     static HARNESS: LazyLock<Harness> = LazyLock::new(|| {
-        let mut harness =
-            Harness::new("Claude Code", protocol()).with_payloads(include_str!("payloads.jsonl"));
-        harness.table = Some(table::table());
+        let mut harness = Harness::new("Claude Code", protocol())
+            .with_table(table::table())
+            .with_variables(variables)
+            .with_payloads(include_str!("payloads.jsonl"));
         harness.read_handler = read_handler;
-        harness.variables = variables;
-        harness.transcript = transcript::at;
+        harness.transcript = transcript::after;
         harness.discover = config::discover;
         harness.subjects = table::subjects;
         harness

@@ -1,11 +1,10 @@
 //! How stdout is classified, validated and read.
 
-use hook_protocol::Shape::{Any, Bool, Object, OneOf, Text};
-use hook_protocol::{
-    Answer, Field, HookOutput, HookProtocol, Loss, LossCause, Printed, Refusal, ShapeError, Stdout,
-    Strictness,
-};
+use hook_protocol::{Answer, HookOutput, HookProtocol, Loss, LossCause, Printed, Refusal, Stdout};
 use serde_json::Value;
+
+use crate::shape::Shape::{Any, Bool, Object, OneOf, Text};
+use crate::shape::{Field, ShapeError, Strictness};
 
 const SPECIFIC: &str = HookOutput::SPECIFIC;
 
@@ -252,7 +251,8 @@ fn read_tool_output(answer: &mut Answer, tool: Option<&str>) {
         (_, result) => Some(result.to_string()),
     };
     if answer.extra_text.is_none() {
-        let why = "give `updatedToolOutput` the shape of the event's `tool_response`: any other is ignored";
+        let why = "give `updatedToolOutput` the shape of the event's `tool_response`: \
+                   any other is ignored";
         answer.ignored.push(Loss::new(LossCause::UnsupportedAnswer, why));
     }
 }

@@ -20,14 +20,14 @@ const CONTEXT_TOKENS: usize = 2_500;
 /// The description of Codex.
 pub fn harness() -> &'static Harness {
     static HARNESS: LazyLock<Harness> = LazyLock::new(|| {
-        let mut harness =
-            Harness::new("Codex", protocol()).with_payloads(include_str!("payloads.jsonl"));
-        harness.table = Some(table::table());
+        let mut harness = Harness::new("Codex", protocol())
+            .with_table(table::table())
+            .with_variables(variables)
+            .with_payloads(include_str!("payloads.jsonl"));
         // Codex takes the user's login shell, and bash if there is none.
         harness.shell = "/bin/bash";
         harness.read_handler = read_handler;
-        harness.variables = variables;
-        harness.transcript = transcript::at;
+        harness.transcript = transcript::after;
         harness.discover = config::discover;
         harness.subjects = table::subjects;
         harness
@@ -56,7 +56,7 @@ fn protocol() -> HookProtocol {
     protocol
 }
 
-/// A token counts as four bytes. A longer text keeps both ends, less room for the path of a full copy.
+/// A token counts as four bytes. A longer text keeps both ends, less room for the path of a copy.
 const fn token_limit(tokens: usize) -> TextLimit {
     const PATH_TOKENS: usize = 31;
     let end = tokens.saturating_sub(PATH_TOKENS).saturating_mul(2);

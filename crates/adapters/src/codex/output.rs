@@ -1,11 +1,10 @@
 //! How stdout is classified, validated and read.
 
-use hook_protocol::Shape::{Any, Bool, Object, OneOf, Text};
-use hook_protocol::{
-    Answer, Field, HookOutput, HookProtocol, Loss, LossCause, Printed, Refusal, ShapeError, Stdout,
-    Strictness,
-};
+use hook_protocol::{Answer, HookOutput, HookProtocol, Loss, LossCause, Printed, Refusal, Stdout};
 use serde_json::Value;
+
+use crate::shape::Shape::{Any, Bool, Object, OneOf, Text};
+use crate::shape::{Field, ShapeError, Strictness};
 
 const SPECIFIC: &str = HookOutput::SPECIFIC;
 

@@ -16,8 +16,8 @@ const SHAPE: &str =
 pub(crate) type OptionType = (&'static str, &'static str, fn(&Node) -> bool);
 
 /// How one harness treats the entries of the map.
-pub(crate) struct EventRules {
-    pub(crate) harness: &'static Harness,
+pub(crate) struct EventRules<'a> {
+    pub(crate) harness: &'a Harness,
     /// Each `type` of handler, with the option that it needs.
     pub(crate) kinds: &'static [(&'static str, &'static str)],
     pub(crate) option_types: &'static [OptionType],
@@ -31,7 +31,7 @@ pub(crate) struct EventRules {
 
 impl ConfigFile {
     /// Loads the hooks of the event map `events`.
-    pub(crate) fn load_events(&mut self, events: &Node, rules: &EventRules) {
+    pub(crate) fn load_events(&mut self, events: &Node, rules: &EventRules<'_>) {
         if !events.is_object() {
             let fix = format!(
                 "make it an object that maps each event to its groups; for each event, {SHAPE}"
@@ -50,7 +50,7 @@ impl ConfigFile {
     }
 
     /// Loads the hooks of `events`, a map that the harness does not read for the reason given.
-    pub(crate) fn load_unread(&mut self, events: &Node, rules: &EventRules, fault: Fault) {
+    pub(crate) fn load_unread(&mut self, events: &Node, rules: &EventRules<'_>, fault: Fault) {
         let (hooks, faults) = (self.hooks.len(), self.faults.len());
         self.load_events(events, rules);
         self.faults.truncate(faults);
@@ -60,9 +60,9 @@ impl ConfigFile {
     }
 
     /// Loads the `hooks` key of `root`. Events that stand beside that key are not read.
-    pub(crate) fn load_wrapped(&mut self, root: &Node, rules: &EventRules) {
+    pub(crate) fn load_wrapped(&mut self, root: &Node, rules: &EventRules<'_>) {
         let title = rules.harness.title;
-        let load_hidden = |file: &mut Self, member: &Member, rules: &EventRules| {
+        let load_hidden = |file: &mut Self, member: &Member, rules: &EventRules<'_>| {
             if member.key == "hooks" {
                 file.load_events(&member.value, rules);
             }
@@ -107,8 +107,8 @@ impl ConfigFile {
     fn set_hidden_aside<'a>(
         &mut self,
         object: &'a Node,
-        rules: &EventRules,
-        load: fn(&mut Self, &Member, &EventRules),
+        rules: &EventRules<'_>,
+        load: fn(&mut Self, &Member, &EventRules<'_>),
     ) -> Vec<&'a Member> {
         let last: HashMap<_, _> =
             object.members().iter().map(|member| (&member.key, &member.key_span)).collect();
@@ -140,7 +140,7 @@ impl ConfigFile {
         counted
     }
 
-    fn load_event(&mut self, event: &Member, rules: &EventRules) {
+    fn load_event(&mut self, event: &Member, rules: &EventRules<'_>) {
         if event.key == "hooks" {
             let fault = Fault::new(
                 FaultKind::Unread,
@@ -203,7 +203,7 @@ impl ConfigFile {
         fault
     }
 
-    fn load_group(&mut self, event: &str, index: usize, group: &Node, rules: &EventRules) {
+    fn load_group(&mut self, event: &str, index: usize, group: &Node, rules: &EventRules<'_>) {
         if let Some(matcher) = group
             .get("matcher")
             .filter(|m| m.text().is_none() && (rules.is_exacting || !m.is_null()))
@@ -261,7 +261,7 @@ impl ConfigFile {
         }
     }
 
-    fn check_handler(&mut self, event: &str, handler: &Node, rules: &EventRules) {
+    fn check_handler(&mut self, event: &str, handler: &Node, rules: &EventRules<'_>) {
         let kinds = || {
             rules.kinds.iter().map(|(kind, _)| format!("\"{kind}\"")).collect::<Vec<_>>().join(", ")
         };
@@ -306,7 +306,7 @@ impl ConfigFile {
         entry: &Span,
         problem: &str,
         fix: &str,
-        rules: &EventRules,
+        rules: &EventRules<'_>,
     ) {
         let mut fault = Fault::new(FaultKind::BadEntry, span.clone(), problem, fix);
         if !(rules.is_strict)(event) {
@@ -315,7 +315,13 @@ impl ConfigFile {
         self.push_entry_fault(fault, event, entry, rules);
     }
 
-    fn push_entry_fault(&mut self, fault: Fault, event: &str, entry: &Span, rules: &EventRules) {
+    fn push_entry_fault(
+        &mut self,
+        fault: Fault,
+        event: &str,
+        entry: &Span,
+        rules: &EventRules<'_>,
+    ) {
         self.faults.push(if (rules.is_strict)(event) {
             whole_file(fault)
         } else {
@@ -347,7 +353,7 @@ fn configured(event: &str, group: &Node, handler: &Node, harness: &Harness) -> C
     ConfiguredHook {
         event: event.to_owned(),
         kind: handler.text_of("type").unwrap_or("command").to_owned(),
-        handler: (harness.read_handler)(event, &options),
+        handler: harness.read_handler(event, &options),
         args: None,
         ignored_filter: (ignored != Handler::default()).then_some(ignored),
         options,

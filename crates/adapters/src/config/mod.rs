@@ -7,6 +7,7 @@ pub(crate) mod events;
 pub(crate) mod node;
 pub(crate) mod parse;
 pub(crate) mod places;
+pub(crate) mod settings;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -95,6 +96,22 @@ impl ConfiguredHook {
         let found = self.option_spans.iter().rfind(|(name, _)| name == option);
         found.map_or(&self.span, |(_, span)| span).clone()
     }
+
+    /// A fault at `option`, which keeps the harness from running the hook.
+    pub(crate) fn unsupported(&self, option: &str, message: impl Into<String>, fix: &str) -> Fault {
+        Fault::new(FaultKind::Unsupported, self.span_of(option), message, fix)
+    }
+
+    /// A fault for each of its options that is among those that the harness called `title` ignores,
+    /// which are given with their cures. An option that is merely `true` is no loss.
+    pub(crate) fn ignored_options(&self, title: &str, ignored: &[(&str, &str)]) -> Vec<Fault> {
+        let is_set = |option: &str| self.options.get(option).is_some_and(|value| value != true);
+        let fault = |&(option, fix): &(&str, &str)| {
+            let message = format!("{title} ignores `{option}` on a handler");
+            Fault::new(FaultKind::IgnoredOption, self.span_of(option), message, fix)
+        };
+        ignored.iter().filter(|(option, _)| is_set(option)).map(fault).collect()
+    }
 }
 
 /// A kind of fault that shows without running anything.
@@ -177,30 +194,34 @@ impl Fault {
 impl ConfigFile {
     /// Opens the file at `path`, if there is one. One that cannot be read has that as its fault.
     pub(crate) fn open(files: &dyn Files, path: PathBuf, owner: Owner) -> Option<Self> {
-        let (text, faults) = match files.read(&path)? {
-            Ok(text) => (text, Vec::new()),
+        let (hooks, faults, env) = Default::default();
+        let text = String::new();
+        let mut file = Self { path, text, owner, hooks, faults, env, installed_as: None };
+        match files.read(&file.path)? {
+            Ok(text) => file.text = text,
             Err(cause) => {
                 let message = format!("the file cannot be read: {cause}");
-                (
-                    String::new(),
-                    vec![Fault::new(
-                        FaultKind::Unparsable,
-                        0..0,
-                        message,
-                        "make it an ordinary, readable file",
-                    )],
-                )
+                file.reject(0..0, message, "make it an ordinary, readable file");
             }
-        };
-        Some(Self {
-            path,
-            text,
-            owner,
-            hooks: Vec::new(),
-            faults,
-            env: Vec::new(),
-            installed_as: None,
-        })
+        }
+        Some(file)
+    }
+
+    /// Notes that the file cannot be read or parsed.
+    fn reject(&mut self, span: Span, message: impl Into<String>, fix: &str) {
+        self.faults.push(Fault::new(FaultKind::Unparsable, span, message, fix));
+    }
+
+    /// Notes that the file `named` at `span`, which was to hold hooks, does not exist.
+    pub(crate) fn lacks_file(&mut self, named: &str, span: &Span) {
+        let message = format!("`{named}` does not exist, so no hooks come from it");
+        let fault = Fault::new(FaultKind::Unread, span.clone(), message, "correct the path");
+        self.faults.push(fault.within(span));
+    }
+
+    /// Marks all of its hooks as lost to a fault of this `kind`, which may be in another file.
+    pub(crate) fn drop_hooks(&mut self, kind: FaultKind) {
+        self.hooks.iter_mut().for_each(|hook| hook.dropped = Some(kind));
     }
 
     /// Whether the harness throws the whole file away.

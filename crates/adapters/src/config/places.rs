@@ -1,10 +1,11 @@
 //! Finding plugins, and hooks in files that no harness reads.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::events::EventRules;
 use super::parse::Bom;
-use super::{ConfigFile, Fault, FaultKind, Files, Owner};
+use super::{ConfigFile, ConfiguredHook, Fault, FaultKind, Files, Owner};
 
 /// The directories below the project that hold `relative`.
 pub(crate) fn holders_of(files: &dyn Files, relative: &str) -> Vec<PathBuf> {
@@ -23,53 +24,70 @@ pub(crate) fn resolve(root: &Path, relative: &str) -> PathBuf {
     root.join(relative).components().collect()
 }
 
-/// Adds the hooks in those of `names` below `root` that exist and were not loaded.
-///
-/// A file whose hooks are all registered elsewhere too is a spare copy, and no fault.
-pub(crate) fn add_unread(
-    loaded: &mut Vec<ConfigFile>,
-    files: &dyn Files,
-    (root, owner): (&Path, &Owner),
-    names: &[&str],
-    (rules, right_place): (&EventRules, &str),
-) {
-    for path in names.iter().map(|name| root.join(name)) {
-        let Some(mut file) = ConfigFile::open(files, path, owner.clone()) else {
-            continue;
+/// The user's home, if it is to be searched and is not the project itself.
+pub(crate) fn separate_home(files: &dyn Files) -> Option<&Path> {
+    files.user_home().filter(|home| *home != files.project())
+}
+
+/// Files that people put hooks in by mistake.
+pub(crate) struct Misplaced {
+    /// Their paths, from the root of their owner.
+    pub(crate) names: &'static [&'static str],
+    pub(crate) right_place: &'static str,
+}
+
+impl Misplaced {
+    /// Adds the hooks in those of the files of `owner` that exist and were not loaded.
+    pub(crate) fn add_to(
+        &self,
+        loaded: &mut Vec<ConfigFile>,
+        files: &dyn Files,
+        owner: &Owner,
+        rules: &EventRules<'_>,
+    ) {
+        let root = match owner {
+            Owner::Project => Some(files.project()),
+            Owner::User => separate_home(files),
+            Owner::Plugin(root) => Some(root.as_path()),
         };
+        for path in root.into_iter().flat_map(|root| self.names.iter().map(|name| root.join(name)))
+        {
+            if loaded.iter().all(|other| other.path != path) {
+                let file = ConfigFile::open(files, path, owner.clone());
+                let unread = file.and_then(|file| self.load(file, loaded, rules));
+                loaded.extend(unread);
+            }
+        }
+    }
+
+    /// A file whose hooks are all among those `loaded` too is a spare copy, and no fault.
+    fn load(
+        &self,
+        mut file: ConfigFile,
+        loaded: &[ConfigFile],
+        rules: &EventRules<'_>,
+    ) -> Option<ConfigFile> {
         let is_toml = file.path.extension().is_some_and(|extension| extension == "toml");
-        let parsed = if is_toml { file.parse_toml() } else { file.parse_json(Bom::Skipped) };
-        let Some(document) = parsed.filter(|_| loaded.iter().all(|other| other.path != file.path))
-        else {
-            continue;
-        };
-        file.faults.clear();
-        let message = format!("{} never reads hooks from this file", rules.harness.title);
-        let fault =
-            Fault::new(FaultKind::Unread, 0..0, message, format!("move them to {right_place}"));
-        file.load_unread(document.get("hooks").unwrap_or(&document), rules, fault);
-        let registered = || loaded.iter().flat_map(|other| &other.hooks);
+        let document = if is_toml { file.parse_toml() } else { file.parse_json(Bom::Skipped) }?;
+        file.load_events(document.get("hooks").unwrap_or(&document), rules);
+        let identity = |hook: &ConfiguredHook| (hook.event.clone(), script_name(hook));
+        let registered: HashSet<_> =
+            loaded.iter().flat_map(|other| &other.hooks).map(identity).collect();
         file.hooks.retain(|hook| {
-            let script = script_name(&hook.handler.command);
             rules.harness.event_meant_by(&hook.event).is_some()
                 && !hook.handler.command.is_empty()
-                && !registered().any(|other| {
-                    other.event == hook.event && script_name(&other.handler.command) == script
-                })
+                && !registered.contains(&identity(hook))
         });
-        if let Some(first) = file.hooks.first() {
-            let (span, extent) = (first.span_of("command"), 0..file.text.len());
-            file.faults = file
-                .faults
-                .drain(..)
-                .map(|fault| Fault { span: span.clone(), ..fault }.within(&extent))
-                .collect();
-            loaded.push(file);
-        }
+        let message = format!("{} never reads hooks from this file", rules.harness.title);
+        let fix = format!("move them to {}", self.right_place);
+        let fault =
+            Fault::new(FaultKind::Unread, file.hooks.first()?.span_of("command"), message, fix);
+        file.faults = vec![fault.within(&(0..file.text.len()))];
+        Some(file)
     }
 }
 
-/// What is left of a command without the directories in it.
-fn script_name(command: &str) -> String {
-    command.rsplit('/').next().unwrap_or(command).replace(['"', '\''], "")
+/// What is left of a hook's command without the directories in it.
+fn script_name(hook: &ConfiguredHook) -> String {
+    hook.handler.command.rsplit('/').next().unwrap_or_default().replace(['"', '\''], "")
 }

@@ -150,7 +150,7 @@ fn intended_scene(hook: Hook<'_>) -> Option<Scene> {
             .iter()
             .any(|name| written.contains(&name.to_lowercase()))
     };
-    let subject = (hook.harness.subjects)(event).known().iter().find(is_named).copied();
+    let subject = hook.harness.subjects(event).known().iter().find(is_named).copied();
     let session = hook.session(hook.project);
     let is_tool_event = hook.harness.event(event, &session).tool_name().is_some();
     let tool = subject.filter(|_| is_tool_event);

@@ -55,6 +55,7 @@ enum Status {
 const COULD_NOT_RUN: u8 = 2;
 
 /// The definition of the command line, for completions and reference pages.
+#[doc(hidden)]
 pub fn command() -> clap::Command {
     Cli::command()
 }

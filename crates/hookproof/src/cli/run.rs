@@ -99,7 +99,7 @@ impl Args {
         options = options.cwd(cwd.unwrap_or(seen_as.clone())).script(|script| {
             script
                 .project(&project)
-                .envs((harness.variables)(&event, &session))
+                .envs(harness.variables(&event, &session))
                 .envs(self.env.clone())
         });
         if !self.trusted {

@@ -71,7 +71,7 @@ impl<'a> Hook<'a> {
     /// The variable in which its harness names the project, if there is one.
     pub(crate) fn project_variable(&self) -> Option<&'static str> {
         let session = launch::session(self.project);
-        let variables = (self.harness.variables)(&HookInput::default(), &session);
+        let variables = self.harness.variables(&HookInput::default(), &session);
         variables.into_iter().find(|(_, value)| *value == session.project).map(|(name, _)| name)
     }
 
@@ -98,7 +98,9 @@ impl<'a> Hook<'a> {
 
     /// The variables that the config and the harness give it.
     pub(crate) fn variables(&self, event: &HookInput, session: &Session) -> Vec<(String, String)> {
-        let own = (self.harness.variables)(event, session)
+        let own = self
+            .harness
+            .variables(event, session)
             .into_iter()
             .map(|(name, value)| (name.to_owned(), value));
         self.file.env.iter().cloned().chain(own).collect()
@@ -109,7 +111,7 @@ impl<'a> Hook<'a> {
         let Some(args) = &self.config.args else {
             return self.command().to_owned();
         };
-        let variables = (self.harness.variables)(event, session);
+        let variables = self.harness.variables(event, session);
         let word = |word: &str| {
             shell_word(&variables.iter().fold(word.to_owned(), |word, (name, value)| {
                 word.replace(&format!("${{{name}}}"), value)

@@ -44,7 +44,7 @@ impl Project {
             .map_err(|source| OpenError { path: path.to_owned(), source })?;
         let tree = Tree::walk(root, user_home);
         let load = |harness: &'static Harness| {
-            (harness.discover)(&tree).into_iter().map(move |file| (harness, file))
+            harness.discover(&tree).into_iter().map(move |file| (harness, file))
         };
         let configs = harnesses.iter().copied().flat_map(load).collect();
         Ok(Self { tree, configs })

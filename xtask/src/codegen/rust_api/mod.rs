@@ -42,7 +42,7 @@ impl Library {
     ) -> anyhow::Result<()> {
         for mut item in items {
             if let Some(attributes) = outline::attributes(&mut item) {
-                if attributes.iter().any(is_for_tests) {
+                if attributes.iter().any(|it| is_for_tests(it) || is_hidden(it)) {
                     continue;
                 }
                 attributes.extend_from_slice(conditions);
@@ -89,6 +89,11 @@ fn is_for_tests(attribute: &Attribute) -> bool {
         && attribute.parse_args::<syn::Ident>().is_ok_and(|it| it == "test" || it == "doctest")
 }
 
+fn is_hidden(attribute: &Attribute) -> bool {
+    attribute.path().is_ident("doc")
+        && attribute.parse_args::<syn::Ident>().is_ok_and(|it| it == "hidden")
+}
+
 /// The file that `#[path = "…"]` names.
 fn explicit_file(attribute: &Attribute) -> Option<String> {
     let pair = attribute.meta.require_name_value().ok().filter(|it| it.path.is_ident("path"))?;
@@ -128,6 +133,7 @@ mod tests {
         let library = r#"
             #[cfg(feature = "doors")] mod inner;
             #[cfg(test)] mod tests;
+            #[doc(hidden)] pub mod chores { pub fn sweep() {} }
             pub use inner::Door;
             pub mod keys { pub const COUNT: u8 = 3; }"#;
         let inner = "

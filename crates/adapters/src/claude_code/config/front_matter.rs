@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::rules;
-use crate::config::places::holders_of;
+use crate::config::places::{holders_of, separate_home};
 use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
 
 const SKILL: &str = "SKILL.md";
@@ -12,12 +12,7 @@ const SKILL: &str = "SKILL.md";
 pub(super) fn load(files: &dyn Files, plugins: &BTreeSet<PathBuf>, loaded: &mut Vec<ConfigFile>) {
     let project = files.project();
     let mut homes = vec![(project.join(".claude"), Owner::Project)];
-    homes.extend(
-        files
-            .user_home()
-            .filter(|home| *home != project)
-            .map(|home| (home.join(".claude"), Owner::User)),
-    );
+    homes.extend(separate_home(files).map(|home| (home.join(".claude"), Owner::User)));
 
     let mut skills = holders_of(files, SKILL);
     skills.retain(|skill| !belongs_to_other_agent(skill.strip_prefix(project).unwrap_or(skill)));

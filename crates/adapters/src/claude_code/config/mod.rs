@@ -8,14 +8,14 @@ use serde_json::Value;
 
 use crate::config::events::{EventRules, OptionType};
 use crate::config::node::Node;
-use crate::config::{ConfigFile, ConfiguredHook, Fault, FaultKind, Files, Owner};
+use crate::config::{ConfigFile, ConfiguredHook, Fault, Files, Owner};
 
 pub(super) fn discover(files: &dyn Files) -> Vec<ConfigFile> {
     let mut loaded = settings::load(files);
     let plugins = plugin::load(files, &mut loaded);
     front_matter::load(files, &plugins, &mut loaded);
     settings::add_unread(files, &mut loaded);
-    ConfigFile::settle(loaded)
+    loaded
 }
 
 const OPTION_TYPES: &[OptionType] = &[
@@ -36,6 +36,13 @@ const OPTION_TYPES: &[OptionType] = &[
     }),
 ];
 
+/// The options that people expect a handler to have, each with what to do instead.
+const IGNORED_OPTIONS: &[(&str, &str)] = &[
+    ("env", "set the variables in the command, or in the settings' top-level `env`"),
+    ("cwd", "start the command with `cd`"),
+    ("enabled", "remove the handler to turn it off"),
+];
+
 fn is_flag(value: &Node) -> bool {
     value.scalar().is_boolean()
 }
@@ -44,7 +51,7 @@ fn is_text(value: &Node) -> bool {
     value.text().is_some()
 }
 
-fn rules() -> EventRules {
+fn rules() -> EventRules<'static> {
     EventRules {
         harness: super::harness(),
         kinds: &[
@@ -66,40 +73,18 @@ fn rules() -> EventRules {
 fn inspect(hook: &mut ConfiguredHook, owner: &Owner) -> Vec<Fault> {
     let args = hook.options.get("args").and_then(Value::as_array);
     hook.args = args.map(|args| args.iter().filter_map(Value::as_str).map(str::to_owned).collect());
-    let fault =
-        |kind, option, message: &str, fix| Fault::new(kind, hook.span_of(option), message, fix);
     let mut faults = Vec::new();
     let mut words = std::iter::once(&hook.handler.command).chain(hook.args.iter().flatten());
     if !matches!(owner, Owner::Plugin(_))
         && words.any(|word| word.contains("${CLAUDE_PLUGIN_ROOT}"))
     {
         let message = "a command that uses `${CLAUDE_PLUGIN_ROOT}` is not started outside a plugin";
-        faults.push(fault(
-            FaultKind::Unsupported,
-            "command",
-            message,
-            r#"use "$CLAUDE_PROJECT_DIR" instead"#,
-        ));
+        faults.push(hook.unsupported("command", message, r#"use "$CLAUDE_PROJECT_DIR" instead"#));
     }
     if hook.event == "SessionStart" && matches!(hook.kind.as_str(), "http" | "prompt" | "agent") {
         let message = format!("a handler of type `{}` is not run on SessionStart", hook.kind);
-        faults.push(fault(FaultKind::Unsupported, "type", &message, "use a `command` handler"));
+        faults.push(hook.unsupported("type", message, "use a `command` handler"));
     }
-    let ignored = [
-        ("env", "set the variables in the command, or in the settings' top-level `env`"),
-        ("cwd", "start the command with `cd`"),
-        ("enabled", "remove the handler to turn it off"),
-    ];
-    for (option, fix) in ignored
-        .into_iter()
-        .filter(|(option, _)| hook.options.get(*option).is_some_and(|value| value != true))
-    {
-        faults.push(fault(
-            FaultKind::IgnoredOption,
-            option,
-            &format!("Claude Code ignores `{option}` on a handler"),
-            fix,
-        ));
-    }
+    faults.extend(hook.ignored_options(super::harness().title, IGNORED_OPTIONS));
     faults
 }

@@ -6,19 +6,22 @@ use std::path::{Path, PathBuf};
 use super::rules;
 use crate::config::node::Node;
 use crate::config::parse::Bom;
-use crate::config::places::{self, holders_of, resolve};
+use crate::config::places::{Misplaced, holders_of, resolve};
 use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
 const STANDARD_FILE: &str = "hooks/hooks.json";
 
-const UNREAD: &[&str] = &[
-    ".claude-plugin/hooks.json",
-    ".claude-plugin/hooks/hooks.json",
-    "hooks.json",
-    "hooks/hook.json",
-];
+const MISPLACED: Misplaced = Misplaced {
+    right_place: "hooks/hooks.json in the plugin's root",
+    names: &[
+        ".claude-plugin/hooks.json",
+        ".claude-plugin/hooks/hooks.json",
+        "hooks.json",
+        "hooks/hook.json",
+    ],
+};
 
 /// What marks a `hooks/hooks.json` without our manifest as another agent's.
 const FOREIGN_MANIFESTS: [&str; 3] =
@@ -33,7 +36,7 @@ pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<
     }
     let project = files.project();
     let is_bare_plugin = files.read(&project.join(STANDARD_FILE)).is_some()
-        && FOREIGN_MANIFESTS.iter().all(|manifest| files.read(&project.join(manifest)).is_none());
+        && !is_claimed_by_other_agent(files, project);
     roots.extend(is_bare_plugin.then(|| project.to_owned()));
     for root in &roots {
         let mut plugin = load_plugin(files, root);
@@ -50,13 +53,7 @@ pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<
         if plugin.iter().all(|file| file.hooks.is_empty())
             && !is_claimed_by_other_agent(files, root)
         {
-            places::add_unread(
-                &mut plugin,
-                files,
-                (root, &owner),
-                UNREAD,
-                (&rules(), "hooks/hooks.json in the plugin's root"),
-            );
+            MISPLACED.add_to(&mut plugin, files, &owner, &rules());
         }
         loaded.extend(plugin);
     }
@@ -120,10 +117,9 @@ fn load_plugin(files: &dyn Files, root: &Path) -> Vec<ConfigFile> {
         manifest.filter(|manifest| has_hooks || manifest.text.contains("\"hooks\""))
     {
         if manifest.is_lost() {
-            plugin
-                .iter_mut()
-                .flat_map(|file| &mut file.hooks)
-                .for_each(|hook| hook.dropped = Some(FaultKind::BadEntry));
+            for file in &mut plugin {
+                file.drop_hooks(FaultKind::BadEntry);
+            }
         }
         plugin.push(manifest);
     }
@@ -170,20 +166,15 @@ fn load_manifest(
             if !named.starts_with("./")
                 || path.extension().is_none_or(|extension| extension != "json")
             {
-                let fix = r#"name a JSON file by a path that starts with "./", or remove the key: hooks/hooks.json is loaded anyway"#;
+                let fix = "name a JSON file by a path that starts with \"./\", or remove the key: \
+                           hooks/hooks.json is loaded anyway";
                 manifest.faults.push(fatal(
                     source,
                     "`hooks` is not a path of the form ./….json",
                     fix,
                 ));
             } else if files.read(&path).is_none() {
-                let fault = Fault::new(
-                    FaultKind::Unread,
-                    source.span.clone(),
-                    format!("`{named}` does not exist, so no hooks come from it"),
-                    "correct the path",
-                );
-                manifest.faults.push(fault.within(&source.span));
+                manifest.lacks_file(named, &source.span);
             }
             if !paths.contains(&path) && path.extension().is_some() {
                 paths.push(path);

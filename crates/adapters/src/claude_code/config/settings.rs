@@ -4,7 +4,8 @@ use super::{is_flag, is_text, rules};
 use crate::config::events::OptionType;
 use crate::config::node::Node;
 use crate::config::parse::Bom;
-use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner, places};
+use crate::config::places::{Misplaced, separate_home};
+use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
 
 /// Other settings whose type is checked on loading, at the cost of the whole file.
 const SETTING_TYPES: &[OptionType] = &[
@@ -28,25 +29,32 @@ const PERMISSION_TYPES: &[OptionType] = &[
     ("deny", "an array", Node::is_array),
 ];
 
-/// The files that people put hooks in by mistake.
-const UNREAD: &[&str] = &[
-    ".claude/hooks.json",
-    ".claude/hooks/hooks.json",
-    ".claude/hooks/settings.json",
-    ".claude/config.json",
-    ".claude/setting.json",
-    ".claude/settings.jsonc",
-    ".claude/settings.toml",
-    ".claude/settings-local.json",
-    ".claude/settings.project.json",
-    ".claude/local.settings.json",
-    ".claude.json",
-    "claude/settings.json",
-];
+const MISPLACED_IN_PROJECT: Misplaced = Misplaced {
+    right_place: "`hooks` in .claude/settings.json",
+    names: &[
+        ".claude/hooks.json",
+        ".claude/hooks/hooks.json",
+        ".claude/hooks/settings.json",
+        ".claude/config.json",
+        ".claude/setting.json",
+        ".claude/settings.jsonc",
+        ".claude/settings.toml",
+        ".claude/settings-local.json",
+        ".claude/settings.project.json",
+        ".claude/local.settings.json",
+        ".claude.json",
+        "claude/settings.json",
+    ],
+};
+
+const MISPLACED_IN_HOME: Misplaced = Misplaced {
+    right_place: "`hooks` in ~/.claude/settings.json",
+    names: &[".claude/settings.local.json", ".claude/hooks.json", ".claude/hooks/hooks.json"],
+};
 
 pub(super) fn load(files: &dyn Files) -> Vec<ConfigFile> {
     let project = files.project();
-    let user = files.user_home().filter(|home| *home != project);
+    let user = separate_home(files);
     let places =
         user.map(|home| (home.join(".claude/settings.json"), Owner::User)).into_iter().chain(
             [".claude/settings.json", ".claude/settings.local.json"]
@@ -85,34 +93,16 @@ pub(super) fn load(files: &dyn Files) -> Vec<ConfigFile> {
     {
         let message = "`disableAllHooks` turns every hook off";
         loaded[index].faults.push(Fault::new(FaultKind::Disabled, span, message, "remove it"));
-        loaded
-            .iter_mut()
-            .flat_map(|file| &mut file.hooks)
-            .for_each(|hook| hook.dropped = Some(FaultKind::Disabled));
+        for file in &mut loaded {
+            file.drop_hooks(FaultKind::Disabled);
+        }
     }
     loaded
 }
 
 pub(super) fn add_unread(files: &dyn Files, loaded: &mut Vec<ConfigFile>) {
-    let project = (files.project(), &Owner::Project);
-    places::add_unread(
-        loaded,
-        files,
-        project,
-        UNREAD,
-        (&rules(), "`hooks` in .claude/settings.json"),
-    );
-    if let Some(home) = files.user_home().filter(|home| *home != files.project()) {
-        let names =
-            [".claude/settings.local.json", ".claude/hooks.json", ".claude/hooks/hooks.json"];
-        places::add_unread(
-            loaded,
-            files,
-            (home, &Owner::User),
-            &names,
-            (&rules(), "`hooks` in ~/.claude/settings.json"),
-        );
-    }
+    MISPLACED_IN_PROJECT.add_to(loaded, files, &Owner::Project, &rules());
+    MISPLACED_IN_HOME.add_to(loaded, files, &Owner::User, &rules());
 }
 
 fn mistyped(object: &Node, types: &[OptionType]) -> Option<Fault> {

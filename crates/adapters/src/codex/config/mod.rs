@@ -7,20 +7,22 @@ use std::path::Path;
 use crate::config::events::{EventRules, OptionType};
 use crate::config::node::Node;
 use crate::config::parse::Bom;
-use crate::config::places::{self, holders_of, resolve};
+use crate::config::places::{Misplaced, holders_of, resolve, separate_home};
 use crate::config::{ConfigFile, ConfiguredHook, Fault, FaultKind, Files, Owner};
 
 const MANIFEST: &str = ".codex-plugin/plugin.json";
 
-/// The files that people put hooks in by mistake.
-const UNREAD: &[&str] = &[
-    ".codex/hooks/hooks.json",
-    ".codex/hooks.toml",
-    ".codex/hook.json",
-    ".codex/config.json",
-    ".codex/settings.json",
-    "codex/hooks.json",
-];
+const MISPLACED: Misplaced = Misplaced {
+    right_place: ".codex/hooks.json",
+    names: &[
+        ".codex/hooks/hooks.json",
+        ".codex/hooks.toml",
+        ".codex/hook.json",
+        ".codex/config.json",
+        ".codex/settings.json",
+        "codex/hooks.json",
+    ],
+};
 
 const OPTION_TYPES: &[OptionType] = &[
     ("timeout", "a whole number of seconds", |value| value.scalar().is_u64()),
@@ -33,10 +35,17 @@ const OPTION_TYPES: &[OptionType] = &[
     }),
 ];
 
+/// The options that people expect a handler to have, each with what to do instead.
+const IGNORED_OPTIONS: &[(&str, &str)] = &[
+    ("args", "put the arguments in `command`"),
+    ("env", "set the variables in the command"),
+    ("cwd", "start the command with `cd`"),
+];
+
 pub(super) fn discover(files: &dyn Files) -> Vec<ConfigFile> {
     let project = files.project();
     let mut loaded = Vec::new();
-    let user = files.user_home().filter(|home| *home != project);
+    let user = separate_home(files);
     let user_config = user
         .and_then(|home| load_directory(files, &home.join(".codex"), &Owner::User, &mut loaded));
     let project_config =
@@ -48,17 +57,11 @@ pub(super) fn discover(files: &dyn Files) -> Vec<ConfigFile> {
     for root in holders_of(files, MANIFEST) {
         load_plugin(files, &root, &mut loaded);
     }
-    places::add_unread(
-        &mut loaded,
-        files,
-        (project, &Owner::Project),
-        UNREAD,
-        (&rules(), ".codex/hooks.json"),
-    );
-    ConfigFile::settle(loaded)
+    MISPLACED.add_to(&mut loaded, files, &Owner::Project, &rules());
+    loaded
 }
 
-fn rules() -> EventRules {
+fn rules() -> EventRules<'static> {
     EventRules {
         harness: super::harness(),
         kinds: &[("command", "command"), ("mcp_tool", ""), ("prompt", ""), ("agent", "")],
@@ -70,36 +73,16 @@ fn rules() -> EventRules {
 }
 
 fn inspect(hook: &mut ConfiguredHook, _: &Owner) -> Vec<Fault> {
-    let fault =
-        |kind, option, message: &str, fix| Fault::new(kind, hook.span_of(option), message, fix);
     let mut faults = Vec::new();
     if matches!(hook.kind.as_str(), "prompt" | "agent") {
         let message = format!("Codex skips handlers of type `{}`", hook.kind);
-        faults.push(fault(FaultKind::Unsupported, "type", &message, "use a `command` handler"));
+        faults.push(hook.unsupported("type", message, "use a `command` handler"));
     }
     if let Some(reason) = hook.handler.refused {
-        faults.push(fault(
-            FaultKind::Unsupported,
-            "onFailure",
-            &format!("Codex never starts this hook: {reason}"),
-            "remove `onFailure`",
-        ));
+        let message = format!("Codex never starts this hook: {reason}");
+        faults.push(hook.unsupported("onFailure", message, "remove `onFailure`"));
     }
-    let ignored = [
-        ("args", "put the arguments in `command`"),
-        ("env", "set the variables in the command"),
-        ("cwd", "start the command with `cd`"),
-    ];
-    for (option, fix) in
-        ignored.into_iter().filter(|(option, _)| hook.options.contains_key(*option))
-    {
-        faults.push(fault(
-            FaultKind::IgnoredOption,
-            option,
-            &format!("Codex ignores `{option}` on a handler"),
-            fix,
-        ));
-    }
+    faults.extend(hook.ignored_options(super::harness().title, IGNORED_OPTIONS));
     faults
 }
 
@@ -154,7 +137,7 @@ fn switch_off(loaded: &mut [ConfigFile], configs: [(Owner, &Option<Node>); 2]) {
     };
     let has_hooks = loaded.iter().any(|file| !file.hooks.is_empty());
     for file in loaded.iter_mut().filter(|_| has_hooks) {
-        file.hooks.iter_mut().for_each(|hook| hook.dropped = Some(FaultKind::Disabled));
+        file.drop_hooks(FaultKind::Disabled);
         if file.owner == owner && file.path.ends_with("config.toml") {
             let message = "`features.hooks = false` turns every hook off";
             file.faults.push(Fault::new(
@@ -185,13 +168,7 @@ fn load_plugin(files: &dyn Files, root: &Path, loaded: &mut Vec<ConfigFile>) {
         };
         let file = load_hooks_file(files, &resolve(root, named), &owner);
         if file.is_none() {
-            let fault = Fault::new(
-                FaultKind::Unread,
-                source.span.clone(),
-                format!("`{named}` does not exist, so no hooks come from it"),
-                "correct the path",
-            );
-            manifest.faults.push(fault.within(&source.span));
+            manifest.lacks_file(named, &source.span);
         }
         loaded.extend(file);
     }

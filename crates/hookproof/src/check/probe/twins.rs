@@ -320,7 +320,9 @@ impl Probe<'_> {
             .filter_map(|lane| Some(ToolKind::of(hook, lane.baseline.subject.as_deref()?)))
             .collect();
         for (kind, field) in [(ToolKind::Shell, "command"), (ToolKind::WritesFile, "file_path")] {
-            let tool = (hook.harness.subjects)(hook.event())
+            let tool = hook
+                .harness
+                .subjects(hook.event())
                 .known()
                 .iter()
                 .find(|tool| ToolKind::of(hook, tool) == kind);

@@ -29,7 +29,7 @@ fn flaw(hook: Hook<'_>, rule: &str) -> Option<(String, String)> {
     let flaw = |problem: &str, fix: &str| Some((problem.to_owned(), fix.to_owned()));
     let (tool, pattern) = split_rule(rule);
     let protocol = &hook.harness.protocol;
-    let known = (hook.harness.subjects)(hook.event()).known();
+    let known = hook.harness.subjects(hook.event()).known();
     let one_rule =
         "write exactly one `Tool` or `Tool(pattern)`, and a handler for each further one";
     if hook.row()?.carries != Carries::Tool {

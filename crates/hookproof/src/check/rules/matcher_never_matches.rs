@@ -40,7 +40,7 @@ struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     fn of(hook: Hook<'a>, field: &'static str) -> Self {
-        let subjects = (hook.harness.subjects)(hook.event());
+        let subjects = hook.harness.subjects(hook.event());
         let known =
             subjects.known().iter().flat_map(|name| hook.harness.protocol.names_of(name)).collect();
         let is_tool = hook.row().is_some_and(|row| row.carries == Carries::Tool);
@@ -115,7 +115,7 @@ impl<'a> Subject<'a> {
             return dead("has a misspelt name", format!("write \"{}\"", meant.join("|")));
         }
         let is_foreign = |name: &&str| {
-            adapters::all().any(|other| (other.subjects)("PreToolUse").known().contains(name))
+            adapters::all().any(|other| other.subjects("PreToolUse").known().contains(name))
                 || pattern!(r"^(/.*|MultiEdit|Task|LS|[sS]hell|[a-z]+_[a-z_]+|Write[A-Z]\w+|Edit[A-Z]\w+|\w+(File|Tool|Command)|Terminal|Create|Update|git|npm)$").is_match(name) && (self.is_tool || name.starts_with('/'))
         };
         let is_no_name = matcher.names().is_none()

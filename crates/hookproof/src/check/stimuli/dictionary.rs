@@ -141,7 +141,7 @@ fn is_protocol(literal: &str, hook: Hook<'_>) -> bool {
         || is_code.is_match(literal)
         || PROTOCOL_WORDS.contains(&literal.trim_start_matches('.'))
         || hook.harness.events().any(|event| event == literal)
-        || (hook.harness.subjects)(hook.event()).known().contains(&literal)
+        || hook.harness.subjects(hook.event()).known().contains(&literal)
 }
 
 /// The strings that a test against `literal` would accept, whether it is a regex, a glob or plain.

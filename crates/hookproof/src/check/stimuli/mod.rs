@@ -158,7 +158,7 @@ fn admitted_subjects(hook: Hook<'_>) -> Vec<Option<String>> {
             && named.is_none_or(|named| names.contains(&named))
     };
     let known =
-        (hook.harness.subjects)(hook.event()).known().iter().map(|subject| (*subject).to_owned());
+        hook.harness.subjects(hook.event()).known().iter().map(|subject| (*subject).to_owned());
     let mut subjects: Vec<_> = known.filter(admits).collect();
     if subjects.is_empty() && !matcher.is_everything() {
         let written = matcher.names().map_or_else(|| samples::of_regex(source), <[_]>::to_vec);

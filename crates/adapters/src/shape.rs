@@ -1,9 +1,10 @@
+//! The schemas against which harnesses validate a hook's JSON.
+
 use serde_json::{Map, Value};
 
 /// The form that a harness demands of a JSON value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Anything.
     Any,
     /// `true` or `false`.
@@ -18,7 +19,7 @@ pub enum Shape {
 
 /// A field of a [`Shape::Object`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Field {
+pub(crate) struct Field {
     name: &'static str,
     shape: Shape,
     required: bool,
@@ -26,8 +27,7 @@ pub struct Field {
 
 /// How a harness treats what a shape does not speak of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Strictness {
+pub(crate) enum Strictness {
     /// Unknown keys pass, and `null` is a value of the wrong type.
     IgnoreUnknownKeys,
     /// Unknown keys fail, and `null` stands for an absent field unless that is a boolean.
@@ -36,8 +36,7 @@ pub enum Strictness {
 
 /// Where a value departs from its shape. It reads as an instruction.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ShapeError {
+pub(crate) enum ShapeError {
     /// A required field is absent.
     #[error("add `{0}`")]
     Missing(String),
@@ -58,17 +57,17 @@ pub enum ShapeError {
 
 impl Field {
     /// A field that may be absent.
-    pub const fn optional(name: &'static str, shape: Shape) -> Self {
+    pub(crate) const fn optional(name: &'static str, shape: Shape) -> Self {
         Self { name, shape, required: false }
     }
 
     /// A field that must be there.
-    pub const fn required(name: &'static str, shape: Shape) -> Self {
+    pub(crate) const fn required(name: &'static str, shape: Shape) -> Self {
         Self { name, shape, required: true }
     }
 
     /// The key of the field.
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.name
     }
 }
@@ -79,7 +78,7 @@ impl Strictness {
     /// # Errors
     ///
     /// Returns the first departure.
-    pub fn check(
+    pub(crate) fn check(
         self,
         object: &Map<String, Value>,
         path: &str,
