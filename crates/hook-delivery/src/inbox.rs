@@ -6,7 +6,8 @@
 //! The queues belong to the caller, who drives one exchange in this order:
 //!
 //! 1. Wait out [`Ledger::held_for`], then peek at the queues, which takes nothing from them.
-//! 2. Call [`Ledger::surface`] and store the ledger, before anything is written.
+//! 2. Label the entries that [`Ledger::was_surfaced`]. Call [`Ledger::surface`] and store the
+//!    ledger, before anything is written.
 //! 3. Write the reply.
 //! 4. Drop the entries of [`Batch::to_commit`] from the queues.
 //! 5. Call [`Ledger::release`] and store the ledger.
@@ -25,11 +26,12 @@
 //! assert!(batch.to_commit(Handoff::Failed).is_empty());
 //! ledger.release(&batch);
 //!
+//! assert!(ledger.was_surfaced(queue[0].0));
 //! let batch = ledger.surface(queue, 100, Duration::ZERO).unwrap();
-//! assert!(batch.is_repeat(queue[0].0));
 //! assert_eq!(batch.to_commit(Handoff::Delivered), [queue[0].0]);
 //! ```
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -43,6 +45,7 @@ pub const HOLD: Duration = Duration::from_millis(500);
 /// back in one lane never stand in the way of another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Lane {
     /// Messages addressed to the peer.
     Direct,
@@ -56,7 +59,7 @@ pub enum Lane {
 
 impl Lane {
     /// Every lane.
-    pub const ALL: [Self; 4] = [Self::Direct, Self::Mention, Self::Ambient, Self::Quiet];
+    pub const ALL: &[Self] = &[Self::Direct, Self::Mention, Self::Ambient, Self::Quiet];
 
     /// The lane's name, as it is serialized.
     pub fn as_str(self) -> &'static str {
@@ -87,25 +90,25 @@ impl Entry {
 }
 
 /// The highest id that was seen in each lane.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Watermarks([u64; Lane::ALL.len()]);
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Watermarks(BTreeMap<Lane, u64>);
 
 impl Watermarks {
-    pub(crate) fn covers(self, entry: Entry) -> bool {
-        entry.id <= self.0[entry.lane as usize]
+    pub(crate) fn covers(&self, entry: Entry) -> bool {
+        self.0.get(&entry.lane).is_some_and(|&mark| entry.id <= mark)
     }
 
     pub(crate) fn raise(&mut self, entry: Entry) {
-        let mark = &mut self.0[entry.lane as usize];
+        let mark = self.0.entry(entry.lane).or_default();
         *mark = entry.id.max(*mark);
     }
 
     pub(crate) fn reset(&mut self, lane: Lane) {
-        self.0[lane as usize] = 0;
+        self.0.remove(&lane);
     }
 }
 
-/// What became of a reply.
+/// What became of a reply. Doubt counts as failure, so there is no third case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Handoff {
     /// The harness has all of it.
@@ -158,13 +161,12 @@ impl Ledger {
         if entries.is_empty() {
             return None;
         }
-        let surfaced_before = self.surfaced;
         for &entry in &entries {
             self.surfaced.raise(entry);
         }
         self.batches = self.batches.wrapping_add(1);
         self.held_since = Some(now);
-        Some(Batch { number: self.batches, entries, surfaced_before })
+        Some(Batch { number: self.batches, entries })
     }
 
     /// Ends the hold of `batch`, unless a later batch has taken it over.
@@ -181,18 +183,12 @@ impl Ledger {
 pub struct Batch {
     number: u64,
     entries: Vec<Entry>,
-    surfaced_before: Watermarks,
 }
 
 impl Batch {
     /// The entries, oldest first. There is at least one.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
-    }
-
-    /// Whether an earlier batch carried `entry` too.
-    pub fn is_repeat(&self, entry: Entry) -> bool {
-        self.surfaced_before.covers(entry)
     }
 
     /// The entries that may leave their queues after `handoff`.

@@ -3,20 +3,21 @@
 //! No hook fires in an idle session, so a push is the only way to reach it. A push carries no
 //! message: it starts a turn, whose hooks then deliver the inbox.
 //!
-//! The caller drives a [`Policy`] in a loop: [`Policy::observe`] the inbox, send what
-//! [`Policy::poll_push`] returns, report the outcome to [`Policy::on_push`], and come back no later
-//! than [`Policy::poll_timeout`]. Time is a [`Duration`] since any fixed epoch.
+//! The caller drives a [`WakePolicy`] in a loop: [`observe`](WakePolicy::observe) the inbox, send
+//! what [`poll_push`](WakePolicy::poll_push) returns, report the outcome to
+//! [`on_push`](WakePolicy::on_push), and come back no later than
+//! [`poll_timeout`](WakePolicy::poll_timeout). Time is a [`Duration`] since any fixed epoch.
 //!
 //! ```
 //! use std::time::Duration;
 //! use hook_delivery::inbox::{Entry, Handoff, Lane};
-//! use hook_delivery::wake::{Policy, Session};
+//! use hook_delivery::wake::{WakePolicy, Session};
 //!
-//! let mut policy = Policy::default();
+//! let mut policy = WakePolicy::default();
 //! policy.observe(Session::default(), [Entry::new(Lane::Direct, 1)]);
 //! assert!(policy.poll_push(Duration::ZERO).is_none(), "no handshake yet");
 //!
-//! policy.set_active(true);
+//! policy.set_channel_active(true);
 //! let push = policy.poll_push(Duration::ZERO).unwrap();
 //! policy.on_push(&push, Handoff::Failed, Duration::ZERO);
 //! assert_eq!(policy.poll_timeout(), Some(Duration::from_secs(1)));
@@ -128,9 +129,9 @@ struct Retry {
     after: Duration,
 }
 
-/// Decides when a push is due. It sends none until it is [active](Self::set_active).
+/// Decides when a push is due. It sends none until it is [active](Self::set_channel_active).
 #[derive(Debug, Clone, Default)]
-pub struct Policy {
+pub struct WakePolicy {
     active: bool,
     session: Session,
     newest: Vec<Entry>,
@@ -142,9 +143,11 @@ pub struct Policy {
     retry: Option<Retry>,
 }
 
-impl Policy {
-    /// Says whether the client listens for pushes. Activation [reconciles](Self::reconcile).
-    pub fn set_active(&mut self, active: bool) {
+impl WakePolicy {
+    /// Says whether the client listens for pushes. Activation [reconciles](Self::reconcile), and
+    /// deactivation stops the retries.
+    #[doc(alias = "stop")]
+    pub fn set_channel_active(&mut self, active: bool) {
         let activated = active && !self.active;
         self.active = active;
         self.retry = self.retry.filter(|_| active);
@@ -156,7 +159,7 @@ impl Policy {
     /// Makes a wake due again for all that is pending. Call it when the inbox is back after an
     /// outage, in which the end of a turn may have gone unrecorded.
     pub fn reconcile(&mut self) {
-        self.announce_again(&Lane::ALL);
+        self.announce_again(Lane::ALL);
     }
 
     /// Takes in the state of the session, and the newest entry of each lane that has any.
@@ -240,14 +243,14 @@ mod tests {
         Session { attention, in_turn, turns_ended: 0 }
     }
 
-    fn activated(session: Session, newest: &[Entry]) -> Policy {
-        let mut policy = Policy::default();
+    fn activated(session: Session, newest: &[Entry]) -> WakePolicy {
+        let mut policy = WakePolicy::default();
         policy.observe(session, newest.iter().copied());
-        policy.set_active(true);
+        policy.set_channel_active(true);
         policy
     }
 
-    fn deliver(policy: &mut Policy) -> Option<Push> {
+    fn deliver(policy: &mut WakePolicy) -> Option<Push> {
         let push = policy.poll_push(NOW)?;
         policy.on_push(&push, Handoff::Delivered, NOW);
         Some(push)
@@ -256,7 +259,8 @@ mod tests {
     #[test]
     fn each_mode_wakes_for_its_own_lanes() {
         let waking = |session| {
-            Lane::ALL.map(|lane| deliver(&mut activated(session, &[Entry::new(lane, 1)])).is_some())
+            let wakes = |&lane| deliver(&mut activated(session, &[Entry::new(lane, 1)])).is_some();
+            Lane::ALL.iter().map(wakes).collect::<Vec<_>>()
         };
         assert_eq!(waking(session(Attention::Open, false)), [true, true, true, false]);
         assert_eq!(waking(session(Attention::Open, true)), [true, true, false, false]);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use hook_delivery::inbox::{Batch, Entry, HOLD, Handoff, Lane, Ledger};
-use hook_delivery::wake::{Attention, Policy, Push, Session};
+use hook_delivery::wake::{Attention, Push, Session, WakePolicy};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -43,7 +43,7 @@ fn step() -> impl Strategy<Value = Step> {
     use Fate::{ConfirmationLost, Confirmed, DiesAfterCommitting, DiesBeforeWriting, WriteFails};
     let fates = &[Confirmed, WriteFails, DiesBeforeWriting, ConfirmationLost, DiesAfterCommitting];
     prop_oneof![
-        4 => (select(&Lane::ALL), 1..=BUDGET).prop_map(|(lane, size)| Step::Send(lane, size)),
+        4 => (select(Lane::ALL), 1..=BUDGET).prop_map(|(lane, size)| Step::Send(lane, size)),
         4 => Just(Step::StartHook),
         4 => (any::<Index>(), select(fates)).prop_map(|(hook, fate)| Step::FinishHook(hook, fate)),
         1 => any::<bool>().prop_map(|recorded| Step::BeginTurn { recorded }),
@@ -56,15 +56,22 @@ fn step() -> impl Strategy<Value = Step> {
     ]
 }
 
+/// An exchange under way.
+struct Hook {
+    batch: Batch,
+    /// The ledger that its labels come from.
+    before: Ledger,
+}
+
 #[derive(Default)]
 struct World {
     now: Duration,
     sent: Vec<Entry>,
     queue: BTreeMap<u64, (Entry, usize)>,
     ledger: Ledger,
-    hooks: Vec<Batch>,
+    hooks: Vec<Hook>,
     session: Session,
-    policy: Policy,
+    policy: WakePolicy,
     connected: bool,
     push: Option<Push>,
     /// Whether a push has reached the session since its last turn ended.
@@ -84,8 +91,8 @@ impl World {
             }
             Step::StartHook => self.start_hook(self.session.attention().injected_lanes()),
             Step::FinishHook(hook, fate) if !self.hooks.is_empty() => {
-                let batch = self.hooks.remove(hook.index(self.hooks.len()));
-                self.finish_hook(&batch, fate);
+                let hook = self.hooks.remove(hook.index(self.hooks.len()));
+                self.finish_hook(&hook, fate);
             }
             Step::BeginTurn { recorded: true } => self.session.begin_turn(),
             Step::FinishHook(..) | Step::BeginTurn { recorded: false } => {}
@@ -96,10 +103,10 @@ impl World {
             Step::Attend(attention) => self.session.set_attention(attention),
             Step::Connect(connected) => {
                 self.connected = connected;
-                self.policy.set_active(connected);
+                self.policy.set_channel_active(connected);
             }
             Step::RestartServer => {
-                (self.policy, self.push, self.connected) = (Policy::default(), None, false);
+                (self.policy, self.push, self.connected) = (WakePolicy::default(), None, false);
             }
             Step::StartPush => self.start_push(),
             Step::FinishPush(handoff) => self.finish_push(handoff),
@@ -116,11 +123,12 @@ impl World {
     }
 
     fn start_hook(&mut self, lanes: &[Lane]) {
+        let before = self.ledger.clone();
         let batch = self.ledger.surface(self.pending(lanes), BUDGET, self.now);
-        self.hooks.extend(batch);
+        self.hooks.extend(batch.map(|batch| Hook { batch, before }));
     }
 
-    fn finish_hook(&mut self, batch: &Batch, fate: Fate) {
+    fn finish_hook(&mut self, Hook { batch, before }: &Hook, fate: Fate) {
         let (arrives, reported, releases) = match fate {
             Fate::Confirmed => (true, Some(Handoff::Delivered), true),
             Fate::WriteFails => (false, Some(Handoff::Failed), true),
@@ -129,7 +137,7 @@ impl World {
             Fate::DiesAfterCommitting => (true, Some(Handoff::Delivered), false),
         };
         if arrives {
-            self.read_batch(batch);
+            self.read_batch(batch, before);
         }
         for entry in reported.map_or(&[][..], |handoff| batch.to_commit(handoff)) {
             assert!(self.read.contains(&entry.id), "{entry:?} was dropped unread");
@@ -140,19 +148,19 @@ impl World {
         }
     }
 
-    fn read_batch(&mut self, batch: &Batch) {
+    fn read_batch(&mut self, batch: &Batch, before: &Ledger) {
         for &entry in batch.entries() {
             let mut earlier = self.sent.iter().filter(|e| e.lane == entry.lane && e.id < entry.id);
             assert!(earlier.all(|e| self.read.contains(&e.id)), "{entry:?} overtook a message");
             self.read.insert(entry.id);
-            let labelled = batch.is_repeat(entry);
+            let labelled = before.was_surfaced(entry);
             assert!(labelled || self.read_without_label.insert(entry.id), "unlabelled {entry:?}");
         }
     }
 
     fn start_push(&mut self) {
-        let newest = Lane::ALL.map(|lane| self.newest(lane));
-        self.policy.observe(self.session, newest.into_iter().flatten());
+        let newest: Vec<_> = Lane::ALL.iter().filter_map(|&lane| self.newest(lane)).collect();
+        self.policy.observe(self.session, newest);
         if self.push.is_none() {
             self.push = self.policy.poll_push(self.now);
             if self.push.is_some() {
@@ -199,8 +207,8 @@ impl World {
 
     fn exchange(&mut self, lanes: &[Lane]) {
         self.start_hook(lanes);
-        if let Some(batch) = self.hooks.pop() {
-            self.finish_hook(&batch, Fate::Confirmed);
+        if let Some(hook) = self.hooks.pop() {
+            self.finish_hook(&hook, Fate::Confirmed);
         }
     }
 }
@@ -231,7 +239,7 @@ proptest! {
         prop_assert_eq!((world.push.take(), world.policy.poll_timeout()), (None, None));
 
         for _ in 0..world.queue.len() {
-            world.exchange(&Lane::ALL);
+            world.exchange(Lane::ALL);
         }
         prop_assert_eq!(world.read.len(), world.sent.len());
     }

@@ -10,19 +10,29 @@ use crate::relay::Record;
 use crate::store::Kind;
 
 /// How a peer listens to a channel.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum, schemars::JsonSchema,
-)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[schemars(inline)]
 #[non_exhaustive]
 pub enum Listening {
     /// Posts arrive as the peer's attention mode says.
+    #[default]
     Normal,
     /// Posts wait until the peer reads its inbox. Mentions arrive as usual.
     Quiet,
     /// Nothing arrives, not even a mention.
     Muted,
+}
+
+impl Listening {
+    pub(crate) const ALL: &[Self] = &[Self::Normal, Self::Quiet, Self::Muted];
+
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Normal => "normal",
+            Self::Quiet => "quiet",
+            Self::Muted => "muted",
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -16,6 +16,7 @@ pub enum Error {
         "a name has 1 to {MAX_NAME_LENGTH} ASCII letters, digits, `-` and `_`, and starts with a \
          letter or a digit"
     )]
+    #[non_exhaustive]
     BadName,
     /// The message is blank.
     #[error("the message is empty")]
@@ -25,22 +26,43 @@ pub enum Error {
         "the message is too large: the limit is {MAX_TEXT_BYTES} bytes, and each line break counts \
          as 3; send the path of a file instead"
     )]
+    #[non_exhaustive]
     TextTooLarge,
     /// Nobody would read a post to this channel.
-    #[error("nobody else listens in #{0}; peers enter it with `hook-relay join {0}`")]
-    NoListeners(Name),
+    #[error("nobody else listens in #{channel}; peers enter it with `hook-relay join {channel}`")]
+    #[non_exhaustive]
+    NoListeners {
+        /// The channel.
+        channel: Name,
+    },
     /// The text names no store.
-    #[error("a store is the path of a SQLite file, or a nats:// or tls:// URL: {0}")]
-    BadLocation(String),
+    #[error("{reason}; a store is the path of a SQLite file, or a nats:// or tls:// URL")]
+    #[non_exhaustive]
+    BadLocation {
+        /// What is wrong with it.
+        reason: String,
+    },
     /// The hook's input is not an event.
-    #[error("the input is not a hook event: {0}")]
-    BadEvent(String),
+    #[error("the input is not a hook event: {reason}")]
+    #[non_exhaustive]
+    BadEvent {
+        /// What is wrong with it.
+        reason: String,
+    },
     /// Other readers kept the inbox for longer than we could wait.
-    #[error("the inbox of {0} is busy; try again")]
-    Busy(Name),
+    #[error("the inbox of {peer} is busy; try again")]
+    #[non_exhaustive]
+    Busy {
+        /// Whose inbox it is.
+        peer: Name,
+    },
     /// The AG-UI event stream cannot be written.
-    #[error("cannot write the event stream: {0}")]
-    Events(std::io::Error),
+    #[error("cannot write the event stream: {cause}")]
+    #[non_exhaustive]
+    Events {
+        /// What failed.
+        cause: std::io::Error,
+    },
     /// The store is down, damaged, or from a newer release.
     #[error("cannot use the store {location}: {cause}")]
     #[non_exhaustive]
@@ -48,6 +70,6 @@ pub enum Error {
         /// The store, without credentials.
         location: String,
         /// What failed.
-        cause: Cause,
+        cause: Box<dyn std::error::Error + Send + Sync>,
     },
 }

@@ -41,7 +41,7 @@ impl Relay {
                 ControlFlow::Continue(()) => std::thread::sleep(HOLD_POLL),
             }
         }
-        Err(Error::Busy(self.name().clone()))
+        Err(Error::Busy { peer: self.name().clone() })
     }
 
     /// Continues while another exchange holds the inbox.
@@ -55,7 +55,7 @@ impl Relay {
         }
         let lanes = match scope {
             Scope::Unasked => state.session.attention().injected_lanes(),
-            Scope::Everything => &Lane::ALL,
+            Scope::Everything => Lane::ALL,
         };
         let page = self.store(|store| store.peek(self.name(), lanes, 0, PAGE_LENGTH))?;
         let messages: Vec<Message> =

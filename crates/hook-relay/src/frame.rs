@@ -3,8 +3,6 @@
 //! Only the relay starts a line with `[`. Every line that a peer wrote starts with `> `, so no peer
 //! can write a header, and thereby speak as the relay or as another peer.
 
-use hook_delivery::inbox::Lane;
-
 use crate::message::Message;
 
 const QUOTE: &str = "> ";
@@ -38,9 +36,10 @@ pub(crate) fn render(messages: &[Message], more: bool) -> String {
 /// One message: a header line, then its quoted text.
 pub(crate) fn item(message: &Message) -> String {
     let place = message.channel().map_or_else(|| "DM".to_owned(), |channel| format!("#{channel}"));
-    let mention = if message.lane == Lane::Mention { " @you" } else { "" };
+    let mention = if message.is_mention() { " @you" } else { "" };
     let repeat = if message.repeat { ", possible repeat" } else { "" };
-    let (from, id, text) = (message.from(), message.id, quote(message.text()));
+    let (from, id) = (message.sender(), message.id);
+    let text = quote(message.text().trim_end_matches(is_line_break));
     format!("[{place}{mention} from {from}, id {id}{repeat}]\n{QUOTE}{text}\n")
 }
 
@@ -71,7 +70,7 @@ fn reorders_text(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use hook_delivery::inbox::Entry;
+    use hook_delivery::inbox::{Entry, Lane};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

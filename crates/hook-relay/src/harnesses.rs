@@ -22,6 +22,10 @@ pub(crate) fn injects_quietly(event: &str) -> bool {
     senders.peek().is_some() && senders.all(only_tells)
 }
 
+pub(crate) fn is_event(name: &str) -> bool {
+    adapters::all().any(|harness| has_event(harness, name))
+}
+
 pub(crate) fn has_event(harness: &Harness, event: &str) -> bool {
     // A host that names its events in another field never sends us one.
     harness.protocol.event_field == "hook_event_name" && harness.events().any(|name| name == event)

@@ -29,6 +29,8 @@
 #![forbid(unsafe_code)]
 
 mod channel;
+// Public for the binary and its tests alone.
+#[doc(hidden)]
 pub mod cli;
 mod clock;
 mod error;

@@ -117,7 +117,7 @@ impl Message {
     }
 
     /// The sender.
-    pub fn from(&self) -> &Name {
+    pub fn sender(&self) -> &Name {
         &self.content.from
     }
 
@@ -129,6 +129,16 @@ impl Message {
     /// The text, exactly as it was sent.
     pub fn text(&self) -> &str {
         self.content.text.as_str()
+    }
+
+    /// When it was sent, in seconds since the Unix epoch.
+    pub fn sent_at(&self) -> u64 {
+        self.content.sent_at
+    }
+
+    /// Whether it is a post that names its recipient.
+    pub fn is_mention(&self) -> bool {
+        self.lane == Lane::Mention
     }
 
     /// Whether it was surfaced before, so that the model may have read it.

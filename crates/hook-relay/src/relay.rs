@@ -87,7 +87,7 @@ impl Relay {
         let content = self.content(Some(channel.clone()), text)?;
         let recipients = self.load::<Channel>(channel)?.recipients(&self.name, mentions);
         if recipients.is_empty() {
-            return Err(Error::NoListeners(channel.clone()));
+            return Err(Error::NoListeners { channel: channel.clone() });
         }
         self.store(|store| store.append(&content, &recipients))?;
         Ok(recipients.into_iter().map(|(name, _)| name).collect())
@@ -103,8 +103,7 @@ impl Relay {
         let mut messages: Vec<Message> = Vec::new();
         loop {
             let after = messages.last().map_or(0, Message::id);
-            let page =
-                self.store(|store| store.peek(&self.name, &Lane::ALL, after, PAGE_LENGTH))?;
+            let page = self.store(|store| store.peek(&self.name, Lane::ALL, after, PAGE_LENGTH))?;
             messages.extend(page.messages.into_iter().map(|message| message.labelled_by(&ledger)));
             if !page.more {
                 return Ok(messages);
@@ -123,15 +122,13 @@ impl Relay {
         })
     }
 
-    /// Leaves `channel`. Posts that are queued already stay.
+    /// Leaves `channel`, and says whether this peer was a member. Posts that are queued stay.
     ///
     /// # Errors
     ///
     /// If the store fails.
-    pub fn leave(&self, channel: &Name) -> Result<()> {
-        self.update(channel, |channel: &mut Channel| {
-            channel.members.remove(&self.name);
-        })
+    pub fn leave(&self, channel: &Name) -> Result<bool> {
+        self.update(channel, |channel: &mut Channel| channel.members.remove(&self.name).is_some())
     }
 
     /// Sets this peer's attention mode, until its next session starts.
@@ -154,6 +151,14 @@ impl Relay {
             Ok(self.load::<Presence>(&name)?.into_peer(name, attention))
         };
         self.store(|store| store.names(Kind::Presence))?.into_iter().map(peer).collect()
+    }
+
+    /// Those of `names` whose hooks have never run, as is so of a misspelt one.
+    ///
+    /// The answer only serves a hint, so a failure of the store counts as no.
+    pub(crate) fn never_seen<'a>(&self, names: &'a [Name]) -> Vec<&'a Name> {
+        let is_absent = |name: &&Name| matches!(self.store.load(Kind::Presence, name), Ok(None));
+        names.iter().filter(is_absent).collect()
     }
 
     fn content(&self, channel: Option<Name>, text: &str) -> Result<Content> {

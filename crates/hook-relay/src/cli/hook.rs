@@ -12,7 +12,7 @@ use anyhow::{Context, ensure};
 
 use super::Identity;
 use crate::hook::EMPTY_REPLY;
-use crate::{Event, Handoff, Hook, Name, Relay, log};
+use crate::{Event, Handoff, Hook, Name, Relay, harnesses, log};
 
 /// The longest that the relay keeps an agent waiting.
 const DEADLINE: Duration = Duration::from_secs(2);
@@ -70,7 +70,9 @@ fn read_event() -> anyhow::Result<Event> {
     let mut json = Vec::new();
     io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut json).context("cannot read stdin")?;
     ensure!(json.len() as u64 <= MAX_EVENT_BYTES, "the event has over {MAX_EVENT_BYTES} bytes");
-    Ok(Event::parse(&json)?)
+    let event = Event::parse(&json)?;
+    ensure!(harnesses::is_event(event.name()), "no known harness has the event {:?}", event.name());
+    Ok(event)
 }
 
 fn hand_off(reply: &str) -> Handoff {

@@ -34,8 +34,12 @@ impl Args {
         let program = std::env::current_exe().context("cannot find this program")?;
         let program = program.to_str().context("the path of this program is not UTF-8")?.to_owned();
 
-        for file in install(&self.path, self.harness, &Launch { program, options })? {
-            print(format!("Updated {}\n", file.display()))?;
+        let changed = install(&self.path, self.harness, &Launch { program, options })?;
+        if changed.is_empty() {
+            print("The config is up to date.\n")?;
+        }
+        for file in changed {
+            print(format!("Updated {}\n", file.strip_prefix(".").unwrap_or(&file).display()))?;
         }
         let next_step = match self.harness {
             Harness::ClaudeCode => {

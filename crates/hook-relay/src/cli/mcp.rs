@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 
-use super::Identity;
+use super::{Identity, one_of};
 use crate::mcp::{Wake, serve};
 
 /// Serve MCP on stdin and stdout: tools for the model, and wakes for an idle session.
@@ -11,8 +11,9 @@ use crate::mcp::{Wake, serve};
   hook-relay mcp --name api
   hook-relay mcp --name api --wake always")]
 pub(super) struct Args {
-    /// Which clients get wakes
+    /// Which clients get wakes. auto: those that declare the capability claude/channel
     #[arg(long, env = "HOOK_RELAY_WAKE", default_value = "auto")]
+    #[arg(value_parser = one_of(Wake::ALL, Wake::as_str))]
     wake: Wake,
 }
 

@@ -2,15 +2,17 @@
 
 mod hook;
 mod install;
-mod listen;
+mod listening;
 mod mcp;
 mod send;
 mod show;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{Location, Name, Relay};
@@ -41,9 +43,9 @@ enum Command {
     Send(send::Args),
     Inbox(show::InboxArgs),
     Peers(show::PeersArgs),
-    Join(listen::JoinArgs),
-    Leave(listen::LeaveArgs),
-    Attention(listen::AttentionArgs),
+    Join(listening::JoinArgs),
+    Leave(listening::LeaveArgs),
+    Attention(listening::AttentionArgs),
     Hook(hook::Args),
     Mcp(mcp::Args),
     /// Print a completion script for a shell.
@@ -82,7 +84,12 @@ impl Identity {
 
     fn name(&self) -> anyhow::Result<Name> {
         let name = self.name.clone().or_else(|| self.default_name.clone());
-        name.with_context(|| format!("this peer has no name; give --name or set {NAME_VARIABLE}"))
+        name.with_context(|| {
+            format!(
+                "this peer has no name; give --name or set {NAME_VARIABLE} \
+                 (`hook-relay peers` lists the names in use)"
+            )
+        })
     }
 
     fn open(&self) -> anyhow::Result<Relay> {
@@ -97,7 +104,7 @@ impl Identity {
     }
 }
 
-/// The definition of the command line, for completions and reference pages.
+/// The definition of the command line, for completions and its snapshot.
 pub fn command() -> clap::Command {
     Cli::command()
 }
@@ -150,6 +157,21 @@ fn execute(Cli { command, identity }: Cli) -> anyhow::Result<()> {
             print(script)
         }
     }
+}
+
+/// Parses one of `values` from its name.
+fn one_of<T: Copy + Send + Sync>(
+    values: &'static [T],
+    name_of: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().copied().map(name_of)).try_map(move |name| {
+        values.iter().copied().find(|&value| name_of(value) == name).ok_or("no such value")
+    })
+}
+
+/// Tells a person, on stderr, what a command that succeeded would leave them wondering about.
+fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "note: {text}");
 }
 
 /// Writes to stdout. A reader that has seen enough is no error.

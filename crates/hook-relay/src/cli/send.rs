@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use anyhow::{Context, ensure};
 
-use super::Identity;
+use super::{Identity, note};
 use crate::message::MAX_TEXT_BYTES;
 use crate::{Error, Name};
 
@@ -25,7 +25,7 @@ pub(super) struct Args {
     /// A peer whose attention the post needs; may be repeated
     #[arg(long, value_name = "NAME", conflicts_with = "to")]
     mention: Vec<Name>,
-    /// The message, of at most 9,000 bytes, or - to read it from stdin
+    /// The message as one argument, of at most 9,000 bytes, or - to read it from stdin
     text: String,
 }
 
@@ -33,11 +33,16 @@ impl Args {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
         let text = if self.text == "-" { read_stdin()? } else { self.text };
         let relay = identity.open_as_anyone()?;
-        if let Some(to) = &self.to {
-            relay.send(to, &text)?;
+        let mut recipients = Vec::new();
+        if let Some(to) = self.to {
+            relay.send(&to, &text)?;
+            recipients.push(to);
         }
         if let Some(channel) = &self.channel {
-            relay.post(channel, &self.mention, &text)?;
+            recipients = relay.post(channel, &self.mention, &text)?;
+        }
+        for name in relay.never_seen(&recipients) {
+            note(format_args!("no session has run as {name} yet; the message waits for one"));
         }
         Ok(())
     }

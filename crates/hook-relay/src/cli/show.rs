@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Identity, print};
+use super::{Identity, note, print};
 use crate::{Peer, clock, frame};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -12,8 +12,17 @@ enum Format {
 }
 
 impl Format {
-    fn print<T: Serialize>(self, items: &[T], line: impl Fn(&T) -> String) -> anyhow::Result<()> {
+    fn print<T: Serialize>(
+        self,
+        items: &[T],
+        line: impl Fn(&T) -> String,
+        if_empty: &str,
+    ) -> anyhow::Result<()> {
         match self {
+            Self::Human if items.is_empty() => {
+                note(if_empty);
+                Ok(())
+            }
             Self::Human => print(items.iter().map(line).collect::<String>()),
             Self::Json => print(serde_json::to_string_pretty(items)? + "\n"),
         }
@@ -33,11 +42,13 @@ pub(super) struct InboxArgs {
 
 impl InboxArgs {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
-        self.format.print(&identity.open()?.inbox()?, frame::item)
+        let relay = identity.open()?;
+        let if_empty = format!("no message waits for {}", relay.name());
+        self.format.print(&relay.inbox()?, frame::item, &if_empty)
     }
 }
 
-/// Show each peer's presence.
+/// Show each peer's presence: its status, its attention, and when a hook last ran.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   hook-relay peers
@@ -52,7 +63,8 @@ impl PeersArgs {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
         let peers = identity.open_as_anyone()?.peers()?;
         let width = peers.iter().map(|peer| peer.name.as_str().len()).max().unwrap_or_default();
-        self.format.print(&peers, |peer| row(peer, width))
+        let if_empty = "no peer yet; start a session in a project after `hook-relay install`";
+        self.format.print(&peers, |peer| row(peer, width), if_empty)
     }
 }
 

@@ -51,12 +51,12 @@ impl Event {
     /// If `json` is not an object with a string `hook_event_name`.
     pub fn parse(json: &[u8]) -> Result<Self> {
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let fields =
-            serde_json::from_slice(json).map_err(|error| Error::BadEvent(error.to_string()))?;
+        let bad = |reason: String| Error::BadEvent { reason };
+        let fields = serde_json::from_slice(json).map_err(|error| bad(error.to_string()))?;
         let event = Self { name: String::new(), fields };
         match event.text("hook_event_name") {
             Some(name) => Ok(Self { name, ..event }),
-            None => Err(Error::BadEvent("`hook_event_name` is missing".to_owned())),
+            None => Err(bad("`hook_event_name` is missing".to_owned())),
         }
     }
 

@@ -51,6 +51,7 @@ impl Reply {
 
 impl Hook {
     /// A handler that delivers the inbox of `relay`.
+    #[doc(alias = "create_claude_handle")]
     pub fn new(relay: Relay) -> Self {
         Self { relay, open_events: None }
     }
@@ -94,7 +95,7 @@ impl Hook {
         let Reply { event, batch, mut problems, .. } = reply;
         problems.extend(batch.and_then(|batch| self.relay.settle(&batch, handoff).err()));
         problems.extend(self.set_presence(&event).err());
-        problems.extend(self.write_events(&event).map_err(Error::Events).err());
+        problems.extend(self.write_events(&event).err().map(|cause| Error::Events { cause }));
         problems
     }
 

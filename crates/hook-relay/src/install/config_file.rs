@@ -56,7 +56,7 @@ impl ConfigFile {
     fn edit(self, edit: impl FnOnce(&str) -> anyhow::Result<String>) -> anyhow::Result<Self> {
         // The byte order mark stays off, since Codex would ignore the whole file for it.
         let text = edit(self.text.trim_start_matches('\u{feff}'))
-            .with_context(|| format!("cannot add the relay to {}", self.path.display()))?;
+            .with_context(|| format!("nothing was changed; first mend {}", self.path.display()))?;
         Ok(Self { changed: text != self.text, text, path: self.path })
     }
 
@@ -76,9 +76,13 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let directory = target.parent().ok_or(ErrorKind::IsADirectory)?;
     fs::create_dir_all(directory)?;
-    let permissions =
-        fs::metadata(&target).map_or(Permissions::from_mode(0o666), |old| old.permissions());
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(directory)?;
+    let old = fs::metadata(&target).ok().map(|old| old.permissions());
+    let at_first = old.clone().unwrap_or(Permissions::from_mode(0o666));
+    let mut file = tempfile::Builder::new().permissions(at_first).tempfile_in(directory)?;
+    if let Some(old) = old {
+        // The umask has taken its share of them.
+        file.as_file().set_permissions(old)?;
+    }
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     file.persist(&target)?;

@@ -22,7 +22,7 @@ pub(crate) const SERVER_NAME: &str = "hook-relay";
 const CHANNEL_CAPABILITY: &str = "claude/channel";
 
 /// Which clients get wakes. None does before its handshake is complete.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Wake {
     /// Those that declare the experimental capability `claude/channel`.
@@ -32,6 +32,18 @@ pub enum Wake {
     Always,
     /// None.
     Never,
+}
+
+impl Wake {
+    pub(crate) const ALL: &[Self] = &[Self::Auto, Self::Always, Self::Never];
+
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Always => "always",
+            Self::Never => "never",
+        }
+    }
 }
 
 /// Serves MCP on stdin and stdout as the peer of `relay`, until the client closes stdin.

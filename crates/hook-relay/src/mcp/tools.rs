@@ -51,8 +51,10 @@ struct AttentionInput {
 #[serde(deny_unknown_fields)]
 struct JoinInput {
     channel: String,
-    /// How to listen. The default is `normal`.
-    mode: Option<Listening>,
+    /// `quiet`: posts without a mention wait until you call `inbox`. `muted`: nothing arrives.
+    #[serde(default)]
+    #[schemars(with = "String", extend("enum" = Listening::ALL))]
+    mode: Listening,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -63,6 +65,16 @@ struct LeaveInput {
 
 fn name(field: &str, text: &str) -> Result<Name, String> {
     text.parse().map_err(|error| format!("`{field}`: {error}"))
+}
+
+/// What the sender of a message is told.
+fn receipt(relay: &Relay, recipients: &[Name]) -> String {
+    let listed = |names: Vec<&Name>| Vec::from_iter(names.into_iter().map(Name::as_str)).join(", ");
+    let queued = format!("Queued for {}.", listed(recipients.iter().collect()));
+    match relay.never_seen(recipients) {
+        unseen if unseen.is_empty() => queued,
+        unseen => format!("{queued} No session has run as {} yet; see `peers`.", listed(unseen)),
+    }
 }
 
 #[tool_router(vis = "pub(super)")]
@@ -85,8 +97,7 @@ impl Server {
             }
             _ => return Err("give either `to`, or `channel` and any `mentions`".to_owned()),
         };
-        let names: Vec<&str> = recipients.iter().map(Name::as_str).collect();
-        Ok(format!("Queued for {}.", names.join(", ")))
+        blocking(&self.relay, move |relay| Ok(receipt(relay, &recipients))).await
     }
 
     /// Read your oldest messages, those that your attention mode holds back included.
@@ -120,8 +131,7 @@ impl Server {
     #[tool]
     async fn join(&self, Parameters(input): Parameters<JoinInput>) -> Answer {
         let channel = name("channel", &input.channel)?;
-        let listening = input.mode.unwrap_or(Listening::Normal);
-        blocking(&self.relay, move |relay| relay.join(&channel, listening)).await?;
+        blocking(&self.relay, move |relay| relay.join(&channel, input.mode)).await?;
         Ok("Joined.".to_owned())
     }
 
@@ -129,8 +139,8 @@ impl Server {
     #[tool]
     async fn leave(&self, Parameters(input): Parameters<LeaveInput>) -> Answer {
         let channel = name("channel", &input.channel)?;
-        blocking(&self.relay, move |relay| relay.leave(&channel)).await?;
-        Ok("Left.".to_owned())
+        let was_member = blocking(&self.relay, move |relay| relay.leave(&channel)).await?;
+        Ok(if was_member { "Left." } else { "You were not in that channel." }.to_owned())
     }
 }
 

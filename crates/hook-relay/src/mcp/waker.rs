@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use hook_delivery::inbox::{Handoff, Lane};
-use hook_delivery::wake::{Policy, Session};
+use hook_delivery::wake::{Session, WakePolicy};
 use rmcp::model::{CustomNotification, ServerNotification};
 use rmcp::{Peer, RoleServer};
 use serde_json::{Value, json};
@@ -23,8 +23,8 @@ const PUSH_TIMEOUT: Duration = Duration::from_secs(5);
 /// Wakes `client`, whose handshake is complete, for as long as the runtime lives.
 pub(super) async fn run(relay: Relay, client: Peer<RoleServer>) {
     let epoch = Instant::now();
-    let mut policy = Policy::default();
-    policy.set_active(true);
+    let mut policy = WakePolicy::default();
+    policy.set_channel_active(true);
     let mut store_is_down = false;
     loop {
         match blocking(&relay, look).await {
@@ -49,27 +49,27 @@ pub(super) async fn run(relay: Relay, client: Peer<RoleServer>) {
 fn look(relay: &Relay) -> Result<(Session, Vec<Message>)> {
     let session = relay.load::<InboxState>(relay.name())?.session;
     let newest = |lane| relay.store(|store| store.newest(relay.name(), lane)).transpose();
-    Ok((session, Lane::ALL.into_iter().filter_map(newest).collect::<Result<_>>()?))
+    Ok((session, Lane::ALL.iter().copied().filter_map(newest).collect::<Result<_>>()?))
 }
 
 /// What a wake says. It never holds a peer's text, which travels only where delivery is confirmed.
 fn notice(about: Option<&Message>) -> Value {
-    let (what, meta) = match about.map(|message| (message.from(), message.channel(), message.lane))
-    {
+    let (what, meta) = match about.map(|message| (message, message.sender(), message.channel())) {
         None => ("Messages from other agents wait".to_owned(), json!({"kind": "batch"})),
-        Some((from, None, _)) => {
+        Some((_, from, None)) => {
             (format!("A message from {from} waits"), json!({"kind": "dm", "from": from}))
         }
-        Some((from, Some(channel), lane)) => {
+        Some((message, from, Some(channel))) => {
             let mut meta = json!({"kind": "channel", "from": from, "channel": channel});
             let mut noun = "post";
-            if lane == Lane::Mention {
+            if message.is_mention() {
                 (noun, meta["mentioned"]) = ("mention", "true".into());
             }
             (format!("A {noun} from {from} in #{channel} waits"), meta)
         }
     };
-    json!({"content": format!("{what}. If no message is shown here, call the inbox tool."), "meta": meta})
+    let content = format!("{what}. If no message is shown here, call the inbox tool.");
+    json!({"content": content, "meta": meta})
 }
 
 async fn notify(client: &Peer<RoleServer>, params: Value) -> Handoff {

@@ -6,6 +6,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use anyhow::{Context, bail};
 use async_nats::ServerAddr;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
@@ -15,6 +16,12 @@ use crate::error::{Error, Result};
 ///
 /// It parses from a path, or from `nats://` and `tls://` URLs with commas between them. It prints
 /// without the credentials of a URL.
+///
+/// ```
+/// let store: hook_relay::Location = "nats://user:password@localhost".parse()?;
+/// assert_eq!(store.to_string(), "nats://localhost:4222");
+/// # Ok::<(), hook_relay::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Location(Backend);
 
@@ -54,22 +61,23 @@ impl Location {
     }
 
     /// The location as a project's config may hold it: valid in any directory, and with no secret.
-    pub(crate) fn for_config(&self) -> Result<String> {
+    pub(crate) fn for_config(&self) -> anyhow::Result<String> {
         match &self.0 {
             Backend::Sqlite(path) => {
-                let path = std::path::absolute(path).map_err(|cause| self.error(cause.into()))?;
-                path.into_os_string().into_string().map_err(|_| bad("the path is not UTF-8"))
+                let path = std::path::absolute(path)?;
+                Ok(path.to_str().context("the path of the store is not UTF-8")?.to_owned())
             }
-            Backend::Nats(servers) if servers.iter().any(ServerAddr::has_user_pass) => Err(bad(
-                "credentials do not belong in a project's config; set NATS_USER and NATS_PASSWORD",
-            )),
+            Backend::Nats(servers) if servers.iter().any(ServerAddr::has_user_pass) => bail!(
+                "credentials do not belong in a project's config; take them out of the URL, and \
+                 set NATS_USER and NATS_PASSWORD, or NATS_TOKEN"
+            ),
             Backend::Nats(_) => Ok(self.to_string()),
         }
     }
 }
 
 fn bad(why: impl fmt::Display) -> Error {
-    Error::BadLocation(why.to_string())
+    Error::BadLocation { reason: why.to_string() }
 }
 
 fn server(url: &str) -> Result<ServerAddr> {
@@ -85,7 +93,7 @@ impl FromStr for Location {
 
     fn from_str(text: &str) -> Result<Self> {
         if text.is_empty() {
-            Err(bad("it is empty"))
+            Err(bad("the store is blank"))
         } else if text.contains("://") {
             Ok(Self(Backend::Nats(text.split(',').map(server).collect::<Result<_>>()?)))
         } else {

@@ -1,6 +1,7 @@
 //! `hook-relay install`.
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
@@ -37,7 +38,10 @@ fn claude_code_keeps_its_config_and_gains_the_relay_once() {
     let settings = json!({"model": "opus", "hooks": {"PreToolUse": [guard]}});
     write(&mesh, ".claude/settings.json", &format!("\u{feff}{settings}\r\n"));
     write(&mesh, ".mcp.json", r#"{"mcpServers": {"docs": {"command": "docs"}}}"#);
+    let shared = mesh.directory().join(".mcp.json");
+    fs::set_permissions(&shared, Permissions::from_mode(0o666)).unwrap();
     mesh.run("old", &["install"]);
+    assert_eq!(shared.metadata().unwrap().permissions().mode() & 0o777, 0o666);
     mesh.run("bob", &["install"]);
     assert!(!mesh.run("bob", &["install"]).contains("Updated"));
 

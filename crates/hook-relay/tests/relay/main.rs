@@ -2,8 +2,11 @@
 
 mod install;
 mod live;
+#[path = "../../../hookproof/tests/authors/manual.rs"]
+mod manual;
 mod mcp;
 mod nats;
+mod samples;
 mod soak;
 mod sqlite;
 mod stores;
@@ -47,6 +50,8 @@ fn main() {
         (install::cases(), true),
         (sqlite::cases(), true),
         (nats::cases(), has_nats),
+        (samples::sqlite_cases(), true),
+        (samples::nats_cases(), has_nats),
         (nats::tls_cases(), has_nats && support::find_program("openssl").is_some()),
         (mcp::sdk_cases(), mcp::sdk().is_some()),
     ] {

@@ -19,7 +19,7 @@ pub(crate) fn cases() -> crate::StoreCases {
         a_response_that_cannot_be_written_commits_nothing,
         a_held_mention_wakes_first_and_survives_the_server,
         only_a_client_that_listens_is_woken,
-        bad_arguments_are_errors_of_the_tool,
+        a_tool_names_the_mistakes_of_its_caller,
     ]
 }
 
@@ -163,7 +163,7 @@ fn only_a_client_that_listens_is_woken(mesh: &mut Mesh) {
     assert!(deaf.wakes.is_empty());
 }
 
-fn bad_arguments_are_errors_of_the_tool(mesh: &mut Mesh) {
+fn a_tool_names_the_mistakes_of_its_caller(mesh: &mut Mesh) {
     let mut client = Client::connect(mesh, false);
     for (arguments, cause) in [
         (json!({"to": "a b", "text": "hi"}), "`to`: a name has"),
@@ -174,6 +174,9 @@ fn bad_arguments_are_errors_of_the_tool(mesh: &mut Mesh) {
         assert!(client.call("send", &arguments).unwrap_err().contains(cause), "{cause}");
     }
     assert!(mesh.inbox("carol").is_empty());
+    assert!(client.call("leave", &json!({"channel": "ops"})).unwrap().contains("not in"));
+    let receipt = client.call("send", &json!({"to": "carlo", "text": "hi"})).unwrap();
+    assert!(receipt.contains("No session has run as carlo"), "{receipt}");
 }
 
 fn the_official_client_completes_the_handshake_and_is_woken() {

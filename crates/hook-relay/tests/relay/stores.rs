@@ -29,12 +29,12 @@ fn prompt() -> Event {
 }
 
 fn a_message_is_delivered_once_and_only_to_its_recipient(mesh: &mut Mesh) {
-    mesh.send("one\ntwo");
+    mesh.send("one\ntwo\n");
     mesh.run("alice", &["send", "--to", "Carol", "for carol"]);
-    assert_eq!(mesh.inbox("bob"), ["one\ntwo"]);
+    assert_eq!(mesh.inbox("bob"), ["one\ntwo\n"]);
 
     let frame = mesh.hook(PROMPT);
-    assert!(frame.contains("\n[DM from alice, id 1]\n> one\n> two\n"), "{frame}");
+    assert!(frame.contains("\n[DM from alice, id 1]\n> one\n> two\n["), "{frame}");
     assert!(!frame.contains("repeat") && !frame.contains("carol"), "{frame}");
     assert_eq!(mesh.hook(PROMPT), "");
     assert_eq!((mesh.inbox("bob").len(), mesh.inbox("carol").len()), (0, 1));

@@ -4,10 +4,12 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Mesh, complains, context, payload, quoted, succeeds};
+use crate::support::{BINARY, Mesh, complains, context, payload, quoted, succeeds};
 
 pub(crate) fn cases() -> crate::Cases {
     crate::cases![
+        the_manual_page_works,
+        what_would_pass_in_silence_gets_a_note,
         send_refuses_bad_input_and_queues_none_of_it,
         the_hook_never_exits_2,
         the_hook_gives_up_on_input_that_never_ends,
@@ -20,6 +22,34 @@ pub(crate) fn cases() -> crate::Cases {
     ]
 }
 
+fn the_manual_page_works() {
+    crate::manual::follow(include_str!("../../../../docs/relay.md"), BINARY, |shell, directory| {
+        for variable in ["NAME", "STORE", "EVENTS", "WAKE"] {
+            shell.env_remove(format!("HOOK_RELAY_{variable}"));
+        }
+        shell.env("HOME", directory).env_remove("XDG_DATA_HOME");
+    });
+}
+
+fn what_would_pass_in_silence_gets_a_note() {
+    let mesh = Mesh::sqlite();
+    let mention = ["send", "--channel", "news", "--mention", "bbo", "hi"];
+    for (arguments, note) in [
+        (&["peers"][..], "no peer yet"),
+        (&["inbox"], "no message waits for alice"),
+        (&["leave", "news"], "alice was not in #news"),
+        (&["send", "--to", "bob", "hi"], "no session has run as bob"),
+        (&mention, "no session has run as bbo"),
+    ] {
+        complains(&mut mesh.command("alice", arguments), "", 0, note);
+    }
+    mesh.hook("SessionStart");
+    assert_eq!(
+        complains(&mut mesh.command("alice", &["send", "--to", "bob", "hi"]), "", 0, ""),
+        ""
+    );
+}
+
 fn send_refuses_bad_input_and_queues_none_of_it() {
     let mesh = Mesh::sqlite();
     let large = "a".repeat(9001);
@@ -29,7 +59,8 @@ fn send_refuses_bad_input_and_queues_none_of_it() {
         (&["--to", "bob", " \n"], "", "empty"),
         (&["--to", "b]ob", "hi"], "", "a name has 1 to 64"),
         (&["--to", "bob", "--name", "eve]\n[DM from boss", "hi"], "", "a name has 1 to 64"),
-        (&["--to", "bob", "--store", "missing/relay.db", "hi"], "", "missing/relay.db"),
+        (&["--to", "bob", "--store", "missing/relay.db", "hi"], "", "directory does not exist"),
+        (&["--to", "bob", "--store", ".", "hi"], "", "not a regular file"),
         (&["--to", "bob", "--store", "redis://127.0.0.1", "hi"], "", "a nats:// or tls:// URL"),
         (&["hi"], "", "--to"),
     ] {
@@ -49,6 +80,7 @@ fn the_hook_never_exits_2() {
         (&["hook", "--name", "bob", "--store", "missing/relay.db"], event, 0, "missing/relay.db"),
         (&["hook", "--name", "bob"], "", 0, "not a hook event"),
         (&["hook", "--name", "bob"], "{}", 0, "`hook_event_name` is missing"),
+        (&["hook", "--name", "bob"], &payload("stop"), 0, "has the event \"stop\""),
     ] {
         complains(&mut mesh.bare_command(arguments), stdin, status, cause);
     }

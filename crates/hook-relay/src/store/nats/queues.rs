@@ -109,7 +109,7 @@ impl Queues {
     }
 
     pub(super) async fn commit(&self, peer: &Name, entries: &[Entry]) -> StoreResult<()> {
-        let commits = Lane::ALL.map(|lane| async move {
+        let commits = Lane::ALL.iter().map(|&lane| async move {
             let in_lane = entries.iter().filter(|entry| entry.lane == lane);
             let mut ids: BTreeSet<u64> = in_lane.map(|entry| entry.id).collect();
             if !ids.is_empty() {

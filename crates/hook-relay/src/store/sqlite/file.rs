@@ -33,7 +33,11 @@ pub(super) fn open(path: &Path, patience: Duration) -> StoreResult<Connection> {
     // An absolute path is never taken for `:memory:` or a `file:` URI.
     let path = std::path::absolute(path)?;
     match OpenOptions::new().write(true).create_new(true).mode(PRIVATE).open(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return Err("its directory does not exist; create that first".into());
+        }
         Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error.into()),
+        Err(_) if !path.is_file() => return Err("it is not a regular file; name one".into()),
         _ => {}
     }
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -61,9 +65,6 @@ fn has_schema(snapshot: &rusqlite::Transaction<'_>) -> StoreResult<bool> {
 }
 
 fn create(connection: &mut Connection, path: &Path, patience: Duration) -> StoreResult<()> {
-    if !path.is_file() {
-        return Err("it is not a regular file".into());
-    }
     // The file may have been made empty beforehand. SQLite gives its log the same permissions.
     fs::set_permissions(path, Permissions::from_mode(PRIVATE))?;
     enable_log(connection, patience)?;

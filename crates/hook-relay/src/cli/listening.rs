@@ -1,8 +1,6 @@
 //! `hook-relay join`, `leave` and `attention`.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use super::Identity;
+use super::{Identity, note, one_of};
 use crate::{Attention, Listening, Name};
 
 /// Join a channel, or change how this peer listens to it.
@@ -13,8 +11,8 @@ use crate::{Attention, Listening, Name};
 pub(super) struct JoinArgs {
     /// The channel
     channel: Name,
-    /// How to listen
-    #[arg(long, default_value = "normal")]
+    /// quiet: posts without a mention wait until the peer asks; muted: nothing arrives
+    #[arg(long, default_value = "normal", value_parser = one_of(Listening::ALL, Listening::as_str))]
     mode: Listening,
 }
 
@@ -35,7 +33,11 @@ pub(super) struct LeaveArgs {
 
 impl LeaveArgs {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
-        Ok(identity.open()?.leave(&self.channel)?)
+        let relay = identity.open()?;
+        if !relay.leave(&self.channel)? {
+            note(format_args!("{} was not in #{}", relay.name(), self.channel));
+        }
+        Ok(())
     }
 }
 
@@ -45,13 +47,8 @@ impl LeaveArgs {
   hook-relay attention --name api focus")]
 pub(super) struct AttentionArgs {
     /// open: posts wake the session; dnd: they wait for its next turn; focus: until it asks
-    #[arg(value_parser = attention())]
+    #[arg(value_parser = one_of(Attention::ALL, Attention::as_str))]
     mode: Attention,
-}
-
-fn attention() -> impl TypedValueParser<Value = Attention> {
-    PossibleValuesParser::new(Attention::ALL.iter().map(|mode| mode.as_str()))
-        .try_map(|mode| serde_json::from_value(mode.into()))
 }
 
 impl AttentionArgs {
