@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 /// The caller's ends of a running command's three streams. See
 /// [`RunOptions::converse`](crate::RunOptions::converse).
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Conversation {
     /// Feeds the command. Drop it to send end of file.
     pub stdin: PipeWriter,

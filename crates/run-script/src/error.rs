@@ -15,6 +15,7 @@ pub enum Error {
 
     /// The project or the working directory is missing or is no directory.
     #[error("cannot use {} as a directory", path.display())]
+    #[non_exhaustive]
     Directory {
         /// The directory as it was given.
         path: PathBuf,
@@ -24,6 +25,7 @@ pub enum Error {
 
     /// The shell could not be started.
     #[error("cannot start {}", shell.display())]
+    #[non_exhaustive]
     Shell {
         /// The shell as it was given.
         shell: PathBuf,
@@ -37,6 +39,7 @@ pub enum Error {
 
     /// An entry could not be laid into the command's private view.
     #[error("cannot stage {}", path.display())]
+    #[non_exhaustive]
     Stage {
         /// The entry's path as the command would see it.
         path: PathBuf,
@@ -46,6 +49,7 @@ pub enum Error {
 
     /// The operating system refused something that running the command needs.
     #[error("cannot {action}")]
+    #[non_exhaustive]
     System {
         /// What was being done.
         action: &'static str,

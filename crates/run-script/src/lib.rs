@@ -18,6 +18,15 @@
 //! Confinement needs no helper program and no privilege; [`confinement_support`] tells which
 //! [`Rung`] this machine gives.
 //!
+//! ```no_run
+//! use run_script::{RunOptions, run_script};
+//!
+//! let result = run_script("echo hello > note.txt", &RunOptions::new().trusted(false))?;
+//! assert_eq!(result.written("note.txt"), Some(&b"hello\n"[..]));
+//! assert!(!std::path::Path::new("note.txt").exists());
+//! # Ok::<(), run_script::Error>(())
+//! ```
+//!
 //! Every function may be called from many threads at once.
 
 mod cancel;
@@ -25,25 +34,36 @@ mod confine;
 mod conversation;
 mod error;
 mod options;
+mod output;
 mod process;
 mod record;
 mod result;
 mod rung;
 mod spawner;
+mod support;
 
 pub use cancel::CancelToken;
 pub use confine::{confined_home, confined_temp, confinement_support, egress_routes};
 pub use conversation::Conversation;
 pub use error::Error;
 pub use options::{PipeWait, RunOptions, StreamKind};
+pub use output::Output;
 pub use record::{Change, EgressAttempt, Entry, Write};
-pub use result::{Exit, Leftovers, Limit, Output, ScriptResult};
-pub use rung::{Confinement, Protection, Record, Rung, Support, Unavailable};
+pub use result::{Exit, Leftovers, Limit, ScriptResult};
+pub use rung::{Confinement, Protection, Record, Rung};
 pub use spawner::{Spawner, SystemSpawner};
+pub use support::{Support, Unavailable};
 
 /// Runs `command` through a shell and waits for its result.
 ///
 /// Whatever the command does, including not being found by the shell, is a result and not an error.
+///
+/// ```
+/// use run_script::{Exit, RunOptions, run_script};
+///
+/// assert_eq!(run_script("no-such-program", &RunOptions::new())?.exit, Exit::Code(127));
+/// # Ok::<(), run_script::Error>(())
+/// ```
 ///
 /// # Errors
 ///

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::conversation::FarEnds;
-use crate::{CancelToken, Conversation, Entry, Error, Rung, Write};
+use crate::{CancelToken, Change, Conversation, Entry, Error, Rung, Write};
 
 const MIB: usize = 1 << 20;
 
@@ -285,7 +285,10 @@ impl RunOptions {
     /// Stages the writes of an earlier run, deletions included, so that this one continues from
     /// there. A write whose [`entry`](Write::entry) was not kept is left out.
     pub fn stage_writes<'a>(mut self, writes: impl IntoIterator<Item = &'a Write>) -> Self {
-        let known = writes.into_iter().filter(|write| write.is_repeatable());
+        // Deletions go first, or one could follow a link that has taken its directory's place.
+        let (deleted, others): (Vec<_>, Vec<_>) =
+            writes.into_iter().partition(|write| write.change == Change::Deleted);
+        let known = deleted.into_iter().chain(others.into_iter().filter(|it| it.entry.is_some()));
         self.staged.extend(known.map(|write| (write.path.clone(), write.entry.clone())));
         self
     }
@@ -372,10 +375,15 @@ impl RunOptions {
         }
     }
 
-    /// Refuses text that no process can be given.
+    /// Refuses text that no process can be given, and options that contradict each other.
     pub(crate) fn validate(&self, command: &str) -> Result<(), Error> {
         if command.contains('\0') {
             return Err(Error::Invalid("the command contains a NUL byte".into()));
+        }
+        if let (Some(_), Some(rung @ (Rung::Landlock | Rung::Seatbelt))) =
+            (&self.login_shell, self.rung)
+        {
+            return Err(Error::Invalid(format!("the {rung} rung cannot give a login shell")));
         }
         for (name, value) in self.get_envs() {
             let problem = if name.is_empty() || name.as_bytes().iter().any(|b| b"=\0".contains(b)) {

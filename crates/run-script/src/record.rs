@@ -11,6 +11,7 @@ use serde::{Serialize, Serializer};
 #[non_exhaustive]
 pub enum Entry {
     /// A regular file.
+    #[non_exhaustive]
     File {
         /// Its bytes.
         content: Vec<u8>,
@@ -26,12 +27,17 @@ pub enum Entry {
 impl Entry {
     /// A file with mode `0o644`.
     pub fn file(content: impl Into<Vec<u8>>) -> Self {
-        Self::File { content: content.into(), mode: 0o644 }
+        Self::file_with_mode(content, 0o644)
     }
 
     /// A file with mode `0o755`.
     pub fn executable(content: impl Into<Vec<u8>>) -> Self {
-        Self::File { content: content.into(), mode: 0o755 }
+        Self::file_with_mode(content, 0o755)
+    }
+
+    /// A file with these permission bits.
+    pub fn file_with_mode(content: impl Into<Vec<u8>>, mode: u32) -> Self {
+        Self::File { content: content.into(), mode }
     }
 
     /// A symbolic link.
@@ -56,7 +62,7 @@ pub struct Write {
 }
 
 impl Write {
-    /// A write without its content.
+    /// A write without its content, for a fake result.
     pub fn new(path: impl Into<PathBuf>, change: Change) -> Self {
         Self { path: path.into(), change, entry: None }
     }
@@ -68,13 +74,10 @@ impl Write {
             Some(Entry::Directory | Entry::Symlink(_)) | None => None,
         }
     }
-
-    pub(crate) fn is_repeatable(&self) -> bool {
-        self.entry.is_some() || self.change == Change::Deleted
-    }
 }
 
 /// What happened to a path. A rename is a deletion and a creation.
+// Closed: a path is there before, after, or both.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
@@ -109,7 +112,7 @@ pub struct EgressAttempt {
 }
 
 impl EgressAttempt {
-    /// An attempt that was refused.
+    /// An attempt that was refused, for a fake result.
     pub fn new(host: impl Into<String>, port: u16) -> Self {
         Self { host: host.into(), port, allowed: false }
     }

@@ -1,6 +1,5 @@
 //! What came of a run.
 
-use std::borrow::Cow;
 use std::fmt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
@@ -8,12 +7,12 @@ use std::process::ExitStatus;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
-use crate::{Confinement, EgressAttempt, Write};
+use crate::{Confinement, EgressAttempt, Output, Write};
 
 /// What came of a run. A record is `None` when it was not kept, and empty when nothing happened.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ScriptResult {
     /// How the command ended.
@@ -29,11 +28,9 @@ pub struct ScriptResult {
     /// The paths that it left changed, sorted. A directory is listed only if nothing in it is.
     pub writes: Option<Vec<Write>>,
     /// The paths that it tried to change and confinement kept it from, sorted.
-    #[serde(serialize_with = "lossy_paths")]
     pub refused_writes: Option<Vec<PathBuf>>,
     /// The paths that it was free to change and tried to, but left as they were, sorted. A file
     /// that it created and removed again is one.
-    #[serde(serialize_with = "lossy_paths")]
     pub transient_writes: Option<Vec<PathBuf>>,
     /// The destinations that it tried to reach, each once, in order of first attempt.
     pub egress: Option<Vec<EgressAttempt>>,
@@ -64,13 +61,13 @@ impl ScriptResult {
     /// Replaces the standard output.
     #[must_use]
     pub fn with_stdout(self, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { stdout: Output::new(bytes, 0), ..self }
+        Self { stdout: Output { kept: bytes.into(), dropped: 0 }, ..self }
     }
 
     /// Replaces the standard error.
     #[must_use]
     pub fn with_stderr(self, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { stderr: Output::new(bytes, 0), ..self }
+        Self { stderr: Output { kept: bytes.into(), dropped: 0 }, ..self }
     }
 
     /// The content that the command left in a file that it created or modified. The path is spelled
@@ -87,8 +84,10 @@ impl ScriptResult {
 }
 
 /// How a command ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+///
+/// The set is closed, so match it without a wildcard. A command that is killed at a [`Limit`] ends
+/// by a signal, and the limit is in [`ScriptResult::limits_reached`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Exit {
     /// It exited with this code.
     Code(i32),
@@ -130,55 +129,8 @@ impl fmt::Display for Exit {
     }
 }
 
-/// What a command printed on one stream, up to the cap.
-#[derive(Clone, Default, PartialEq, Eq, Serialize, JsonSchema)]
-pub struct Output {
-    /// What was kept, with invalid UTF-8 replaced.
-    #[serde(rename = "text", serialize_with = "lossy_text")]
-    #[schemars(with = "String")]
-    pub(crate) kept: Vec<u8>,
-    /// The number of bytes past the cap.
-    pub(crate) dropped: u64,
-}
-
-impl Output {
-    /// Output of which `kept` was kept and `dropped` further bytes were not.
-    pub fn new(kept: impl Into<Vec<u8>>, dropped: u64) -> Self {
-        Self { kept: kept.into(), dropped }
-    }
-
-    /// What was kept.
-    pub fn bytes(&self) -> &[u8] {
-        &self.kept
-    }
-
-    /// What was kept, with invalid UTF-8 replaced by U+FFFD.
-    pub fn text(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.kept)
-    }
-
-    /// The number of bytes past the cap.
-    pub fn dropped(&self) -> u64 {
-        self.dropped
-    }
-
-    /// Whether the command printed more than the cap.
-    pub fn is_truncated(&self) -> bool {
-        self.dropped > 0
-    }
-}
-
-impl fmt::Debug for Output {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Output")
-            .field("text", &self.text())
-            .field("dropped", &self.dropped)
-            .finish_non_exhaustive()
-    }
-}
-
 /// What a command's children were doing when the grace after its exit was over.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Leftovers {
     /// Some were still running.
@@ -198,17 +150,4 @@ pub enum Limit {
     Processes,
     /// It did more than is recorded, so the lists of writes or egress are incomplete.
     Record,
-}
-
-fn lossy_text<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&String::from_utf8_lossy(bytes))
-}
-
-#[expect(clippy::ref_option, reason = "serde passes a reference to the field")]
-fn lossy_paths<S: Serializer>(
-    paths: &Option<Vec<PathBuf>>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    let texts = paths.as_ref().map(|paths| paths.iter().map(|path| path.to_string_lossy()));
-    texts.map(Vec::from_iter).serialize(serializer)
 }

@@ -33,7 +33,7 @@ const INHERITED: &[&str] = &[
 ];
 
 /// The other places where programs expect to keep temporary files.
-pub(super) const OTHER_TEMP: [&str; 2] = ["/dev/shm", "/var/tmp"];
+const OTHER_TEMP: [&str; 2] = ["/dev/shm", "/var/tmp"];
 
 /// The home directory of a confined command: the path of the real one, which it finds empty but for
 /// toolchains.
@@ -103,6 +103,11 @@ impl View {
     /// The directories that the command seems to own.
     pub(super) fn private_roots(&self) -> [&Path; 3] {
         [&self.project, &self.home, &self.temp]
+    }
+
+    /// The directories in which it can write.
+    pub(super) fn writable_roots(&self) -> impl Iterator<Item = &Path> {
+        self.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new))
     }
 
     /// How a result spells `path`.

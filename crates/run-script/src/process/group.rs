@@ -32,7 +32,8 @@ pub(crate) fn run_in_group(
 #[derive(Debug)]
 struct Group {
     leader: Child,
-    id: Pid,
+    /// `None` once the group is empty, when its id may pass to a stranger.
+    id: Option<Pid>,
     exit: Option<Exit>,
     /// Readable once the leader has exited, where the system has such a thing.
     exit_notice: Option<OwnedFd>,
@@ -52,7 +53,7 @@ impl Group {
             .map_err(|source| Error::Shell { shell: command.get_program().into(), source })?;
         let id = Pid::from_raw(leader.id().cast_signed());
         Ok(Self {
-            id,
+            id: Some(id),
             exit: None,
             #[cfg(not(target_os = "linux"))]
             exit_notice: None,
@@ -78,9 +79,9 @@ impl Job for Group {
         self.exit = self.leader.try_wait()?.map(Exit::from_status);
         if self.exit.is_some() {
             self.exit_notice = None;
+            self.id = self.id.filter(|&id| killpg(id, None).is_ok());
         }
-        let children = self.exit.is_some() && killpg(self.id, None).is_ok();
-        Ok(Progress { exit: self.exit, children })
+        Ok(Progress { exit: self.exit, children: self.exit.is_some() && self.id.is_some() })
     }
 
     fn pause(&mut self, at_most: Duration) -> io::Result<()> {
@@ -93,9 +94,11 @@ impl Job for Group {
 
     fn kill(&mut self) -> io::Result<()> {
         #[cfg(target_os = "linux")]
-        self.mark.kill_bearers(self.exit.is_none().then_some(self.id));
-        // The group may be empty by now, and its leader may have left it.
-        let _ = killpg(self.id, Signal::SIGKILL);
+        self.mark.kill_bearers(self.id.filter(|_| self.exit.is_none()));
+        if let Some(id) = self.id {
+            // The group may be empty by now, and its leader may have left it.
+            let _ = killpg(id, Signal::SIGKILL);
+        }
         self.leader.kill()?;
         self.leader.wait().map(drop)
     }

@@ -24,6 +24,7 @@ pub(crate) struct Effects<'a> {
     found: BTreeMap<PathBuf, Found>,
     seen: BTreeSet<&'a Path>,
     content_left: u64,
+    max_writes: usize,
     incomplete: bool,
 }
 
@@ -48,7 +49,14 @@ struct Visit {
 impl<'a> Effects<'a> {
     pub(crate) fn new(baseline: &'a Baseline) -> Self {
         let (found, seen) = Default::default();
-        Self { baseline, found, seen, content_left: MAX_CONTENT, incomplete: false }
+        Self {
+            baseline,
+            found,
+            seen,
+            content_left: MAX_CONTENT,
+            max_writes: MAX_WRITES,
+            incomplete: false,
+        }
     }
 
     /// Compares the tree at `place`, which is all there is of the view's `path`, or, with `overlay`,
@@ -165,7 +173,7 @@ impl<'a> Effects<'a> {
     /// Lists a path of the real project, and all below it, as deleted.
     fn delete_real(&mut self, path: PathBuf) {
         let mut pending = vec![path];
-        while let Some(path) = pending.pop().filter(|_| self.found.len() <= MAX_WRITES) {
+        while let Some(path) = pending.pop() {
             let Ok(real) = path.symlink_metadata() else { continue };
             if self.baseline.masked.contains(&path) {
                 continue;
@@ -175,11 +183,18 @@ impl<'a> Effects<'a> {
                     .extend(fs::read_dir(&path).into_iter().flatten().flatten().map(|e| e.path()));
             }
             self.note(path, Change::Deleted, None, real.is_dir());
+            if self.incomplete && self.is_full() {
+                return;
+            }
         }
     }
 
+    fn is_full(&self) -> bool {
+        self.found.len() >= self.max_writes
+    }
+
     fn note(&mut self, path: PathBuf, change: Change, entry: Option<Entry>, is_dir: bool) {
-        if self.found.len() > MAX_WRITES {
+        if self.is_full() {
             self.incomplete = true;
         } else {
             self.found.insert(path, Found { change, entry, is_dir });
@@ -266,4 +281,23 @@ fn is_opaque(place: &Path) -> bool {
 #[cfg(not(target_os = "linux"))]
 fn is_opaque(_: &Path) -> bool {
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deletion_of_more_than_is_listed_marks_the_record_incomplete() {
+        let tree = tempfile::tempdir().unwrap();
+        for name in ["a", "b", "c"] {
+            fs::write(tree.path().join(name), "").unwrap();
+        }
+        let baseline = Baseline::default();
+        for (max_writes, incomplete) in [(2, true), (3, true), (4, false)] {
+            let mut effects = Effects { max_writes, ..Effects::new(&baseline) };
+            effects.delete_real(tree.path().into());
+            assert_eq!((effects.found.len(), effects.incomplete), (max_writes, incomplete));
+        }
+    }
 }

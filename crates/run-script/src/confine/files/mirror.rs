@@ -17,7 +17,6 @@ use super::translate::{Translator, translate_entry};
 use super::{Baseline, Ground};
 use crate::confine::Request;
 use crate::confine::readable::{Readable, needed_links};
-use crate::confine::view::OTHER_TEMP;
 use crate::error::During;
 use crate::{Entry, Error, ScriptResult};
 
@@ -68,7 +67,7 @@ impl<'a> Mirror<'a> {
     pub(crate) fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         let (view, root) = (self.request.view, &self.ground.0);
         let path = crate::confine::view::normalize(path);
-        let mut private = [&*view.home, &view.temp].into_iter().chain(OTHER_TEMP.map(Path::new));
+        let mut private = view.writable_roots();
         let leads_to_mirror =
             path.starts_with(root) || (root.starts_with(&path) && path != view.temp);
         let is_usable =
@@ -87,7 +86,7 @@ impl<'a> Mirror<'a> {
     pub(crate) fn populate(&self) -> Result<Baseline, Error> {
         let Request { view, options, .. } = self.request;
         let mut baseline = Baseline::default();
-        for root in view.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new)) {
+        for root in view.writable_roots() {
             lay(root, Entry::Directory, &self.ground, &mut baseline)
                 .during("lay out the mirror")?;
         }

@@ -6,3 +6,7 @@ mod launch;
 pub(super) mod namespaces;
 mod observe;
 mod run;
+
+/// The files in `/dev` that a command may use.
+const DEVICES: [&str; 6] =
+    ["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];

@@ -19,6 +19,7 @@ super::checks! {
     CONFINED staged_entries_are_seen_and_are_no_writes;
     CONFINED staging_never_follows_a_link_out;
     CONFINED one_runs_writes_carry_into_the_next;
+    CONFINED a_directory_that_became_a_link_carries_over;
     CONFINED callers_use_real_paths;
     CONFINED a_project_may_be_known_by_a_link;
     CONFINED edits_between_runs_are_seen;
@@ -203,6 +204,13 @@ fn one_runs_writes_carry_into_the_next(world: &World) {
     let second = succeed(r#"ls; [ "$(cat link)" = "$PWD" ]; echo again > gone"#, &options);
     assert_eq!(second.stdout.text(), "link\nlock\n");
     assert_eq!(writes(&second), ["created gone"]);
+}
+
+fn a_directory_that_became_a_link_carries_over(world: &World) {
+    world.put("old/file", "real");
+    let first = world.succeed("mv old new; ln -s new old");
+    let options = world.options().stage_writes(first.writes.iter().flatten());
+    assert_eq!(succeed("cat new/file old/file", &options).stdout.text(), "realreal");
 }
 
 fn callers_use_real_paths(world: &World) {

@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::thread;
 
-use run_script::{Error, Exit, StreamKind, run_script};
+use run_script::{Error, Exit, Rung, StreamKind, run_script};
 
 use super::world::{World, succeed};
 
@@ -107,7 +107,7 @@ fn a_flood_of_output_is_cut_and_counted(world: &World) {
 fn invalid_utf8_is_kept_and_replaced(world: &World) {
     let result = world.succeed(r"printf 'a\377b'");
     assert_eq!(result.stdout.bytes(), b"a\xFFb");
-    assert_eq!(serde_json::to_value(&result).unwrap()["stdout"]["text"], "a\u{FFFD}b");
+    assert_eq!(result.stdout.text(), "a\u{FFFD}b");
 }
 
 fn directory_shell_and_variables_are_as_asked(world: &World) {
@@ -130,6 +130,8 @@ fn what_cannot_start_is_an_error(world: &World) {
     assert!(matches!(error("true", world.options().shell("no-such-shell")), Error::Shell { .. }));
     assert!(matches!(error("echo \0", world.options()), Error::Invalid(_)));
     assert!(matches!(error("true", world.options().env("A=B", "")), Error::Invalid(_)));
+    let contradiction = world.options().login_shell("/bin/sh").rung(Rung::Landlock);
+    assert!(matches!(error("true", contradiction), Error::Invalid(_)));
     assert_eq!(world.litter(), 0);
 }
 

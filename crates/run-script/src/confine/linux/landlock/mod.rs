@@ -5,9 +5,10 @@
 //! metadata, and signals.
 
 mod files;
+mod filter;
 mod network;
 mod redirect;
-mod rules;
+mod ruleset;
 mod signals;
 
 use std::os::fd::{AsFd, BorrowedFd};
@@ -36,7 +37,7 @@ pub(crate) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
     let readable = Readable::find(view);
     let mirror = Mirror::create(request, &readable)?;
     let ruleset =
-        rules::ruleset(&mirror).map_err(|why| Failure::Rung(unavailable(Rung::Landlock, why)))?;
+        ruleset::build(&mirror).map_err(|why| Failure::Rung(unavailable(Rung::Landlock, why)))?;
 
     let translator = &mirror.translator;
     // Without this, a resolver would append the machine's search domains to the names we record.
@@ -52,7 +53,7 @@ pub(crate) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
         cwd: c_string(translator.inward_os(&view.cwd)),
         limit: (Resource::RLIMIT_FSIZE, options.disk_cap),
         forbidden: c"/".into(),
-        filter: &rules::FILTER,
+        filter: &filter::FILTER,
         program: Program::shell(
             &translator.inward_os(&options.shell),
             &translator.inward_os(command),

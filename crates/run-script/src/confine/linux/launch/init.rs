@@ -1,33 +1,31 @@
-//! The code of the child processes: init, which owns a run's process tree, and the command up to
-//! the moment when it executes the shell.
+//! Init, the child process that owns a run's process tree.
 //!
-//! All of it runs on the caller's memory, under the rules of [`vfork`](super::vfork): it does not
+//! It runs on the caller's memory, under the rules of [`vfork`](super::vfork): it does not
 //! allocate, free, lock or panic. Paths are C strings, with which `nix` and `rustix` do neither.
 
 #![expect(unsafe_code)]
 
-use std::ffi::{CStr, CString, c_char};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::io;
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::{io, ptr};
 
 use nix::errno::Errno;
 use nix::fcntl::{OFlag, open};
 use nix::libc;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sched::{CloneFlags, setns, unshare};
+use nix::sched::{CloneFlags, setns};
 use nix::sys::prctl;
-use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use nix::sys::signal::{SigSet, Signal, kill, killpg};
+use nix::sys::signal::Signal;
 use nix::sys::signalfd::{SfdFlags, SignalFd};
 use nix::sys::stat::Mode;
-use nix::unistd::{self, AccessFlags, getpgid, getpid};
+use nix::unistd::{self, getpid};
 use rustix::process::{Pid, WaitOptions, wait};
-use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
 use super::channel::{Order, Report};
-use super::plan::{Isolation, Plan, Stage, Stumble};
+use super::cleanup::{kill_descendants, sweep};
+use super::command::Command;
+use super::plan::{Isolation, Outcome, Plan, Stage, Stumble, cannot};
 use super::step::{MAX_OPENED, Step, errno};
 use super::vfork::{ANY_CHILD, Stack, reap, run_chain, vfork};
 
@@ -50,9 +48,7 @@ pub(super) fn run(
     notes: &Notes,
 ) -> io::Result<()> {
     let (mut init_stack, mut command_stack) = (Stack::new()?, Stack::new()?);
-    let argv = pointers(&plan.program.arguments);
-    let envp = pointers(&plan.program.environment);
-    let child = Child { plan, stdio, control, notes, argv: &argv, envp: &envp };
+    let child = Child { plan, stdio, control, notes, command: Command::new(plan) };
     let mut body =
         |lifeline| child.note(child.first(lifeline, &mut init_stack, &mut command_stack));
     // SAFETY: this module keeps the rules. `keep_only` spares the lifeline, and both nested children
@@ -60,23 +56,12 @@ pub(super) fn run(
     unsafe { run_chain(CloneFlags::empty(), &mut body) }
 }
 
-fn pointers(strings: &[CString]) -> Vec<*const c_char> {
-    strings.iter().map(|string| string.as_ptr()).chain([ptr::null()]).collect()
-}
-
 struct Child<'a> {
     plan: &'a Plan<'a>,
     stdio: [RawFd; 3],
     control: BorrowedFd<'a>,
     notes: &'a Notes,
-    argv: &'a [*const c_char],
-    envp: &'a [*const c_char],
-}
-
-type Outcome = Result<(), Stumble>;
-
-fn cannot(action: &'static str) -> impl Fn(Errno) -> Stumble {
-    move |errno| Stumble { at: Stage::Action(action), errno }
+    command: Command<'a>,
 }
 
 impl Child<'_> {
@@ -165,8 +150,8 @@ impl Child<'_> {
 
         // The table is shared until the command executes, so the listener it opens is ours too.
         let mut listener = [None];
-        let mut body = || self.note(self.command(&mut listener[0]));
-        // SAFETY: signals are still blocked, and `command` keeps the rules.
+        let mut body = || self.note(self.command.start(&mut listener[0]));
+        // SAFETY: signals are still blocked, and `start` keeps the rules.
         let command = unsafe { vfork(command_stack, CloneFlags::CLONE_FILES, &mut body) };
         let command = command.map_err(cannot("start the command"))?;
         if let Some(stumble) = self.notes.stumble.get() {
@@ -207,74 +192,6 @@ impl Child<'_> {
             }
         }
     }
-
-    /// Gives up every right, checks that it has, and executes the shell.
-    fn command(&self, listener: &mut Option<OwnedFd>) -> Outcome {
-        unistd::setsid().map_err(cannot("start a session"))?;
-        // A core limit of 1 also keeps the system's crash reporter out.
-        for (resource, limit) in [(Resource::RLIMIT_CORE, 1), self.plan.limit] {
-            let limit = getrlimit(resource).map_or(limit, |(_, hard)| hard.min(limit));
-            setrlimit(resource, limit, limit).map_err(cannot("limit resources"))?;
-        }
-        // With no new privileges, not even root gets its capabilities back by executing.
-        prctl::set_no_new_privs().map_err(cannot("give up new privileges"))?;
-        let none = CapabilitySet::empty();
-        set_capabilities(
-            None,
-            CapabilitySets { effective: none, permitted: none, inheritable: none },
-        )
-        .map_err(|error| cannot("give up capabilities")(errno(error)))?;
-        if let Isolation::Landlock { ruleset, .. } = &self.plan.isolation {
-            // SAFETY: the call takes plain integers.
-            let result =
-                unsafe { libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) };
-            Errno::result(result).map_err(cannot("apply the Landlock ruleset"))?;
-        }
-        unistd::chdir(&*self.plan.cwd).map_err(|errno| Stumble { at: Stage::Cwd, errno })?;
-
-        // The canary: each of these two succeeds for a process that is not confined. The first must
-        // come before the filter, whose held calls nobody can answer until we have executed.
-        let sees_outside = open(&*self.plan.forbidden, OFlag::O_CLOEXEC, Mode::empty()).is_ok();
-        *listener = Some(self.install_filter().map_err(cannot("install the seccomp filter"))?);
-        if sees_outside || unshare(CloneFlags::empty()).is_ok() {
-            return Err(cannot("contain the canary")(Errno::EPERM));
-        }
-        // Init has reset every handler, so a signal runs none of the caller's code.
-        SigSet::empty().thread_set_mask().map_err(cannot("unblock signals"))?;
-        Err(Stumble { at: Stage::Exec, errno: self.execute() })
-    }
-
-    fn install_filter(&self) -> nix::Result<OwnedFd> {
-        let filter = self.plan.filter;
-        let len = filter.len().try_into().map_err(|_| Errno::E2BIG)?;
-        let program = libc::sock_fprog { len, filter: filter.as_ptr().cast_mut() };
-        let install = |flags: libc::c_ulong| {
-            let (mode, flags) =
-                (libc::SECCOMP_SET_MODE_FILTER, flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
-            // SAFETY: the kernel only reads the program, which points to `len` instructions.
-            Errno::result(unsafe {
-                libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program)
-            })
-        };
-        // The flag, from Linux 5.19, keeps signals from interrupting a call that we are answering.
-        let fd = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
-        let fd = fd.try_into().map_err(|_| Errno::EBADF)?;
-        // SAFETY: the call returned a new descriptor, which nothing else owns.
-        Ok(unsafe { OwnedFd::from_raw_fd(fd) })
-    }
-
-    /// Returns only on failure, with the most telling error.
-    fn execute(&self) -> Errno {
-        let mut failure = Errno::ENOENT;
-        for path in &self.plan.program.candidates {
-            // SAFETY: both arrays end in null, and point to strings that the plan keeps alive.
-            unsafe { libc::execve(path.as_ptr(), self.argv.as_ptr(), self.envp.as_ptr()) };
-            if !matches!(Errno::last(), Errno::ENOENT | Errno::ENOTDIR) {
-                failure = Errno::last();
-            }
-        }
-        failure
-    }
 }
 
 fn close_range(first: RawFd, last: RawFd) -> nix::Result<()> {
@@ -291,39 +208,4 @@ fn reset_signals() {
         // SAFETY: the default action runs no code, and the table is this process's own copy.
         unsafe { libc::signal(signal, libc::SIG_DFL) };
     }
-}
-
-/// Kills our children until there are none, and with them the orphans that become our children.
-fn kill_descendants(children: BorrowedFd<'_>) {
-    let mut list = [0; 4096];
-    while wait(WaitOptions::NOHANG | ANY_CHILD).is_ok() {
-        let length = rustix::io::pread(children, &mut list, 0).unwrap_or(0);
-        let mut killed = false;
-        // Each id ends in a space, so one that the buffer has cut is left for the next round.
-        for word in list.get(..length).unwrap_or_default().split_inclusive(|&byte| byte == b' ') {
-            let id = word.strip_suffix(b" ").and_then(|id| str::from_utf8(id).ok()?.parse().ok());
-            let Some(child) = id.filter(|&id| id > 1).map(unistd::Pid::from_raw) else { continue };
-            // An unreaped child pins its id and that of its group, which is in the command's
-            // session or a newer one. A whole group dies at once, however fast it forks.
-            if let Some(group) = getpgid(Some(child)).ok().filter(|group| *group != getpid()) {
-                let _ = killpg(group, Signal::SIGKILL);
-            }
-            killed |= kill(child, Signal::SIGKILL).is_ok();
-        }
-        if killed {
-            let _ = wait(ANY_CHILD);
-        }
-        while let Ok(Some(_)) = wait(WaitOptions::NOHANG | ANY_CHILD) {}
-    }
-}
-
-/// Removes `litter` if it is still there, which means that the supervisor has died.
-fn sweep(litter: &CStr) {
-    if unistd::access(litter, AccessFlags::F_OK).is_err() {
-        return;
-    }
-    let script = c"command -p chmod -R u+rwX \"$0\"; command -p rm -rf \"$0\"";
-    let argv = [c"sh".as_ptr(), c"-c".as_ptr(), script.as_ptr(), litter.as_ptr(), ptr::null()];
-    // SAFETY: both arrays end in null, and point to strings that outlive the call.
-    unsafe { libc::execve(c"/bin/sh".as_ptr(), argv.as_ptr(), [ptr::null()].as_ptr()) };
 }

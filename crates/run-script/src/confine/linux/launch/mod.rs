@@ -1,6 +1,8 @@
 //! Starting a command under an init process, and the supervisor's hold on that process.
 
 mod channel;
+mod cleanup;
+mod command;
 mod init;
 mod plan;
 mod step;
@@ -8,8 +10,10 @@ mod vfork;
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
 use std::sync::atomic::Ordering;
-use std::{os::unix::process::ExitStatusExt, process::ExitStatus, thread};
+use std::thread;
 
 use nix::errno::Errno;
 use nix::sched::CloneFlags;

@@ -90,3 +90,9 @@ pub(crate) enum Stage {
     Cwd,
     Exec,
 }
+
+pub(super) type Outcome = Result<(), Stumble>;
+
+pub(super) fn cannot(action: &'static str) -> impl Fn(Errno) -> Stumble {
+    move |errno| Stumble { at: Stage::Action(action), errno }
+}

@@ -102,6 +102,10 @@ impl Step {
         Self::Either(Box::new([self, other]))
     }
 
+    pub(crate) fn optional(self) -> Self {
+        Self::Try(Box::new(self))
+    }
+
     /// Carries out `steps` without allocating. A failure gives the index of its step.
     pub(crate) fn take_all(steps: &[Self], opened: &mut Opened) -> Result<(), (usize, Errno)> {
         let mut slots = opened.iter_mut();

@@ -8,28 +8,26 @@ mod netlink;
 mod pool;
 mod relay;
 mod root;
+mod services;
+mod template;
 
 use std::net::TcpListener;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::path::{Path, PathBuf};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::path::Path;
 use std::sync::LazyLock;
 
-use nix::errno::Errno;
-use nix::libc::{self, sock_filter};
-use nix::poll::PollFlags;
+use nix::libc::sock_filter;
 use nix::sys::resource::Resource;
 use nix::sys::statvfs::statvfs;
 
 use self::cell::{Cell, RESOLVER};
-use self::relay::Relays;
 use self::root::{ORIGINAL, ProjectView, Root, SCRATCH, VIEW};
+use self::services::Services;
 use super::launch::{Halt, Init, Isolation, Plan, Program, Stage, c_string, launch};
-use super::observe::{
-    Address, Attempts, Call, Destination, Egress, Observations, Reply, common_rules,
-};
-use super::run::{Policy, Setup, run_command};
+use super::observe::{Attempts, Egress, Observations, common_rules};
+use super::run::{Setup, run_command};
 use crate::confine::files::{Baseline, Effects, Ground, copy_project, stage};
-use crate::confine::view::{OTHER_TEMP, View};
+use crate::confine::view::View;
 use crate::confine::{Failure, Request};
 use crate::error::During;
 use crate::process::Streams;
@@ -118,8 +116,7 @@ fn direct(
     }
 
     let mut seen = Observations { attempts: Attempts::new(VIEW), egress };
-    let mut services =
-        Services { cell, view, ground: &ground, entrances, relays: Relays::default() };
+    let mut services = Services::new(cell, view, &ground, entrances);
     let mut result = run_command(init, &mut services, &mut seen, streams, setup)?;
     drop(services);
 
@@ -147,79 +144,4 @@ fn record_writes(
         result.reach(Limit::Disk);
     }
     Ok(())
-}
-
-fn is_read_only(path: &Path, cell: &Cell, view: &View) -> bool {
-    let is_shown = |above: &Path| cell.readable.paths.contains(above);
-    !path.starts_with(&view.project)
-        && (path.ancestors().any(is_shown)
-            || view.exposed.iter().any(|shown| path.starts_with(shown)))
-}
-
-/// The resolver and the routes of one run.
-struct Services<'a> {
-    cell: &'a Cell,
-    view: &'a View,
-    ground: &'a Ground,
-    /// A listener for each route.
-    entrances: Vec<TcpListener>,
-    relays: Relays,
-}
-
-impl Services<'_> {
-    /// An overlay cuts a socket off from its server, but what takes no overlay is a plain bind.
-    fn leads_to_real_socket(&self, call: &Call<'_>) -> Option<bool> {
-        let Address::Path(path) = call.peer().ok()?? else { return None };
-        let path: PathBuf = call.absolute(libc::AT_FDCWD, &path, VIEW.as_ref()).ok()?;
-        let path = self.ground.resolve(&path, true).ok()?;
-        Some(path.starts_with(ORIGINAL) || is_read_only(&path, self.cell, self.view))
-    }
-}
-
-impl Policy for Services<'_> {
-    fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination> {
-        let Self { cell, view, ground, .. } = self;
-        let path = ground.resolve(path, follow_last).ok()?;
-        let mut private = view.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new));
-        let writable =
-            private.any(|root| path.starts_with(root)) && !is_read_only(&path, cell, view);
-        let real = path.strip_prefix(ORIGINAL).map(|inside| view.project.join(inside));
-        Some(Destination {
-            path: view.spell(real.as_ref().unwrap_or(&path)),
-            place: ground.locate(&path),
-            writable,
-        })
-    }
-
-    fn answer(&mut self, call: &Call<'_>, _: &mut Observations) -> Reply {
-        if call.number == libc::SYS_connect && self.leads_to_real_socket(call) == Some(true) {
-            return Reply::Return(Err(Errno::ECONNREFUSED));
-        }
-        Reply::Continue
-    }
-
-    fn sockets(&self) -> Vec<BorrowedFd<'_>> {
-        self.entrances.iter().map(AsFd::as_fd).chain([self.cell.resolver.as_fd()]).collect()
-    }
-
-    fn serve(&mut self, events: &[PollFlags], seen: &mut Observations) {
-        let Some((queries, arrivals)) = events.split_last() else { return };
-        for ((entrance, route), events) in
-            self.entrances.iter().zip(&seen.egress.routes).zip(arrivals)
-        {
-            if !events.is_empty()
-                && let Ok((client, _)) = entrance.accept()
-            {
-                self.relays.start(client, route.clone());
-            }
-        }
-        let mut packet = [0; 512];
-        if !queries.is_empty()
-            && let Ok((length, client)) = self.cell.resolver.recv_from(&mut packet)
-            && let Some(answer) = seen.egress.resolve(&packet[..length])
-        {
-            // A client that misses its answer asks again.
-            let _ = self.cell.resolver.send_to(&answer, client);
-        }
-    }
 }

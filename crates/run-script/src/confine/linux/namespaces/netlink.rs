@@ -32,7 +32,7 @@ pub(super) fn isolate() -> [Step; 4] {
         request(libc::RTM_NEWADDR, &address.concat()),
         route(INET),
         // The kernel may have no IPv6.
-        Step::Try(Box::new(route(INET6))),
+        route(INET6).optional(),
     ]
 }
 

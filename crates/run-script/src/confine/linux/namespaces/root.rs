@@ -8,13 +8,14 @@ use nix::mount::MsFlags;
 use nix::unistd::{getegid, geteuid};
 use rustix::net::SocketType;
 
-use super::cell::{Cell, EMPTY, PROJECT, Part, RESOLVER};
+use super::cell::{Cell, RESOLVER};
+use super::template::{EMPTY, PROJECT, Part};
 use crate::confine::Request;
 use crate::confine::files::{Baseline, Ground};
 use crate::confine::linux::launch::{MAX_OPENED, Step, c_string};
 use crate::confine::linux::observe::Route;
 use crate::confine::readable::needed_links;
-use crate::confine::view::{OTHER_TEMP, View};
+use crate::confine::view::View;
 use crate::{Entry, Error};
 
 /// Where the run's tmpfs is mounted, outside the command's root.
@@ -135,7 +136,7 @@ impl Root {
         let files: Vec<&Path> =
             mounts.iter().filter(|(_, mount)| is_file(mount)).map(|(at, _)| *at).collect();
         let links = needed_links(view, &cell.readable);
-        let private = view.private_roots().into_iter().chain(OTHER_TEMP.map(Path::new));
+        let private = view.writable_roots();
         let all = private.chain(mounts.keys().copied()).chain(links.keys().copied());
         for path in all.flat_map(Path::ancestors).collect::<BTreeSet<_>>() {
             let at = base.locate(path);

@@ -2,19 +2,20 @@
 
 #![expect(unsafe_code)]
 
-use std::ffi::OsStr;
+use std::ffi::{CStr, OsStr};
 use std::io::{self, IoSliceMut};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::{fs, mem};
+use std::{fs, mem, ptr};
 
 use nix::errno::Errno;
 use nix::libc::{self, c_long};
 use nix::sys::uio::{RemoteIoVec, process_vm_readv};
 use nix::unistd::Pid;
+
+use super::Address;
 
 /// The smallest page size, and the longest path.
 const PAGE: usize = 4096;
@@ -52,6 +53,23 @@ impl Listener {
             Err(errno) => Err(errno.into()),
         }
     }
+
+    /// Makes a request, again if a signal interrupts it.
+    ///
+    /// # Safety
+    ///
+    /// The request reads a `T`, and writes nothing.
+    unsafe fn tell<T>(&self, request: libc::Ioctl, argument: &T) -> nix::Result<i32> {
+        loop {
+            // SAFETY: the descriptor is open, and the caller vouches for the argument.
+            let result =
+                unsafe { libc::ioctl(self.0.as_raw_fd(), request, ptr::from_ref(argument)) };
+            match Errno::result(result) {
+                Err(Errno::EINTR) => {}
+                result => return result,
+            }
+        }
+    }
 }
 
 impl AsFd for Listener {
@@ -67,14 +85,6 @@ pub(crate) enum Reply {
     Continue,
     /// It returns this without being carried out.
     Return(nix::Result<i32>),
-}
-
-/// A socket address that a call names.
-#[derive(Debug)]
-pub(crate) enum Address {
-    Inet(SocketAddr),
-    /// A Unix socket in the file system.
-    Path(PathBuf),
 }
 
 #[derive(Debug)]
@@ -105,23 +115,23 @@ impl Call<'_> {
         let next_page = RemoteIoVec { base: base.wrapping_add(len), len: bytes.len() - len };
         let parts = [RemoteIoVec { base, len }, next_page];
         let read = process_vm_readv(self.thread, &mut [IoSliceMut::new(&mut bytes)], &parts)?;
+        self.confirm_held()?;
         bytes.truncate(read);
         Ok(bytes)
+    }
+
+    /// While the call is held, its thread's id has not passed to a stranger. So this must follow
+    /// each use of the id to reach memory.
+    fn confirm_held(&self) -> nix::Result<()> {
+        // SAFETY: the request reads a `u64`.
+        unsafe { self.listener.tell(libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &self.id) }.map(drop)
     }
 
     /// Fills the buffer that an argument points to.
     pub(crate) fn write(&self, index: u8, bytes: &[u8]) -> nix::Result<()> {
         let memory = fs::File::options().write(true).open(format!("/proc/{}/mem", self.thread));
         let memory = memory.map_err(|_| Errno::EACCES)?;
-        // If the call is still held, the id that we have just used has not passed to a stranger.
-        // SAFETY: the request reads one integer of this type.
-        Errno::result(unsafe {
-            libc::ioctl(
-                self.listener.0.as_raw_fd(),
-                libc::SECCOMP_IOCTL_NOTIF_ID_VALID,
-                &raw const self.id,
-            )
-        })?;
+        self.confirm_held()?;
         memory.write_all_at(bytes, self.arguments[usize::from(index)]).map_err(|_| Errno::EFAULT)
     }
 
@@ -136,7 +146,11 @@ impl Call<'_> {
     pub(crate) fn path(&self, index: u8) -> nix::Result<PathBuf> {
         match self.pointer(index) {
             0 => Ok(PathBuf::new()),
-            base => self.read(base, PAGE).map(|bytes| path_before_nul(&bytes)),
+            base => {
+                let bytes = self.read(base, PAGE)?;
+                let path = CStr::from_bytes_until_nul(&bytes).map_err(|_| Errno::ENAMETOOLONG)?;
+                Ok(OsStr::from_bytes(path.to_bytes()).into())
+            }
         }
     }
 
@@ -144,7 +158,7 @@ impl Call<'_> {
         if base == 0 {
             return Ok(None);
         }
-        Ok(parse_address(&self.read(base, length.min(size_of::<libc::sockaddr_storage>()))?))
+        Ok(Address::parse(&self.read(base, length.min(size_of::<libc::sockaddr_storage>()))?))
     }
 
     /// The address of a `bind` or `connect`.
@@ -191,17 +205,8 @@ impl Call<'_> {
             newfd: replacing.unwrap_or(0).cast_unsigned(),
             newfd_flags: if close_on_exec { libc::O_CLOEXEC.cast_unsigned() } else { 0 },
         };
-        let listener = self.listener.0.as_raw_fd();
-        loop {
-            // SAFETY: the request reads a structure of this type.
-            let result = unsafe {
-                libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_ADDFD, &raw const request)
-            };
-            match Errno::result(result) {
-                Err(Errno::EINTR) => {}
-                result => return result,
-            }
-        }
+        // SAFETY: the request reads a structure of this type.
+        unsafe { self.listener.tell(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &request) }
     }
 
     pub(crate) fn reply(&self, reply: Reply) {
@@ -212,33 +217,8 @@ impl Call<'_> {
             Reply::Return(Err(errno)) => (0, -(errno as i32), 0),
         };
         let response = libc::seccomp_notif_resp { id: self.id, val, error, flags };
-        let listener = self.listener.0.as_raw_fd();
-        // Any failure but an interruption means that the caller is gone.
+        // A failure means that the caller is gone.
         // SAFETY: the request reads a structure of this type.
-        while unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const response) }
-            < 0
-            && Errno::last() == Errno::EINTR
-        {}
-    }
-}
-
-fn path_before_nul(bytes: &[u8]) -> PathBuf {
-    OsStr::from_bytes(bytes.split(|&byte| byte == 0).next().unwrap_or_default()).into()
-}
-
-fn parse_address(bytes: &[u8]) -> Option<Address> {
-    let (family, rest) = bytes.split_first_chunk()?;
-    let port = || rest.first_chunk().copied().map(u16::from_be_bytes);
-    match u16::from_ne_bytes(*family).into() {
-        libc::AF_INET => {
-            let ip = Ipv4Addr::from(*rest.get(2..)?.first_chunk::<4>()?);
-            Some(Address::Inet((ip, port()?).into()))
-        }
-        libc::AF_INET6 => {
-            let ip = Ipv6Addr::from(*rest.get(6..)?.first_chunk::<16>()?);
-            Some(Address::Inet((ip.to_canonical(), port()?).into()))
-        }
-        libc::AF_UNIX if *rest.first()? != 0 => Some(Address::Path(path_before_nul(rest))),
-        _ => None,
+        let _ = unsafe { self.listener.tell(libc::SECCOMP_IOCTL_NOTIF_SEND, &response) };
     }
 }

@@ -4,15 +4,13 @@
 //! follows back into a host and a port.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpStream, ToSocketAddrs};
-use std::time::Duration;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use nix::errno::Errno;
 use nix::libc;
 
 use super::dns::Query;
-use super::{Address, Call};
+use super::{Address, Call, Route};
 use crate::{EgressAttempt, Limit, ScriptResult};
 
 /// The names, and the attempts, that one run's record keeps.
@@ -23,14 +21,6 @@ const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 1, 0);
 
 /// The lowest port that the kernel picks by itself.
 const EPHEMERAL: u16 = 32768;
-
-/// A destination on the allow-list.
-#[derive(Debug, Clone)]
-pub(crate) struct Route {
-    pub(crate) host: String,
-    /// Where the command connects to take it.
-    pub(crate) entrance: SocketAddr,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Egress {
@@ -53,13 +43,14 @@ impl Egress {
     pub(crate) fn new(allowed: &[(String, u16)], resolvers: Vec<IpAddr>) -> Self {
         let mut egress = Self { resolvers, ..Self::default() };
         for (host, port) in allowed {
-            let literal = host.trim_matches(['[', ']']).parse().ok();
+            let host = host.trim_matches(['[', ']']);
+            let literal = host.parse().ok();
             let local = (host == "localhost").then_some(Ipv4Addr::LOCALHOST.into());
             let ip = literal.or(local).or_else(|| egress.index_of(host).map(|i| address(i).into()));
             let entrance = ip.map(|ip: IpAddr| SocketAddr::new(ip, *port));
             if let Some(entrance) = entrance.filter(|&entrance| egress.route_at(entrance).is_none())
             {
-                egress.routes.push(Route { host: host.trim_matches(['[', ']']).into(), entrance });
+                egress.routes.push(Route { host: host.into(), entrance });
             }
         }
         egress
@@ -183,18 +174,4 @@ impl Egress {
 
 fn address(index: u32) -> Ipv4Addr {
     Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + index)
-}
-
-impl Route {
-    /// How long the real destination gets to accept.
-    const PATIENCE: Duration = Duration::from_secs(10);
-
-    /// Connects to the real destination, from outside confinement.
-    pub(crate) fn connect(&self) -> io::Result<TcpStream> {
-        let mut outcome = Err(io::ErrorKind::HostUnreachable.into());
-        for address in (self.host.as_str(), self.entrance.port()).to_socket_addrs()? {
-            outcome = outcome.or_else(|_| TcpStream::connect_timeout(&address, Self::PATIENCE));
-        }
-        outcome
-    }
 }

@@ -5,18 +5,24 @@
 //! have read them. So what is read here goes into the record, and no call is let through on the
 //! strength of it.
 
+mod address;
 mod attempts;
 mod bpf;
 mod call;
 mod dns;
 mod egress;
+mod file_calls;
+mod route;
 mod rules;
 
+pub(super) use self::address::Address;
 use self::attempts::Locate;
-pub(super) use self::attempts::{Attempts, Destination, FileCall, RENAMEAT, WRITING};
+pub(super) use self::attempts::{Attempts, Destination};
 pub(super) use self::bpf::{Action, Rules, Test};
-pub(super) use self::call::{Address, Call, Listener, Reply};
-pub(super) use self::egress::{Egress, Route};
+pub(super) use self::call::{Call, Listener, Reply};
+pub(super) use self::egress::Egress;
+pub(super) use self::file_calls::{FileCall, RENAMEAT, WRITING};
+pub(super) use self::route::Route;
 pub(super) use self::rules::common_rules;
 use crate::ScriptResult;
 

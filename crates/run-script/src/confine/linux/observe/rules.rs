@@ -3,7 +3,7 @@
 use nix::errno::Errno;
 use nix::libc::{self, c_long};
 
-use super::attempts::{FILE_CALLS, WRITING};
+use super::file_calls::{FILE_CALLS, WRITING};
 use super::{Action, Rules, Test};
 
 /// Calls that act unseen by the filter, hide their flags from it, or reach into the kernel or other

@@ -1,0 +1,101 @@
+//! What a run is served while it lasts: its resolver, its routes, and answers to its calls.
+
+use std::net::TcpListener;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::path::{Path, PathBuf};
+
+use nix::errno::Errno;
+use nix::libc;
+use nix::poll::PollFlags;
+
+use super::cell::Cell;
+use super::relay::Relays;
+use super::root::{ORIGINAL, VIEW};
+use crate::confine::files::Ground;
+use crate::confine::linux::observe::{Address, Call, Destination, Observations, Reply};
+use crate::confine::linux::run::Policy;
+use crate::confine::view::View;
+
+fn is_read_only(path: &Path, cell: &Cell, view: &View) -> bool {
+    let is_shown = |above: &Path| cell.readable.paths.contains(above);
+    !path.starts_with(&view.project)
+        && (path.ancestors().any(is_shown)
+            || view.exposed.iter().any(|shown| path.starts_with(shown)))
+}
+
+/// The resolver and the routes of one run.
+pub(super) struct Services<'a> {
+    cell: &'a Cell,
+    view: &'a View,
+    ground: &'a Ground,
+    /// A listener for each route.
+    entrances: Vec<TcpListener>,
+    relays: Relays,
+}
+
+impl<'a> Services<'a> {
+    pub(super) fn new(
+        cell: &'a Cell,
+        view: &'a View,
+        ground: &'a Ground,
+        entrances: Vec<TcpListener>,
+    ) -> Self {
+        Self { cell, view, ground, entrances, relays: Relays::default() }
+    }
+
+    /// An overlay cuts a socket off from its server, but what takes no overlay is a plain bind.
+    fn leads_to_real_socket(&self, call: &Call<'_>) -> Option<bool> {
+        let Address::Path(path) = call.peer().ok()?? else { return None };
+        let path: PathBuf = call.absolute(libc::AT_FDCWD, &path, VIEW.as_ref()).ok()?;
+        let path = self.ground.resolve(&path, true).ok()?;
+        Some(path.starts_with(ORIGINAL) || is_read_only(&path, self.cell, self.view))
+    }
+}
+
+impl Policy for Services<'_> {
+    fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination> {
+        let Self { cell, view, ground, .. } = self;
+        let path = ground.resolve(path, follow_last).ok()?;
+        let mut private = view.writable_roots();
+        let writable =
+            private.any(|root| path.starts_with(root)) && !is_read_only(&path, cell, view);
+        let real = path.strip_prefix(ORIGINAL).map(|inside| view.project.join(inside));
+        Some(Destination {
+            path: view.spell(real.as_ref().unwrap_or(&path)),
+            place: ground.locate(&path),
+            writable,
+        })
+    }
+
+    fn answer(&mut self, call: &Call<'_>, _: &mut Observations) -> Reply {
+        if call.number == libc::SYS_connect && self.leads_to_real_socket(call) == Some(true) {
+            return Reply::Return(Err(Errno::ECONNREFUSED));
+        }
+        Reply::Continue
+    }
+
+    fn sockets(&self) -> Vec<BorrowedFd<'_>> {
+        self.entrances.iter().map(AsFd::as_fd).chain([self.cell.resolver.as_fd()]).collect()
+    }
+
+    fn serve(&mut self, events: &[PollFlags], seen: &mut Observations) {
+        let Some((queries, arrivals)) = events.split_last() else { return };
+        for ((entrance, route), events) in
+            self.entrances.iter().zip(&seen.egress.routes).zip(arrivals)
+        {
+            if !events.is_empty()
+                && let Ok((client, _)) = entrance.accept()
+            {
+                self.relays.start(client, route.clone());
+            }
+        }
+        let mut packet = [0; 512];
+        if !queries.is_empty()
+            && let Ok((length, client)) = self.cell.resolver.recv_from(&mut packet)
+            && let Some(answer) = seen.egress.resolve(&packet[..length])
+        {
+            // A client that misses its answer asks again.
+            let _ = self.cell.resolver.send_to(&answer, client);
+        }
+    }
+}
