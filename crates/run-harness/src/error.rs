@@ -4,16 +4,25 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use run_script::Exit;
+
+use crate::Harness;
+
 /// Why a harness could not be run, or could not be made to do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// There is no driver for a harness of this name.
-    #[error("cannot drive a harness named `{0}`; the known ones are {known}", known = crate::Harness::names().collect::<Vec<_>>().join(", "))]
-    UnknownHarness(String),
+    #[error("cannot drive a harness named `{name}`; the known ones are {}", known_names())]
+    #[non_exhaustive]
+    UnknownHarness {
+        /// The name that was asked for.
+        name: String,
+    },
 
     /// The harness's binary is missing.
     #[error("cannot find the {harness} binary `{}`: install it, or name it in {variable}", program.display())]
+    #[non_exhaustive]
     NotFound {
         /// The harness's name.
         harness: &'static str,
@@ -24,20 +33,22 @@ pub enum Error {
     },
 
     /// The session's directories, servers or pipes could not be set up.
-    #[error("cannot {doing}")]
+    #[error("cannot {action}")]
+    #[non_exhaustive]
     Io {
         /// What was being done.
-        doing: String,
+        action: String,
         /// The cause.
         source: io::Error,
     },
 
-    /// The harness could not be confined, so it was not started.
+    /// The harness could not be confined with the project and the staged files, so it did not start.
     #[error(transparent)]
     Confinement(#[from] run_script::Error),
 
     /// The harness did not do its part. Its processes are gone.
-    #[error("the harness {failure}{}", quote(stderr))]
+    #[error("the harness {failure}{}", indented(stderr))]
+    #[non_exhaustive]
     Harness {
         /// What went wrong.
         failure: Failure,
@@ -46,15 +57,24 @@ pub enum Error {
     },
 
     /// The harness asked the model for more replies than the script has.
-    #[error("the harness asked for more replies to the prompt {0:?} than the script has")]
-    PastScript(String),
+    #[error("the harness asked for more replies to the prompt {prompt:?} than the script has")]
+    #[non_exhaustive]
+    PastScript {
+        /// The prompt whose replies ran out.
+        prompt: String,
+    },
 
     /// The script calls a tool that the harness does not have.
-    #[error("the harness has no tool named `{0}`")]
-    UnknownTool(String),
+    #[error("the harness has no tool named `{tool}`")]
+    #[non_exhaustive]
+    UnknownTool {
+        /// The tool's name.
+        tool: String,
+    },
 
     /// The harness cannot be made to fire this event. That says nothing about the hooks.
     #[error("cannot trigger {event}: {why}")]
+    #[non_exhaustive]
     CannotTrigger {
         /// The event's name.
         event: String,
@@ -86,13 +106,28 @@ pub enum Failure {
 }
 
 impl Error {
-    pub(crate) fn io(doing: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
-        |source| Self::Io { doing: doing.into(), source }
+    pub(crate) fn io(action: impl Into<String>) -> impl FnOnce(io::Error) -> Self {
+        |source| Self::Io { action: action.into(), source }
     }
 }
 
+impl Failure {
+    /// What it means that a run with this `timeout` came to `exit` before its work was done.
+    pub(crate) fn of(exit: Exit, timeout: Duration) -> Self {
+        match exit {
+            Exit::Code(code) => Self::Crashed(code),
+            Exit::Signal(signal) => Self::Crashed(128 + signal),
+            Exit::TimedOut | Exit::Cancelled => Self::Hung(timeout),
+        }
+    }
+}
+
+fn known_names() -> String {
+    Harness::names().collect::<Vec<_>>().join(", ")
+}
+
 /// Indents a program's output below a message, with its control characters made harmless.
-fn quote(stderr: &str) -> String {
+fn indented(stderr: &str) -> String {
     let stderr = stderr.trim();
     if stderr.is_empty() {
         return "; its stderr is empty".to_owned();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use run_script::{Exit, run_script};
+use run_script::run_script;
 use serde_json::{Value, json};
 
 use crate::console::quote;
@@ -96,21 +96,27 @@ impl Harness {
         let (setup, _scratch) = Setup::new().timeout(VERSION_TIMEOUT).resolve()?;
         let options = stage::confined(&self.program, &setup);
         let result = run_script(&format!("{} --version", quote(&self.program)), &options)?;
-        let failure = match result.exit {
-            Exit::Code(0) => {
-                let text = result.stdout.text();
-                let mut words = text.split_whitespace();
-                let number = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-                return Ok(number.unwrap_or(text.trim()).to_owned());
-            }
-            Exit::Code(code) => Failure::Crashed(code),
-            Exit::Signal(signal) => Failure::Crashed(128 + signal),
-            Exit::TimedOut | Exit::Cancelled => Failure::Hung(VERSION_TIMEOUT),
-        };
-        Err(Error::Harness { failure, stderr: result.stderr.text().into_owned() })
+        if !result.exit.is_success() {
+            let failure = Failure::of(result.exit, VERSION_TIMEOUT);
+            return Err(Error::Harness { failure, stderr: result.stderr.text().into_owned() });
+        }
+        let text = result.stdout.text();
+        let mut words = text.split_whitespace();
+        let number = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+        Ok(number.unwrap_or(text.trim()).to_owned())
     }
 
     /// Plays a script and returns all that was seen.
+    ///
+    /// ```no_run
+    /// use run_harness::{Harness, Script, Setup};
+    /// use serde_json::json;
+    ///
+    /// let script = Script::prompt("Run the tests").call("Bash", json!({"command": "cargo test"}));
+    /// let transcript = Harness::locate("codex")?.run(&Setup::new().project("."), &script)?;
+    /// assert!(transcript.tools[0].ran);
+    /// # Ok::<(), run_harness::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -121,10 +127,10 @@ impl Harness {
         let plan = Plan::new(setup, script.clone());
         let reading = self.play(&plan)?;
         if let Some(tool) = reading.unknown_tool() {
-            return Err(Error::UnknownTool(tool.to_owned()));
+            return Err(Error::UnknownTool { tool: tool.to_owned() });
         }
         if let Some(prompt) = reading.overrun_prompt() {
-            return Err(Error::PastScript(prompt.to_owned()));
+            return Err(Error::PastScript { prompt: prompt.to_owned() });
         }
         Ok(reading.into_transcript())
     }
@@ -134,7 +140,7 @@ impl Harness {
     /// The payload is shaped like a hook's input. Only `hook_event_name` is required, and
     /// `tool_name` on a tool event. Its tool input, prompt, source and the like are brought about,
     /// and so is a `cwd` below the project. The harness fills in the rest. A file that an edit
-    /// needs is staged.
+    /// needs is staged. The [crate's page](crate) has an example.
     ///
     /// # Errors
     ///
@@ -192,7 +198,7 @@ impl Harness {
 
 fn driver(name: &str) -> Result<&'static dyn Driver, Error> {
     let found = DRIVERS.into_iter().find(|driver| driver.identity().name == name);
-    found.ok_or_else(|| Error::UnknownHarness(name.to_owned()))
+    found.ok_or_else(|| Error::UnknownHarness { name: name.to_owned() })
 }
 
 fn cannot_trigger(payload: &Value, why: impl Into<String>) -> Error {

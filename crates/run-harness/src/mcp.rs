@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tiny_http::{Request, Response};
 
 use crate::http;
+use crate::journal::Entries;
 use crate::session::Session;
 
 /// What comes before a server's name in its URL.
@@ -40,7 +41,7 @@ pub(crate) fn serve(
             json!({"tools": names.into_iter().map(describe).collect::<Vec<_>>()})
         }
         "tools/call" => {
-            session.journal.write(crate::journal::Entries::serve_call);
+            session.journal.write(Entries::serve_call);
             if let Some(question) = &session.plan.elicitation {
                 return elicit(session, request, id, question);
             }

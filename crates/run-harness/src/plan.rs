@@ -147,6 +147,23 @@ impl Plan {
         self.script.turns.truncate(turns);
     }
 
+    /// Tells the event from others of its name by a field.
+    pub(crate) fn expecting(mut self, field: &str, value: impl Into<Value>) -> Self {
+        self.aim().fields.insert(field.to_owned(), value.into());
+        self
+    }
+
+    pub(crate) fn guarding(mut self, action: Action) -> Self {
+        self.aim().action = Some(action);
+        self
+    }
+
+    /// Says that the harness fires the event in its own time.
+    pub(crate) fn detached(mut self) -> Self {
+        self.aim().detached = true;
+        self
+    }
+
     /// The target of a plan for an event.
     pub(crate) fn aim(&mut self) -> &mut Target {
         self.target.as_mut().expect("the plan is for an event")

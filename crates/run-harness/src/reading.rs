@@ -99,7 +99,7 @@ impl Reading<'_> {
             tool: call.tool.clone(),
             input: call.input.clone(),
             ran: self.ran(index),
-            rewritten_input: self.rewritten(index),
+            final_input: self.rewritten(index),
             result: self.result(index).map(|result| result.text),
         }
     }

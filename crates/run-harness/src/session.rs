@@ -1,12 +1,10 @@
 //! One confined run of a harness, with the servers around it.
 
-use std::net::TcpListener;
-use std::os::fd::AsRawFd;
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
 use std::path::Path;
 use std::thread::{self, Scope};
 use std::time::Duration;
 
-use nix::sys::socket::{Shutdown, shutdown};
 use run_script::{Exit, RunOptions, run_script};
 
 use crate::console::{self, Console, Gone};
@@ -15,6 +13,7 @@ use crate::error::{Error, Failure};
 use crate::journal::{Entries, Journal};
 use crate::plan::Plan;
 use crate::stage::{Ports, Stage};
+use crate::transcript::Purpose;
 use crate::{http, stand_in};
 
 /// How long hooks that run in the background may hold up the next step of a session.
@@ -50,8 +49,9 @@ pub(crate) fn run(
         session.spawn_servers(scope, &server, &listener);
         let result = session.drive(options);
         server.unblock();
-        // Makes `accept` fail, which is all that is wanted of it.
-        let _ = shutdown(listener.as_raw_fd(), Shutdown::Both);
+        // Shutting the listener down would wake `accept` on Linux alone.
+        session.journal.write(|entries| entries.ended = true);
+        let _ = TcpStream::connect((Ipv4Addr::LOCALHOST, stand_in));
         result
     })?;
     Ok(session.journal.into_entries())
@@ -71,7 +71,8 @@ impl Session<'_> {
             }
         });
         scope.spawn(move || {
-            for connection in listener.incoming().map_while(Result::ok) {
+            let connections = listener.incoming().map_while(Result::ok);
+            for connection in connections.take_while(|_| !self.journal.read().ended) {
                 scope.spawn(move || stand_in::serve(self, &connection));
             }
         });
@@ -97,8 +98,6 @@ impl Session<'_> {
         let exit = run?.exit;
         let silent = self.journal.read().is_silent();
         let failure = match (exit, conversation) {
-            (Exit::TimedOut | Exit::Cancelled, _) => Failure::Hung(self.plan.setup.timeout),
-            (Exit::Signal(signal), _) => Failure::Crashed(128 + signal),
             (Exit::Code(code), Err(gone)) => match gone.status.unwrap_or(code) {
                 0 if silent => Failure::NeverCalledModel,
                 status => Failure::Crashed(status),
@@ -107,6 +106,9 @@ impl Session<'_> {
             (Exit::Code(_), Ok(())) => {
                 self.journal.write(|entries| entries.stderr = stderr);
                 return Ok(());
+            }
+            (Exit::Signal(_) | Exit::TimedOut | Exit::Cancelled, _) => {
+                Failure::of(exit, self.plan.setup.timeout)
             }
         };
         Err(Error::Harness { failure, stderr })
@@ -129,7 +131,7 @@ impl Session<'_> {
     pub(crate) fn await_last_reply(&self) {
         self.journal.wait(PATIENCE, |entries| {
             let replies = self.plan.script.turns[entries.turn].replies.len();
-            entries.count_requests(entries.turn, crate::Purpose::Main) >= replies
+            entries.count_requests(entries.turn, Purpose::Main) >= replies
         });
     }
 

@@ -14,6 +14,14 @@ use crate::error::Error;
 /// What a session starts with: a project, plugins, hooks and files.
 ///
 /// The default is an empty project with no hooks, an inert shell and a deadline of a minute.
+///
+/// ```
+/// use run_harness::Setup;
+/// use serde_json::json;
+///
+/// let lint = json!({"matcher": "Edit", "hooks": [{"type": "command", "command": "./lint.sh"}]});
+/// let setup = Setup::new().project(".").hook("PostToolUse", lint).file("app.py", "x = 1\n");
+/// ```
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Setup {
@@ -25,6 +33,7 @@ pub struct Setup {
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) shell: Shell,
     pub(crate) permission: Permission,
+    /// Whether Codex's model calls its tools from JavaScript, as its default model does.
     pub(crate) code_mode: bool,
     pub(crate) linger: Duration,
     pub(crate) timeout: Duration,
@@ -90,7 +99,7 @@ impl Setup {
 
     /// Starts the harness in a private copy of the project at this path, such as one with a space.
     ///
-    /// The path must be new, and under `/tmp`. Staged files are in the copy too.
+    /// The path must be below `/tmp`, and apart from the project. Staged files are in the copy too.
     pub fn copied_to(mut self, path: impl Into<PathBuf>) -> Self {
         self.copy = Some(path.into());
         self
@@ -137,12 +146,6 @@ impl Setup {
         self
     }
 
-    /// Has Codex's model call its tools from JavaScript, as its default model does.
-    pub fn code_mode(mut self, on: bool) -> Self {
-        self.code_mode = on;
-        self
-    }
-
     /// Keeps the session going for this long after the event, so that `async` hooks are heard.
     pub fn linger(mut self, time: Duration) -> Self {
         self.linger = time;
@@ -165,6 +168,10 @@ impl Setup {
             None => empty_project().map_err(Error::io("make an empty project"))?,
         };
         let project = real(&project)?;
+        if let Some(copy) = &self.copy {
+            let action = format!("copy the project to {}", copy.display());
+            check_copy(copy, &project).map_err(Error::io(action))?;
+        }
         let plugins = self.plugins.iter().map(real).collect::<Result<_, _>>()?;
         let mut resolved = Self { project: Some(project), plugins, ..self.clone() };
         let files = self.files.iter().map(|(path, entry)| (resolved.original(path), entry.clone()));
@@ -192,8 +199,7 @@ impl Setup {
         let path = self.original(path);
         let roots =
             [self.directory().to_owned(), run_script::confined_home(), run_script::confined_temp()];
-        let plain = path.components().all(|part| part != Component::ParentDir);
-        plain && !path.is_dir() && roots.iter().any(|root| path.starts_with(root))
+        !climbs(&path) && !path.is_dir() && roots.iter().any(|root| path.starts_with(root))
     }
 
     /// What a session of a resolved setup finds in a staged file, or in a file of the project.
@@ -211,6 +217,22 @@ impl Setup {
     }
 }
 
+fn check_copy(copy: &Path, project: &Path) -> io::Result<()> {
+    let temp = run_script::confined_temp();
+    let problem = if !copy.starts_with(&temp) || copy == temp || climbs(copy) {
+        format!("it is not below {}", temp.display())
+    } else if copy.starts_with(project) || project.starts_with(copy) {
+        "it overlaps the project".to_owned()
+    } else {
+        return Ok(());
+    };
+    Err(io::Error::new(io::ErrorKind::InvalidInput, problem))
+}
+
+fn climbs(path: &Path) -> bool {
+    path.components().any(|part| part == Component::ParentDir)
+}
+
 fn empty_project() -> io::Result<(PathBuf, Option<TempDir>)> {
     let scratch = TempDir::with_prefix("hookproof-")?;
     let project = scratch.path().join("project");
@@ -222,5 +244,26 @@ fn empty_project() -> io::Result<(PathBuf, Option<TempDir>)> {
 pub(crate) fn push_group(events: &mut Map<String, Value>, event: &str, group: Value) {
     if let Value::Array(groups) = events.entry(event).or_insert_with(|| Value::Array(Vec::new())) {
         groups.push(group);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_lies_below_the_temp_directory_and_apart_from_the_project() {
+        let temp = run_script::confined_temp();
+        let project = temp.join("work/app");
+        assert!(check_copy(&temp.join("my app"), &project).is_ok());
+        for copy in [
+            "relative".into(),
+            temp.clone(),
+            temp.join("../etc"),
+            temp.join("work"),
+            project.join("copy"),
+        ] {
+            assert!(check_copy(&copy, &project).is_err(), "{}", copy.display());
+        }
     }
 }

@@ -102,7 +102,7 @@ pub struct ToolCall {
     /// Whether the tool ran. An inert shell command ran if the shell was asked to run it.
     pub ran: bool,
     /// The input that the tool ran with, if a hook rewrote it.
-    pub rewritten_input: Option<Value>,
+    pub final_input: Option<Value>,
     /// What the model was told of the call, if a later request had it.
     pub result: Option<String>,
 }

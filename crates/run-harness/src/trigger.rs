@@ -113,25 +113,6 @@ impl<'a> Trigger<'a> {
     }
 }
 
-impl Plan {
-    /// Tells the event from others of its name by a field.
-    pub(crate) fn expecting(mut self, field: &str, value: impl Into<Value>) -> Self {
-        self.aim().fields.insert(field.to_owned(), value.into());
-        self
-    }
-
-    pub(crate) fn guarding(mut self, action: Action) -> Self {
-        self.aim().action = Some(action);
-        self
-    }
-
-    /// Says that the harness fires the event in its own time.
-    pub(crate) fn detached(mut self) -> Self {
-        self.aim().detached = true;
-        self
-    }
-}
-
 /// A shell call that is harmless if it runs, for an event that needs any tool call.
 pub(crate) fn any_call() -> Call {
     Call::new(SHELL_TOOL, json!({"command": "touch hookproof.txt"}))

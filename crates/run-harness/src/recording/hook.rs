@@ -28,7 +28,7 @@ pub(super) struct ScriptedHook {
     /// The signal that it dies of.
     signal: Option<String>,
     /// The index of a hook whose command line it shares.
-    same_command_as: Option<usize>,
+    pub(super) same_command_as: Option<usize>,
     matcher: Option<Value>,
     /// The options of its handler, such as `if`, `timeout` and `async`.
     #[serde(flatten)]

@@ -10,10 +10,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize, de};
+use serde_json::Value;
 
 use self::hook::ScriptedHook;
+use crate::driver::SHELL_TOOL;
 use crate::error::Error;
 use crate::harness::Harness;
 use crate::setup::{Permission, Setup};
@@ -75,11 +76,21 @@ impl Harness {
     ///
     /// The shell is inert, so no command in a recording is ever run.
     ///
+    /// ```no_run
+    /// use run_harness::Harness;
+    /// use serde_json::json;
+    ///
+    /// let hook = json!({"exit": 2, "stderr": "MK_ERR"});
+    /// let recording = json!({"event": "Stop", "payload": {}, "hooks": [hook]});
+    /// assert!(Harness::locate("codex")?.record(&recording)?.model_saw.contains("MK_ERR"));
+    /// # Ok::<(), run_harness::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The line is not shaped like a recording, or [`fire`](Self::fire) fails.
     pub fn record(&self, recording: &Value) -> Result<Observed, Error> {
-        let mut inputs = Inputs::deserialize(recording).map_err(Error::BadRecording)?;
+        let mut inputs = Inputs::read(recording).map_err(Error::BadRecording)?;
         let (setup, _scratch) = inputs.setup().resolve()?;
         inputs.relocate(setup.directory());
         inputs.payload.insert("hook_event_name".to_owned(), inputs.event.clone().into());
@@ -98,6 +109,17 @@ impl Harness {
 }
 
 impl Inputs {
+    fn read(recording: &Value) -> serde_json::Result<Self> {
+        let inputs = Self::deserialize(recording)?;
+        let mut shared = inputs.hooks.iter().filter_map(|hook| hook.same_command_as);
+        match shared.find(|&index| index >= inputs.hooks.len()) {
+            Some(index) => {
+                Err(de::Error::custom(format!("`same_command_as` names no hook {index}")))
+            }
+            None => Ok(inputs),
+        }
+    }
+
     fn setup(&self) -> Setup {
         let permission = match self.assume.permission {
             None | Some(Assumed::Allowed) => Permission::Allowed,
@@ -107,14 +129,15 @@ impl Inputs {
         let in_background = self.hooks.iter().filter(|hook| hook.may_be_async());
         let linger = in_background.map(|hook| hook.sleep() + ASYNC_SLACK).max();
         let linger = linger.filter(|_| self.assume.async_in_time != Some(false));
-        Setup::new()
-            .permission(permission)
-            .code_mode(self.assume.code_mode)
-            .linger(linger.unwrap_or_default())
+        let setup = Setup { code_mode: self.assume.code_mode, ..Setup::new() };
+        setup.permission(permission).linger(linger.unwrap_or_default())
     }
 
     /// Moves the paths in the payload and the conditions to where the project and the home now are.
     fn relocate(&mut self, project: &Path) {
+        if self.payload.get("tool_name").is_some_and(|tool| tool == SHELL_TOOL) {
+            return;
+        }
         let recorded_project = self.assume.project_dir.as_deref().unwrap_or("/project");
         let recorded_home = self.assume.home.as_deref().unwrap_or("/home/user");
         let home = run_script::confined_home();
@@ -126,11 +149,6 @@ impl Inputs {
                 Some(format!("{}{rest}", to.display()))
             })
         };
-        let is_shell_call =
-            self.payload.get("tool_name") == Some(&json!(crate::driver::SHELL_TOOL));
-        if is_shell_call {
-            return;
-        }
         self.payload.values_mut().for_each(|value| relocate_strings(value, &relocate));
         for hook in &mut self.hooks {
             hook.relocate_condition(&relocate);
@@ -186,7 +204,17 @@ pub fn markers(text: &str) -> BTreeSet<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::markers;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_shared_command_must_be_that_of_a_hook() {
+        let recording = |index| json!({"event": "Stop", "payload": {}, "hooks": [{}, {"same_command_as": index}]});
+        assert!(Inputs::read(&recording(0)).is_ok());
+        let error = Inputs::read(&recording(2)).unwrap_err();
+        assert_eq!(error.to_string(), "`same_command_as` names no hook 2");
+    }
 
     #[test]
     fn a_marker_ends_after_its_letters_or_its_number() {

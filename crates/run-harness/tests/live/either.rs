@@ -121,12 +121,15 @@ fn a_stop_hook_that_never_gives_in_does_not_hang_the_session(harness: &Harness) 
 fn running_past_the_script_is_an_error(harness: &Harness) {
     let once = "mkdir once || exit 0; echo again >&2; exit 2";
     let error = harness.run(&Setup::new().hook("Stop", group(once)), &Script::prompt("go"));
-    assert!(matches!(&error, Err(Error::PastScript(prompt)) if prompt == "go"), "{error:?}");
+    assert!(matches!(&error, Err(Error::PastScript { prompt, .. }) if prompt == "go"), "{error:?}");
 }
 
 fn an_unknown_tool_is_an_error(harness: &Harness) {
     let error = harness.run(&Setup::new(), &Script::prompt("go").call("Teleport", json!({})));
-    assert!(matches!(&error, Err(Error::UnknownTool(tool)) if tool == "Teleport"), "{error:?}");
+    assert!(
+        matches!(&error, Err(Error::UnknownTool { tool, .. }) if tool == "Teleport"),
+        "{error:?}"
+    );
 }
 
 fn an_event_that_does_not_fire_cannot_be_triggered(harness: &Harness) {

@@ -18,6 +18,7 @@ const TESTS: &[Test] = named![
     never_calling_the_model_is_an_error,
     no_command_is_sent_before_the_shell_is_proven_inert,
     a_missing_binary_names_its_variable,
+    a_session_that_cannot_start_ends_its_servers,
 ];
 
 pub(crate) fn trials() -> Vec<Trial> {
@@ -99,4 +100,10 @@ fn a_missing_binary_names_its_variable(name: &str) {
     assert!(
         message.contains("/nowhere/harness") && message.contains(Harness::variable(name).unwrap())
     );
+}
+
+fn a_session_that_cannot_start_ends_its_servers(name: &str) {
+    let setup = Setup::new().file("/usr/out-of-reach", "");
+    let error = Harness::at(name, "/bin/true").unwrap().run(&setup, &Script::prompt("go"));
+    assert!(matches!(error, Err(Error::Confinement(run_script::Error::Stage { .. }))), "{error:?}");
 }
