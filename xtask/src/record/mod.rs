@@ -7,6 +7,7 @@ mod runner;
 #[cfg(test)]
 mod tests;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -38,8 +39,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIRECTORY")]
     progress: Option<PathBuf>,
     /// How many sessions to run at once. More than the idle cores upsets the timed recordings
-    #[arg(long, default_value_t = 1)]
-    jobs: usize,
+    #[arg(long, value_name = "N", default_value_t = NonZeroUsize::MIN)]
+    jobs: NonZeroUsize,
 }
 
 impl Args {
@@ -67,7 +68,7 @@ impl Args {
             self.progress.clone().unwrap_or_else(|| workspace::root().join("target/record"));
         let progress = Progress::open(directory.join(format!("{name}-{version}.jsonl")))?;
         let start = Instant::now();
-        let failures = runner::run(harness, &chosen, &progress, self.jobs)?;
+        let failures = runner::run(harness, &chosen, &progress, self.jobs.get())?;
         let table = adapters::find(name).with_context(|| format!("{name} has no adapter"))?;
         let changed = report::print_changes(table, &chosen, &progress)?;
         for failure in &failures {
@@ -82,11 +83,12 @@ impl Args {
         );
 
         if changed > 0 && !self.check {
-            recording::rewrite(&file, &recordings, &progress)?;
+            let change = |it: &Recording| it.change(&progress).filter(|_| self.chooses(it));
+            recording::rewrite(&file, &recordings, change)?;
         }
         let complete = failures.is_empty() && (changed == 0 || !self.check);
         if complete {
-            progress.discard()?;
+            progress.forget(&chosen)?;
         }
         Ok(complete)
     }

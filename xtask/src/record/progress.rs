@@ -22,6 +22,17 @@ struct Line {
     observed: Observed,
 }
 
+impl Line {
+    fn new(inputs: Value, observed: Observed) -> Self {
+        Self { version: VERSION, inputs, observed }
+    }
+
+    /// The line break comes first, to end a line that was cut short.
+    fn text(&self) -> serde_json::Result<String> {
+        Ok(format!("\n{}", serde_json::to_string(self)?))
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Progress {
     path: PathBuf,
@@ -61,17 +72,23 @@ impl Progress {
     }
 
     pub(super) fn put(&self, recording: &Recording, observed: Observed) -> anyhow::Result<()> {
-        let line = Line { version: VERSION, inputs: recording.inputs.clone(), observed };
+        let line = Line::new(recording.inputs.clone(), observed);
         let mut results = self.results.lock().unwrap_or_else(PoisonError::into_inner);
-        // The line break comes first, to end a line that was cut short.
-        let written =
-            (&self.file).write_all(format!("\n{}", serde_json::to_string(&line)?).as_bytes());
+        let written = (&self.file).write_all(line.text()?.as_bytes());
         results.insert(line.inputs, line.observed);
         written.with_context(|| format!("cannot write {}", self.path.display()))
     }
 
-    pub(super) fn discard(self) -> anyhow::Result<()> {
-        fs::remove_file(&self.path)
-            .with_context(|| format!("cannot remove {}", self.path.display()))
+    /// Forgets the results of `done`. Those of other recordings belong to a run that may go on.
+    pub(super) fn forget(self, done: &[&Recording]) -> anyhow::Result<()> {
+        let mut results = self.results.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for recording in done {
+            results.remove(&recording.inputs);
+        }
+        let lines =
+            results.into_iter().map(|(inputs, observed)| Line::new(inputs, observed).text());
+        let text: String = lines.collect::<Result<_, _>>()?;
+        if text.is_empty() { fs::remove_file(&self.path) } else { fs::write(&self.path, text) }
+            .with_context(|| format!("cannot update {}", self.path.display()))
     }
 }

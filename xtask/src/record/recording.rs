@@ -49,12 +49,12 @@ pub(super) fn read(file: &Path) -> anyhow::Result<Vec<Recording>> {
 pub(super) fn rewrite(
     file: &Path,
     recordings: &[Recording],
-    progress: &Progress,
+    change: impl Fn(&Recording) -> Option<Observed>,
 ) -> anyhow::Result<()> {
     let draft = file.with_extension("draft");
     let mut text = Vec::new();
     for recording in recordings {
-        if let Some(observed) = recording.change(progress) {
+        if let Some(observed) = change(recording) {
             let mut line = recording.inputs.clone();
             line["observed"] = serde_json::to_value(observed)?;
             writeln!(text, "{line}")?;

@@ -38,6 +38,22 @@ fn an_interrupted_run_keeps_its_whole_lines() {
 }
 
 #[test]
+fn finishing_some_recordings_keeps_the_progress_of_the_others() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("progress");
+    let [done, other] = ["a", "b"].map(|id| recording(&json!({"id": id})));
+    let progress = Progress::open(path.clone()).unwrap();
+    progress.put(&done, observed(true)).unwrap();
+    progress.put(&other, observed(false)).unwrap();
+    progress.forget(&[&done]).unwrap();
+
+    let resumed = Progress::open(path.clone()).unwrap();
+    assert_eq!((resumed.get(&done), resumed.get(&other)), (None, Some(observed(false))));
+    resumed.forget(&[&other]).unwrap();
+    assert!(!path.exists());
+}
+
+#[test]
 fn progress_from_a_newer_version_is_refused() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, r#"{"version": 2, "shape": "unknown"}"#).unwrap();
@@ -56,7 +72,7 @@ fn only_the_lines_that_changed_are_rewritten() {
     progress.put(&recordings[0], observed(true)).unwrap();
     progress.put(&recordings[1], observed(false)).unwrap();
 
-    recording::rewrite(&file, &recordings, &progress).unwrap();
+    recording::rewrite(&file, &recordings, |it| it.change(&progress)).unwrap();
     let changed = json!({"id": "changed", "observed": observed(false)});
     assert_eq!(fs::read_to_string(file).unwrap(), format!("{}\n{changed}\n", line("same")));
 }
