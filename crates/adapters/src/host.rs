@@ -8,6 +8,10 @@ use std::time::Duration;
 const MAX_VARIABLE_BYTES: usize = 120_000;
 
 /// A host's contract with its hooks. A loaded config implements it.
+///
+/// For each event a dispatcher asks for [`hooks_for`](Self::hooks_for), and then takes each hook
+/// through [`launch`](Self::launch), [`judge`](Self::judge) and [`absorb`](Self::absorb). A method
+/// that a later release adds will have a default.
 pub trait Dialect: Send + Sync {
     /// What the host reports.
     type Event: Clone;
@@ -23,6 +27,9 @@ pub trait Dialect: Send + Sync {
 
     /// The hooks that `event` sets off, in the order in which they run.
     fn hooks_for(&self, event: &Self::Event) -> Vec<&Self::Hook>;
+
+    /// Puts the time, in RFC 3339, on an event that should have one and lacks it.
+    fn stamp(_event: &mut Self::Event, _now: impl FnOnce() -> String) {}
 
     /// How to start `hook` for `event`.
     fn launch(&self, hook: &Self::Hook, event: &Self::Event) -> Launch;
@@ -66,6 +73,7 @@ pub struct Launch {
 }
 
 /// What came of starting one hook.
+#[doc(alias = "ShellHookOutcome")]
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outcome {

@@ -20,7 +20,7 @@ fn session(paths: &[&str]) -> Result<Vec<String>, Box<dyn std::error::Error>> {
         event.tool_name = Some("write".to_owned());
         event.tool_input = Some(json!({ "path": path }));
         match hooks.dispatch(&event) {
-            HookResult::Skip { reason } => format!("Tool write skipped by plugin: {reason}"),
+            HookResult::Skip { reason, .. } => format!("Tool write skipped by plugin: {reason}"),
             _ => format!("Wrote {path}"),
         }
     };

@@ -51,6 +51,25 @@ pub struct HookDefinition {
 }
 
 impl HookDefinition {
+    /// A hook with no filter and no option.
+    pub fn new(name: impl Into<String>, event: HookEvent, command: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            event,
+            description: None,
+            command: command.into(),
+            cwd: None,
+            env: BTreeMap::new(),
+            timeout_ms: None,
+            once: None,
+            tools: Vec::new(),
+            providers: Vec::new(),
+            roles: Vec::new(),
+            error_codes: Vec::new(),
+            enabled: None,
+        }
+    }
+
     pub(super) fn admits(&self, input: &HookInput) -> bool {
         fn holds<T>(filter: &[T], value: Option<&T>, fits: fn(&T, &T) -> bool) -> bool {
             filter.is_empty()
@@ -73,6 +92,7 @@ fn is_match(pattern: &str, tool: &str) -> bool {
 }
 
 /// The `hooks` key of a host's config.
+#[doc(alias = "DEFAULT_HOOKS_CONFIG")]
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

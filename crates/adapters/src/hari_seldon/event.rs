@@ -45,6 +45,7 @@ pub enum HookEvent {
 
 impl HookEvent {
     /// Every event.
+    #[doc(alias = "HOOK_EVENTS")]
     pub const ALL: &[Self] = &[
         Self::PreToolUse,
         Self::PostToolUse,
@@ -73,24 +74,17 @@ impl HookEvent {
     }
 }
 
-/// An error, as JavaScript would describe it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct HookError {
-    /// Its kind.
-    pub name: String,
-    /// What happened.
-    pub message: String,
-}
-
 /// An event as the host reports it, and as a hook gets it on stdin.
+///
+/// A command can use twelve of its fields as variables, such as `${TOOL_NAME}`.
+#[doc(alias = "HookVariables")]
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookInput {
     /// The event.
     pub event: HookEvent,
-    /// When it happened, in RFC 3339.
+    /// When it happened, in RFC 3339. Without it, hooks get the time of the dispatch.
     pub timestamp: Option<String>,
     /// The session.
     pub session_id: Option<String>,

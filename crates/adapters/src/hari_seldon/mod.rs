@@ -18,14 +18,12 @@
 //! ```
 
 mod config;
+mod dialect;
 mod event;
 mod result;
 mod substitution;
 
-use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::LazyLock;
-use std::time::Duration;
 
 use hook_protocol::Consequence::{EndTurn, Tell, Veto};
 use hook_protocol::{
@@ -34,86 +32,13 @@ use hook_protocol::{
 };
 
 pub use self::config::{HookDefinition, HooksConfig};
-pub use self::event::{HookError, HookEvent, HookInput};
-pub use self::result::{HookDecision, HookExecutionResult, HookOutput, HookTriggerResult};
+pub use self::event::{HookEvent, HookInput};
+pub use self::result::{
+    HookDecision, HookError, HookExecutionResult, HookOutput, HookTriggerResult,
+};
 use crate::Harness;
-use crate::host::{Dialect, Launch, Outcome};
 
 const BLOCK_EXIT_CODE: i32 = 2;
-const OUTPUT_CAP: usize = 1 << 20;
-
-impl Dialect for HooksConfig {
-    type Event = HookInput;
-    type Hook = HookDefinition;
-    type Verdict = HookExecutionResult;
-    type Answer = HookTriggerResult;
-
-    fn hook_count(&self) -> usize {
-        self.hooks.len()
-    }
-
-    fn hooks_for(&self, input: &HookInput) -> Vec<&HookDefinition> {
-        self.hooks.iter().filter(|hook| self.enabled && hook.admits(input)).collect()
-    }
-
-    fn launch(&self, hook: &HookDefinition, input: &HookInput) -> Launch {
-        let payload = input.payload();
-        let own =
-            event::variables(&payload).into_iter().map(|(name, value)| (name.to_owned(), value));
-        let worktree = input.worktree_path.as_deref().map(Path::new);
-        Launch {
-            command: substitution::as_references(&hook.command),
-            stdin: format!("{payload}\n"),
-            cwd: hook
-                .cwd
-                .as_ref()
-                .map(|cwd| worktree.unwrap_or(Path::new("")).join(cwd))
-                .or(worktree.map(Path::to_owned)),
-            variables: hook
-                .env
-                .clone()
-                .into_iter()
-                .chain(own)
-                .map(|(name, value)| (name, Some(value)))
-                .collect(),
-            timeout: Duration::from_millis(hook.timeout_ms.unwrap_or(self.default_timeout_ms)),
-            output_cap: OUTPUT_CAP,
-            once: (hook.once == Some(true))
-                .then(|| (input.session_id.clone().unwrap_or_default(), hook.name.clone())),
-        }
-    }
-
-    fn judge(
-        &self,
-        hook: &HookDefinition,
-        input: &HookInput,
-        outcome: Outcome,
-    ) -> HookExecutionResult {
-        HookExecutionResult::new(hook, input.event, outcome)
-    }
-
-    fn failure(result: &HookExecutionResult) -> Option<&str> {
-        result.error.as_ref().map(|error| error.message.as_str())
-    }
-
-    fn no_answer(input: &HookInput) -> HookTriggerResult {
-        HookTriggerResult::new(input.event)
-    }
-
-    fn absorb(
-        &self,
-        answer: &mut HookTriggerResult,
-        input: &mut HookInput,
-        result: HookExecutionResult,
-    ) -> ControlFlow<()> {
-        if let Some(updated) =
-            result.output.as_ref().and_then(|output| output.updated_input.clone())
-        {
-            input.tool_input = Some(updated);
-        }
-        answer.add(result, self.fail_silent)
-    }
-}
 
 /// Hari Seldon as a harness to test hooks against. Its table is its contract, not a measurement.
 pub fn harness() -> &'static Harness {

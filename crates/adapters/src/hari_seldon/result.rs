@@ -3,10 +3,10 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{BLOCK_EXIT_CODE, HookDefinition, HookError, HookEvent};
+use super::{BLOCK_EXIT_CODE, HookDefinition, HookEvent};
 use crate::host::{Outcome, bounded};
 
-/// Whether a tool call may go ahead. Of several decisions the greatest counts.
+/// Whether a tool call may go ahead. The contract has these three, and the greatest counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HookDecision {
@@ -66,6 +66,16 @@ impl HookOutput {
     }
 }
 
+/// An error, as JavaScript would describe it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct HookError {
+    /// Its kind.
+    pub name: String,
+    /// What happened.
+    pub message: String,
+}
+
 /// What one run of a hook came to.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -87,7 +97,7 @@ pub struct HookExecutionResult {
 
 impl HookExecutionResult {
     /// Judges one run, and logs a failure.
-    pub fn new(hook: &HookDefinition, event: HookEvent, outcome: Outcome) -> Self {
+    pub(super) fn new(hook: &HookDefinition, event: HookEvent, outcome: Outcome) -> Self {
         let answer = match (outcome.mishap(), outcome.exit_code.unwrap_or_default()) {
             (Some(mishap), _) => Err(mishap),
             (None, 0) => HookOutput::parse(&outcome.stdout)

@@ -7,14 +7,15 @@ use super::ShellHookEvent;
 use crate::host::ConfigError;
 
 /// The deadline of a hook that names none.
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+pub const DEFAULT_SHELL_HOOK_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The longest deadline, whatever a hook asks for.
-pub const MAX_TIMEOUT: Duration = Duration::from_secs(600);
+pub const MAX_SHELL_HOOK_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// One shell command at one event.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
+// A misspelt `matcher` would otherwise apply the hook to every tool.
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ShellHookEntry {
     /// What is run with `sh -c`.
@@ -31,13 +32,17 @@ impl ShellHookEntry {
         Self { command: command.into(), matcher: None, timeout_ms: None }
     }
 
-    /// Its deadline, which is at least a millisecond and at most [`MAX_TIMEOUT`].
+    /// Its deadline, which is at least a millisecond and at most [`MAX_SHELL_HOOK_TIMEOUT`].
     pub fn timeout(&self) -> Duration {
-        let asked = self
-            .timeout_ms
-            .map(|ms| Duration::try_from_secs_f64(ms.max(1.0) / 1000.0).unwrap_or(MAX_TIMEOUT));
-        asked.unwrap_or(DEFAULT_TIMEOUT).min(MAX_TIMEOUT)
+        deadline(self.timeout_ms)
     }
+}
+
+pub(super) fn deadline(timeout_ms: Option<f64>) -> Duration {
+    timeout_ms.map_or(DEFAULT_SHELL_HOOK_TIMEOUT, |ms| {
+        let asked = Duration::try_from_secs_f64(ms.max(1.0) / 1000.0);
+        asked.unwrap_or(Duration::MAX).min(MAX_SHELL_HOOK_TIMEOUT)
+    })
 }
 
 /// The entries of each event, in the order of the file.

@@ -33,6 +33,7 @@ pub enum ShellHookEvent {
 
 impl ShellHookEvent {
     /// Every event.
+    #[doc(alias = "SHELL_HOOK_EVENTS")]
     pub const ALL: &[Self] = &[
         Self::UserPromptSubmit,
         Self::SessionStart,
@@ -73,12 +74,13 @@ impl TryFrom<String> for ShellHookEvent {
 
     fn try_from(name: String) -> Result<Self, ConfigError> {
         let known = || Self::ALL.iter().map(|event| event.name()).collect::<Vec<_>>().join(", ");
+        let renamed = |successor| format!("the event `{name}` was renamed to `{successor}`");
         Self::ALL.iter().copied().find(|event| event.name() == name).ok_or_else(|| {
             ConfigError(match name.as_str() {
-                "run_start" => "the event `run_start` was renamed to `turn_start`".to_owned(),
-                "run_end" => "the event `run_end` was renamed to `turn_end`".to_owned(),
-                "run_interrupt" => "the event `run_interrupt` was renamed to `turn_interrupt`, which takes no shell hooks".to_owned(),
-                _ => format!("{name:?} is no event for shell hooks; those are {}", known()),
+                "run_start" => renamed("turn_start"),
+                "run_end" => renamed("turn_end"),
+                "run_interrupt" => renamed("turn_interrupt") + ", which takes no shell hooks",
+                _ => format!("{name:?} is no event for shell hooks (those are {})", known()),
             })
         })
     }
@@ -142,7 +144,7 @@ impl ShellHookInput {
     }
 
     /// What a hook gets on stdin.
-    pub fn payload(&self) -> HookInput {
+    pub(super) fn payload(&self) -> HookInput {
         let is_in_turn =
             !matches!(self.event, ShellHookEvent::SessionStart | ShellHookEvent::SessionEnd);
         let text = |text: &Option<String>| text.as_deref().map(Value::from);

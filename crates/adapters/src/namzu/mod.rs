@@ -9,16 +9,16 @@
 //!
 //! let (guard, refusal) = (ShellHookEntry::new("./guard.sh"), Outcome::exited(2, "", "Not on main.\n"));
 //! let before = shell_hook_verdict(ShellHookEvent::PreToolUse, &guard, &refusal);
-//! assert_eq!(before.result, HookResult::Skip { reason: "Not on main.".into() });
+//! assert_eq!(before.result, HookResult::skip("Not on main."));
 //! let after = shell_hook_verdict(ShellHookEvent::PostToolUse, &guard, &refusal);
 //! assert_eq!(after.result, HookResult::Continue);
 //! ```
 
 mod config;
+mod dialect;
 mod event;
 mod verdict;
 
-use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use hook_protocol::Consequence::{Tell, Veto};
@@ -28,86 +28,17 @@ use hook_protocol::{
 };
 
 pub use self::config::{
-    DEFAULT_TIMEOUT, MAX_TIMEOUT, ShellHookEntry, ShellHooksConfig, shell_hook_matches,
+    DEFAULT_SHELL_HOOK_TIMEOUT, MAX_SHELL_HOOK_TIMEOUT, ShellHookEntry, ShellHooksConfig,
+    shell_hook_matches,
 };
 pub use self::event::{ShellHookEvent, ShellHookInput};
 pub use self::verdict::{HookResult, Verdict, shell_hook_verdict};
 use crate::Harness;
-use crate::host::{Dialect, Launch, Outcome};
 
 const BLOCK_EXIT_CODE: i32 = 2;
 
 /// The characters that count of each output stream.
 const CAPTURED_CHARS: usize = 65_536;
-
-impl Dialect for ShellHooksConfig {
-    type Event = ShellHookInput;
-    type Hook = ShellHookEntry;
-    type Verdict = Verdict;
-    type Answer = HookResult;
-
-    fn hook_count(&self) -> usize {
-        self.entries().count()
-    }
-
-    fn hooks_for(&self, input: &ShellHookInput) -> Vec<&ShellHookEntry> {
-        let matches = |entry: &&ShellHookEntry| {
-            shell_hook_matches(entry.matcher.as_deref(), input.tool_name.as_deref())
-        };
-        let mut entries: Vec<_> = self
-            .entries()
-            .filter(|(event, _)| *event == input.event)
-            .map(|(_, entry)| entry)
-            .filter(matches)
-            .collect();
-        if input.event.runs_in_reverse() {
-            entries.reverse();
-        }
-        entries
-    }
-
-    fn launch(&self, entry: &ShellHookEntry, input: &ShellHookInput) -> Launch {
-        let payload = input.payload();
-        Launch {
-            command: entry.command.clone(),
-            stdin: format!("{payload}\n"),
-            cwd: Some(input.cwd.as_str().into()),
-            variables: event::variables(&payload)
-                .map(|(name, value)| (name.to_owned(), value))
-                .into(),
-            timeout: entry.timeout(),
-            // One character more than counts, so that a cut shows.
-            output_cap: (CAPTURED_CHARS + 1) * char::MAX.len_utf8(),
-            once: None,
-        }
-    }
-
-    fn judge(&self, entry: &ShellHookEntry, input: &ShellHookInput, outcome: Outcome) -> Verdict {
-        shell_hook_verdict(input.event, entry, &outcome)
-    }
-
-    fn failure(verdict: &Verdict) -> Option<&str> {
-        verdict.warning.as_deref()
-    }
-
-    fn no_answer(_: &ShellHookInput) -> HookResult {
-        HookResult::Continue
-    }
-
-    fn absorb(
-        &self,
-        answer: &mut HookResult,
-        _: &mut ShellHookInput,
-        verdict: Verdict,
-    ) -> ControlFlow<()> {
-        *answer = verdict.result;
-        if *answer == HookResult::Continue {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
-    }
-}
 
 /// namzu as a harness to test hooks against. Its table is its contract, not a measurement.
 pub fn harness() -> &'static Harness {
@@ -132,10 +63,9 @@ pub fn harness() -> &'static Harness {
             table.with_row(event.name(), row(event).matching("tool_name"))
         }));
         harness.read_handler = |_, options| {
-            let entry = serde_json::from_value(options.clone().into())
-                .unwrap_or_else(|_| ShellHookEntry::new(""));
+            let timeout_ms = options.get("timeoutMs").and_then(serde_json::Value::as_f64);
             let mut handler = crate::harness::common_options(options);
-            handler.timeout = Some(entry.timeout());
+            handler.timeout = Some(config::deadline(timeout_ms));
             handler
         };
         harness.variables = |payload, _| {

@@ -11,10 +11,18 @@ pub enum HookResult {
     /// Carry on.
     Continue,
     /// Skip the tool call.
+    #[non_exhaustive]
     Skip {
         /// What the model is told.
         reason: String,
     },
+}
+
+impl HookResult {
+    /// Skips the tool call, and tells the model `reason`.
+    pub fn skip(reason: impl Into<String>) -> Self {
+        Self::Skip { reason: reason.into() }
+    }
 }
 
 /// What one run of a hook comes to.
@@ -48,7 +56,7 @@ pub fn shell_hook_verdict(
         (Some(mishap), _) => format!("shell hook {mishap}"),
         (None, 0) => return Verdict { result: HookResult::Continue, warning: None },
         (None, BLOCK_EXIT_CODE) if event == ShellHookEvent::PreToolUse => {
-            return Verdict { result: HookResult::Skip { reason: reason() }, warning: None };
+            return Verdict { result: HookResult::skip(reason()), warning: None };
         }
         (None, BLOCK_EXIT_CODE) => format!(
             "shell hook exited {BLOCK_EXIT_CODE} where nothing can be blocked: {}",

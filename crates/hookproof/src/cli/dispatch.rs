@@ -1,14 +1,14 @@
 //! `hookproof dispatch`
 
-use std::io::Write;
+use std::collections::HashSet;
+use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::SystemTime;
 
-use run_hook::host::hari_seldon::{HookInput, HooksConfig};
+use run_hook::host::hari_seldon::HooksConfig;
 use run_hook::host::namzu::ShellHooksConfig;
 use run_hook::host::{Dialect, Dispatcher, Load, Notice};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
 use super::{Status, shared};
@@ -47,35 +47,59 @@ impl Args {
             anyhow::bail!("cannot confine hooks here\n{support}");
         }
         match self.host {
-            Host::Namzu => self.serve::<ShellHooksConfig>(|_| {}),
-            Host::HariSeldon => self.serve::<HooksConfig>(|event: &mut HookInput| {
-                event.timestamp.get_or_insert_with(|| {
-                    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
-                });
-            }),
+            Host::Namzu => self.serve::<ShellHooksConfig>(),
+            Host::HariSeldon => self.serve::<HooksConfig>(),
         }
     }
 
-    fn serve<D>(&self, complete: impl Fn(&mut D::Event)) -> anyhow::Result<Status>
+    fn serve<D>(&self) -> anyhow::Result<Status>
     where
         D: Dialect<Event: DeserializeOwned, Answer: Serialize> + Load,
     {
-        let dispatcher =
-            Dispatcher::new(D::load(&self.config)?).confined(self.confined).observe(|notice| {
-                if let Notice::Error(_, failure) = notice {
-                    eprintln!("warning: {}", inert(failure));
-                }
-            });
-        for line in shared::json_lines() {
+        let config = D::load(&self.config)?;
+        if config.hook_count() == 0 {
+            warn(&format!("{} has no hooks, so nothing will run", self.config.display()));
+        }
+        let dispatcher = Dispatcher::new(config).confined(self.confined).observe(|notice| {
+            if let Notice::Error { error, .. } = notice {
+                warn(error);
+            }
+        });
+        let mut warned_of = HashSet::new();
+        for line in shared::json_lines::<Line<D::Event>>() {
             let answer = match line? {
-                Ok(mut event) => {
-                    complete(&mut event);
+                Ok(Line { event, unknown }) => {
+                    for field in unknown.iter().filter(|&field| warned_of.insert(field.clone())) {
+                        warn(&format!("events have no field `{field}`; names are in camel case"));
+                    }
                     serde_json::to_string(&dispatcher.dispatch(&event))?
                 }
                 Err(complaint) => json!({ "error": complaint }).to_string(),
             };
-            writeln!(std::io::stdout(), "{answer}")?;
+            writeln!(io::stdout(), "{answer}")?;
         }
         Ok(Status::Passed)
     }
+}
+
+/// An event, and those of its fields that the contract lacks.
+///
+/// To refuse the event for them would skip its guards, and so would a misspelt `toolName`.
+struct Line<E> {
+    event: E,
+    unknown: Vec<String>,
+}
+
+impl<'de, E: Deserialize<'de>> Deserialize<'de> for Line<E> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut unknown = Vec::new();
+        let event =
+            serde_ignored::deserialize(deserializer, |path| unknown.push(path.to_string()))?;
+        Ok(Self { event, unknown })
+    }
+}
+
+fn warn(text: &str) {
+    // `eprintln!` would panic if the host has closed its end.
+    let _ = writeln!(io::stderr(), "warning: {}", inert(text));
 }

@@ -9,7 +9,8 @@ pub(crate) fn tests() -> Vec<Trial> {
     tests![
         a_bad_line_gets_an_error_and_no_variable_is_inherited,
         one_process_is_one_session,
-        a_bad_config_is_refused
+        a_bad_config_is_refused,
+        what_would_keep_a_hook_from_running_is_warned_of
     ]
 }
 
@@ -59,4 +60,16 @@ fn a_bad_config_is_refused() {
         output.status.code() == Some(2) && text_of(&output.stderr).contains("turn_end"),
         "{output:?}"
     );
+}
+
+fn what_would_keep_a_hook_from_running_is_warned_of() {
+    let project = Project::new().with("config", "Hooks:\n  hooks: []\n");
+    let mut command = hookproof(&project.root);
+    command.args(["dispatch", "--host", "hari-seldon", "--config", "config"]);
+    let lines = "{\"event\": \"PreToolUse\", \"tool_name\": \"Bash\"}\n".repeat(2);
+    let output = with_stdin(&mut command, &lines);
+    let warnings = "warning: config has no hooks, so nothing will run\n\
+                    warning: events have no field `tool_name`; names are in camel case\n";
+    assert_eq!(text_of(&output.stderr), warnings);
+    assert_eq!(text_of(&output.stdout).matches("hooksExecuted").count(), 2);
 }

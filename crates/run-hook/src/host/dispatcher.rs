@@ -1,29 +1,72 @@
+//! The chain of hooks that an event sets off.
+
 use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::SystemTime;
 
-use adapters::host::{Dialect, Launch, Outcome};
-use run_script::{CancelToken, Exit, RunOptions, run_script};
+use adapters::host::Dialect;
+use run_script::CancelToken;
 
+use super::process::start;
 use super::{Load, LoadError};
 
 /// What an observer of a [`Dispatcher`] is told.
+#[doc(alias = "HookManagerEvents")]
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Notice<'a, D: Dialect> {
     /// `hook:before`: a hook is about to start.
-    Before(&'a D::Hook, &'a D::Event),
-    /// `hook:error`: it has failed in this way.
-    Error(&'a D::Hook, &'a str),
-    /// `hook:after`: it has ended, well or not.
-    After(&'a D::Hook, &'a D::Verdict),
-    /// `hooks:reload`: this many hooks are now in force.
-    Reload(usize),
+    #[non_exhaustive]
+    Before {
+        /// The hook.
+        hook: &'a D::Hook,
+        /// The event, as earlier hooks have left it.
+        input: &'a D::Event,
+    },
+    /// `hook:error`: a hook has failed. `After` still follows.
+    #[non_exhaustive]
+    Error {
+        /// The hook.
+        hook: &'a D::Hook,
+        /// How it failed.
+        error: &'a str,
+    },
+    /// `hook:after`: a hook has ended, well or not.
+    #[non_exhaustive]
+    After {
+        /// The hook.
+        hook: &'a D::Hook,
+        /// What came of it.
+        result: &'a D::Verdict,
+    },
+    /// `hooks:reload`: another config is in force.
+    #[non_exhaustive]
+    Reload {
+        /// The number of its hooks.
+        count: usize,
+    },
 }
 
 type Observer<D> = Box<dyn Fn(Notice<'_, D>) + Send + Sync>;
 
 /// Runs the hooks of a config for each event that it is given. Many threads may share one.
+///
+/// ```
+/// use run_hook::host::hari_seldon::{HookDefinition, HookEvent, HookInput, HooksConfig};
+/// use run_hook::host::{Dispatcher, Notice};
+///
+/// let mut config = HooksConfig::default();
+/// config.hooks.push(HookDefinition::new("greet", HookEvent::Setup, "echo Ready."));
+/// let dispatcher = Dispatcher::new(config).observe(|notice| {
+///     if let Notice::Error { error, .. } = notice {
+///         eprintln!("{error}");
+///     }
+/// });
+///
+/// let result = dispatcher.dispatch(&HookInput::new(HookEvent::Setup));
+/// assert_eq!(result.combined_output.message.as_deref(), Some("Ready."));
+/// ```
 #[must_use]
 pub struct Dispatcher<D: Dialect> {
     config: RwLock<Arc<D>>,
@@ -71,7 +114,7 @@ impl<D: Dialect> Dispatcher<D> {
         let count = config.hook_count();
         *self.config.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(config);
         tracing::info!(count, "hooks reloaded");
-        self.tell(|| Notice::Reload(count));
+        self.tell(|| Notice::Reload { count });
     }
 
     /// Puts the config in the file at `path` in force.
@@ -93,20 +136,19 @@ impl<D: Dialect> Dispatcher<D> {
             return answer;
         }
         let mut event = event.clone();
+        D::stamp(&mut event, || humantime::format_rfc3339_millis(SystemTime::now()).to_string());
         for hook in hooks.into_iter().take_while(|_| !cancel.is_some_and(CancelToken::is_cancelled))
         {
             let mut launch = config.launch(hook, &event);
-            if launch.once.take().is_some_and(|key| {
-                !self.spent.lock().unwrap_or_else(PoisonError::into_inner).insert(key)
-            }) {
+            if launch.once.take().is_some_and(|key| !self.spend(key)) {
                 continue;
             }
-            self.tell(|| Notice::Before(hook, &event));
-            let verdict = config.judge(hook, &event, self.start(launch, cancel));
-            if let Some(failure) = D::failure(&verdict) {
-                self.tell(|| Notice::Error(hook, failure));
+            self.tell(|| Notice::Before { hook, input: &event });
+            let verdict = config.judge(hook, &event, start(launch, self.is_confined, cancel));
+            if let Some(error) = D::failure(&verdict) {
+                self.tell(|| Notice::Error { hook, error });
             }
-            self.tell(|| Notice::After(hook, &verdict));
+            self.tell(|| Notice::After { hook, result: &verdict });
             if config.absorb(&mut answer, &mut event, verdict).is_break() {
                 break;
             }
@@ -114,39 +156,9 @@ impl<D: Dialect> Dispatcher<D> {
         answer
     }
 
-    fn start(&self, launch: Launch, cancel: Option<&CancelToken>) -> Outcome {
-        tracing::debug!(command = launch.command, "starting a hook");
-        let mut options = RunOptions::new()
-            .stdin(launch.stdin)
-            .timeout(launch.timeout)
-            .output_cap(launch.output_cap)
-            .trusted(!self.is_confined)
-            .keep_children(true);
-        for (name, value) in launch.variables {
-            options = match value {
-                Some(value) => options.env(name, value),
-                None => options.env_remove(name),
-            };
-        }
-        options = launch.cwd.into_iter().fold(options, RunOptions::cwd);
-        options = cancel.cloned().into_iter().fold(options, RunOptions::cancel_token);
-
-        let mut outcome = Outcome::default();
-        match run_script(&launch.command, &options) {
-            Ok(result) => {
-                outcome.exit_code = result.exit.code();
-                outcome.timed_out = result.exit == Exit::TimedOut;
-                outcome.cancelled = result.exit == Exit::Cancelled;
-                outcome.stdout = result.stdout.text().into_owned();
-                outcome.stderr = result.stderr.text().into_owned();
-                outcome.elapsed = result.elapsed;
-            }
-            Err(error) => {
-                let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-                outcome.spawn_error = Some(format!("{error}{}", cause.unwrap_or_default()));
-            }
-        }
-        outcome
+    /// Notes a start of a hook that runs only once, and says whether it is the first.
+    fn spend(&self, key: (String, String)) -> bool {
+        self.spent.lock().unwrap_or_else(PoisonError::into_inner).insert(key)
     }
 
     fn tell<'a>(&self, notice: impl Fn() -> Notice<'a, D>)

@@ -1,3 +1,5 @@
+//! Reading a host's config from disk.
+
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -48,11 +50,12 @@ fn parse_file<T>(
     parse: impl FnOnce(&str) -> Result<T, ConfigError>,
 ) -> Result<T, LoadError> {
     let load = || {
-        let text = io::read_to_string(std::fs::File::open(path)?.take(MAX_CONFIG_BYTES + 1))?;
-        if text.len() as u64 > MAX_CONFIG_BYTES {
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)?.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_CONFIG_BYTES {
             return Err(io::Error::other("it is larger than 4 MiB"));
         }
-        parse(&text).map_err(io::Error::other)
+        parse(str::from_utf8(&bytes).map_err(io::Error::other)?).map_err(io::Error::other)
     };
     load().map_err(|source| LoadError { path: path.to_owned(), source })
 }

@@ -9,20 +9,22 @@
 //!
 //! let mut event = ShellHookInput::new(ShellHookEvent::PreToolUse, ".", "session-1");
 //! event.tool_name = Some("bash".into());
-//! assert_eq!(dispatcher.dispatch(&event), HookResult::Skip { reason: "No shell today.".into() });
+//! assert_eq!(dispatcher.dispatch(&event), HookResult::skip("No shell today."));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod attach;
 mod dispatcher;
 mod load;
+mod process;
+mod shell_hook;
 
-pub use adapters::host::Dialect;
+pub use adapters::host::{ConfigError, Dialect, Launch, Outcome};
 pub use adapters::{hari_seldon, namzu};
 pub use run_script::CancelToken;
 
-pub use self::attach::{
-    LifecycleManager, SHELL_HOOKS_PLUGIN_ID, ShellHook, ShellHookOptions, attach_shell_hooks,
-};
 pub use self::dispatcher::{Dispatcher, Notice};
 pub use self::load::{Load, LoadError};
+pub use self::shell_hook::{
+    LifecycleManager, SHELL_HOOKS_PLUGIN_ID, ShellHook, ShellHookOptions, attach_shell_hooks,
+    run_shell_hook,
+};

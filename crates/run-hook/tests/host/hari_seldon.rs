@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 
 use adapters::host::Outcome;
 use run_hook::host::hari_seldon::{
-    HookDecision, HookEvent, HookExecutionResult, HookInput, HooksConfig,
+    HookDecision, HookDefinition, HookEvent, HookInput, HooksConfig,
 };
 use run_hook::host::{Dialect, Dispatcher, Load, Notice};
 use run_hook::{HookOptions, run_hook};
@@ -48,6 +48,14 @@ fn every_event_arrives_on_stdin_as_it_was_reported() {
         .dispatch(&input(reported.clone()));
         assert_eq!(serde_json::from_str::<Value>(&written(&directory, "stdin")).unwrap(), reported);
     }
+}
+
+#[test]
+fn an_event_without_a_time_gets_that_of_its_dispatch() {
+    let hooks = config(&json!({"hooks": [{"name": "a", "event": "Setup", "command": "cat"}]}));
+    let mut result = Dispatcher::new(hooks).dispatch(&HookInput::new(HookEvent::Setup));
+    let stdin: Value = result.results.remove(0).output.unwrap().stdout.unwrap().parse().unwrap();
+    assert!(humantime::parse_rfc3339(stdin["timestamp"].as_str().unwrap()).is_ok(), "{stdin}");
 }
 
 #[test]
@@ -153,11 +161,10 @@ fn a_failure_is_always_reported_and_aborts_only_without_fail_silent() {
 
 #[test]
 fn verdicts_and_defaults_need_no_process() {
-    let hook = config(&json!({"hooks": [{"name": "a", "event": "PreToolUse", "command": "x"}]}))
-        .hooks
-        .remove(0);
+    let hook = HookDefinition::new("a", HookEvent::PreToolUse, "x");
     let judge = |event, code, stdout: &str| {
-        HookExecutionResult::new(&hook, event, Outcome::exited(code, stdout, "why"))
+        let outcome = Outcome::exited(code, stdout, "why");
+        HooksConfig::default().judge(&hook, &HookInput::new(event), outcome)
     };
     assert_eq!(
         judge(HookEvent::PreToolUse, 2, "").output.unwrap().decision,
@@ -209,10 +216,10 @@ fn a_hooks_file_is_appended_and_a_bad_reload_changes_nothing() {
     let log = Arc::clone(&seen);
     let dispatcher = Dispatcher::new(HooksConfig::load(&path).unwrap()).observe(move |notice| {
         log.lock().unwrap().push(match notice {
-            Notice::Before(hook, _) => format!("before {}", hook.name),
-            Notice::Error(hook, _) => format!("error {}", hook.name),
-            Notice::After(hook, _) => format!("after {}", hook.name),
-            Notice::Reload(count) => format!("reload {count}"),
+            Notice::Before { hook, .. } => format!("before {}", hook.name),
+            Notice::Error { hook, .. } => format!("error {}", hook.name),
+            Notice::After { hook, .. } => format!("after {}", hook.name),
+            Notice::Reload { count, .. } => format!("reload {count}"),
             _ => unreachable!(),
         });
     });

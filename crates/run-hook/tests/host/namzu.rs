@@ -26,17 +26,13 @@ fn input(event: &str, directory: &TempDir, mut details: Value) -> ShellHookInput
     serde_json::from_value(details).unwrap()
 }
 
-fn skip(reason: &str) -> HookResult {
-    HookResult::Skip { reason: reason.to_owned() }
-}
-
 /// The answer of one hook, and the failures that were reported.
 fn dispatch(event: &str, entry: &Value) -> (HookResult, Vec<String>) {
     let failures = Arc::new(Mutex::new(Vec::new()));
     let log = Arc::clone(&failures);
     let dispatcher = Dispatcher::new(config(&json!({event: [entry]}))).observe(move |notice| {
-        if let Notice::Error(_, failure) = notice {
-            log.lock().unwrap().push(failure.to_owned());
+        if let Notice::Error { error, .. } = notice {
+            log.lock().unwrap().push(error.to_owned());
         }
     });
     let answer = dispatcher.dispatch(&input(
@@ -79,7 +75,7 @@ fn exit_2_skips_a_call_and_nothing_else() {
     for (command, reason) in reasons {
         assert_eq!(
             dispatch("pre_tool_use", &json!({"command": command, "timeoutMs": 4000})),
-            (skip(reason), Vec::new())
+            (HookResult::skip(reason), Vec::new())
         );
     }
     for event in ShellHookEvent::ALL.iter().filter(|event| **event != ShellHookEvent::PreToolUse) {
@@ -120,7 +116,7 @@ fn capture_is_bounded_in_characters_and_marked() {
         "pre_tool_use",
         &json!({"command": "yes é | head -n 900000 | tr -d '\\n' >&2; exit 2"}),
     );
-    assert!(answer == skip(&format!("{}… [truncated]", "é".repeat(65_536))));
+    assert!(answer == HookResult::skip(format!("{}… [truncated]", "é".repeat(65_536))));
 }
 
 #[test]
@@ -198,6 +194,17 @@ fn a_renamed_event_is_refused_by_naming_its_successor() {
 }
 
 #[test]
+fn a_misspelt_key_is_refused_and_a_file_from_windows_is_read() {
+    let misspelt = r#"{"pre_tool_use": [{"command": "exit 2", "Matcher": "bash"}]}"#;
+    let error = ShellHooksConfig::from_json(misspelt).unwrap_err().to_string();
+    assert!(error.contains("unknown field `Matcher`") && error.contains("line 1"), "{error}");
+
+    let saved = "\u{feff}{\r\n\r\n\"turn_end\": [{\"command\": \"true\"}]}\r\n";
+    let clean = config(&json!({"turn_end": [{"command": "true"}]}));
+    assert_eq!(ShellHooksConfig::from_json(saved).unwrap(), clean);
+}
+
+#[test]
 fn matchers_deadlines_and_verdicts_need_no_process() {
     let matches = |matcher, tool| shell_hook_matches(Some(matcher), tool);
     assert!(
@@ -224,7 +231,7 @@ fn matchers_deadlines_and_verdicts_need_no_process() {
     let mut late = Outcome::exited(2, "", "No.");
     let verdict =
         |outcome: &Outcome| shell_hook_verdict(ShellHookEvent::PreToolUse, &entry, outcome);
-    assert_eq!(verdict(&late).result, skip("No."));
+    assert_eq!(verdict(&late).result, HookResult::skip("No."));
     late.timed_out = true;
     assert_eq!(verdict(&late).result, HookResult::Continue);
     assert_eq!(verdict(&Outcome::exited(0, "", "noise")).warning, None);

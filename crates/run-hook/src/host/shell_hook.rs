@@ -1,11 +1,13 @@
-//! namzu's shell hooks as handlers of a host's own lifecycle manager.
+//! namzu's shell hooks one at a time, as handlers of a host's own lifecycle manager.
 
+use adapters::host::{Dialect, Outcome};
 use adapters::namzu::{
     HookResult, ShellHookEntry, ShellHookEvent, ShellHookInput, ShellHooksConfig,
 };
 use run_script::CancelToken;
 
 use super::Dispatcher;
+use super::process::start;
 
 /// The plugin that shell hooks are registered under unless the host names another.
 pub const SHELL_HOOKS_PLUGIN_ID: &str = "shell-hooks";
@@ -48,6 +50,7 @@ pub struct ShellHook {
 
 impl ShellHook {
     /// `entry` as a handler of `event`.
+    #[doc(alias = "create_shell_hook")]
     pub fn new(event: ShellHookEvent, entry: ShellHookEntry, options: &ShellHookOptions) -> Self {
         let dispatcher = Dispatcher::new(ShellHooksConfig::default().with(event, entry))
             .confined(options.confined);
@@ -67,9 +70,47 @@ impl ShellHook {
     }
 }
 
+/// Runs `entry` unconfined on `input`, whatever its matcher, and leaves the verdict to the caller.
+///
+/// ```
+/// use run_hook::host::namzu::{ShellHookEntry, ShellHookEvent, ShellHookInput, shell_hook_verdict};
+/// use run_hook::host::{CancelToken, run_shell_hook};
+///
+/// let entry = ShellHookEntry::new("echo $NAMZU_HOOK_EVENT; exit 1");
+/// let input = ShellHookInput::new(ShellHookEvent::TurnEnd, ".", "session-1");
+/// let outcome = run_shell_hook(&entry, &input, &CancelToken::new());
+/// assert_eq!((outcome.exit_code, outcome.stdout.as_str()), (Some(1), "turn_end\n"));
+/// assert!(shell_hook_verdict(input.event, &entry, &outcome).warning.is_some());
+/// ```
+pub fn run_shell_hook(
+    entry: &ShellHookEntry,
+    input: &ShellHookInput,
+    cancel: &CancelToken,
+) -> Outcome {
+    start(ShellHooksConfig::default().launch(entry, input), false, Some(cancel))
+}
+
 /// Registers every entry of `config` in the order of its file, and returns how many there were.
 ///
 /// A config that names a renamed event does not parse, so none of it is ever registered.
+///
+/// ```
+/// use run_hook::host::namzu::ShellHooksConfig;
+/// use run_hook::host::{LifecycleManager, ShellHook, ShellHookOptions, attach_shell_hooks};
+///
+/// struct Handlers(Vec<ShellHook>);
+///
+/// impl LifecycleManager for Handlers {
+///     fn register_hook(&mut self, _plugin_id: &str, hook: ShellHook) {
+///         self.0.push(hook);
+///     }
+/// }
+///
+/// let config = ShellHooksConfig::from_json(r#"{"turn_end": [{"command": "make fmt"}]}"#)?;
+/// let mut handlers = Handlers(Vec::new());
+/// assert_eq!(attach_shell_hooks(&mut handlers, &config, &ShellHookOptions::new(".")), 1);
+/// # Ok::<(), run_hook::host::ConfigError>(())
+/// ```
 pub fn attach_shell_hooks(
     manager: &mut (impl LifecycleManager + ?Sized),
     config: &ShellHooksConfig,
