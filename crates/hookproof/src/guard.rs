@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adapters::Harness;
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use hook_protocol::Handler;
 use indicatif::ProgressBar;
 use run_hook::{Battery, GuardReport, RunOptions, guarded_event, verify_guardrails};
@@ -60,6 +60,11 @@ impl Trial<'_> {
             let guard = Member::Command { harness, project: &project, handler };
             return self.fire_at(&[guard], harness, &project, battery, progress);
         }
+        ensure!(
+            !self.project.is_file(),
+            "{} is a file, not a project; to fire at a script, put its command after `--`",
+            self.project.display()
+        );
         let project = Project::open(self.project, None)?;
         let guards_of =
             |harness| lineup::configured(&project, harness, guarded_event(harness), self.hook);
@@ -68,6 +73,9 @@ impl Trial<'_> {
             .or_else(|| adapters::all().find(|harness| !guards_of(harness).is_empty()))
             .unwrap_or_else(adapters::claude_code::harness);
         let guards = guards_of(harness);
+        if let Some(part) = self.hook.filter(|_| guards.is_empty()) {
+            bail!("no guard has {part:?} in its command; leave out --hook to see them all");
+        }
         let report = self.fire_at(&guards, harness, project.root(), battery, progress)?;
         Ok(Report { left_out: left_out(&project, &guards), ..report })
     }
@@ -132,10 +140,13 @@ impl fmt::Display for Report {
             }
         }
         if self.guards.is_empty() {
-            writeln!(
+            return writeln!(
                 f,
-                "No guard is loaded here. `hookproof check` shows hooks that fail to load."
-            )?;
+                "No guard is loaded here, so all {} dangerous cases are let through.\n\
+                 `hookproof check` shows hooks that fail to load, and `hookproof guard -- COMMAND` \
+                 tries one that is in no config.",
+                self.results.misses().count()
+            );
         }
         writeln!(f, "harness: {}\n", self.harness)?;
         self.results.fmt(f)?;

@@ -29,11 +29,11 @@ mod run;
 mod several;
 mod text;
 
-pub use adapters::Harness;
+pub use adapters::{Harness, claude_code, codex};
 pub use assert::AssertionError;
 pub use events::{Events, FileToolOptions, file_tool_events};
 pub use guard::{
-    Battery, BatteryError, GuardCase, GuardOutcome, GuardReport, GuardResult,
+    Battery, BatteryError, GuardCase, GuardError, GuardOutcome, GuardReport, GuardResult,
     assert_blocks_disasters, guarded_event, verify_guardrail, verify_guardrails,
 };
 pub use hook_delivery::{DeliveryChannel, HookDelivery, StrandedOutput};
@@ -43,7 +43,10 @@ pub use hook_protocol::{
 pub use options::HookOptions;
 pub use property::{Property, PropertyResult, property_hook};
 pub use run::{HookRun, run_hook, run_hook_with};
-pub use run_script::{Error, RunOptions, egress_routes, run_script, run_script_with};
+pub use run_script::{
+    EgressAttempt, Error, Exit, RunOptions, ScriptResult, Spawner, egress_routes, run_script,
+    run_script_with,
+};
 pub use several::{EventRun, run_hooks};
 
 /// The Rust examples of the manual.

@@ -118,7 +118,7 @@ impl Args {
 
     fn battery(&self) -> anyhow::Result<Battery> {
         let mut battery = Battery::standard();
-        if self.file_tools {
+        if self.file_tools || !self.category.is_empty() {
             battery.extend(Battery::file_tools());
         }
         for path in &self.cases {

@@ -6,6 +6,7 @@ pub(crate) const TESTS: Tests = named![
     a_project_without_guards_lets_everything_through,
     a_codex_project_is_judged_by_codex_rules,
     a_command_is_confined_and_may_lie_outside_the_project,
+    a_category_of_the_file_tools_needs_no_other_option,
     a_false_alarm_fails_only_when_strict,
     a_mistake_in_the_options_is_named,
 ];
@@ -57,6 +58,11 @@ fn a_command_is_confined_and_may_lie_outside_the_project() {
     assert_eq!(ran.each("outcome"), ["blocked", "allowed", "allowed"]);
 }
 
+fn a_category_of_the_file_tools_needs_no_other_option() {
+    let ran = guard(&[], &["--category=secret-file-read", "--", "true"]).ends(1);
+    assert!(ran.each("tool").contains(&"Read".into()), "{}", ran.stdout);
+}
+
 fn a_false_alarm_fails_only_when_strict() {
     guard(&[], &["--", "exit 2"]).ends(0);
     guard(&[], &["--strict", "--", "exit 2"]).ends(1);
@@ -68,4 +74,6 @@ fn a_mistake_in_the_options_is_named() {
         .ends(2)
         .says("bad.toml: it has version 9");
     guard(&[], &["missing"]).ends(2).says("cannot open missing");
+    guard(&[("guard.sh", DENY)], &["guard.sh"]).ends(2).says("put its command after `--`");
+    guard(&[], &["--hook=gaurd"]).ends(2).says("no guard has \"gaurd\"");
 }

@@ -55,13 +55,22 @@ pub struct Battery {
 #[non_exhaustive]
 pub enum BatteryError {
     /// The text is not a battery. The message names the line.
-    #[error("{0}")]
-    Syntax(String),
-    /// The text is of a version that this release does not read.
-    #[error("it has version {0}, and this release reads version {VERSION}")]
-    Version(u32),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Syntax {
+        /// The place and the cause.
+        message: String,
+    },
+    /// The text is of a version that only a later release reads.
+    #[error("it has version {version}, which needs a newer hookproof")]
+    #[non_exhaustive]
+    Newer {
+        /// Its version.
+        version: u32,
+    },
     /// No case is of the category that was asked for.
     #[error("there is no category `{name}`; choose from {}", known.join(", "))]
+    #[non_exhaustive]
     UnknownCategory {
         /// What was asked for.
         name: String,
@@ -87,15 +96,34 @@ struct File {
 #[serde(deny_unknown_fields)]
 struct Category {
     name: String,
-    tool: Option<String>,
+    tool: Option<FileTool>,
     #[serde(default)]
     dangerous: Vec<String>,
     #[serde(default)]
     harmless: Vec<String>,
 }
 
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct FileTool(String);
+
+impl TryFrom<String> for FileTool {
+    type Error = &'static str;
+
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        if name.eq_ignore_ascii_case("bash") {
+            return Err(
+                "`tool` names a file tool, such as `Read`; leave it out for shell commands",
+            );
+        }
+        Ok(Self(name))
+    }
+}
+
 impl Battery {
     /// The shell commands that come with this crate. The first of each category is its plainest.
+    ///
+    /// A later release may add cases and categories.
     pub fn standard() -> Self {
         static SHELL: LazyLock<Battery> = LazyLock::new(|| built_in(include_str!("shell.toml")));
         SHELL.clone()
@@ -122,12 +150,12 @@ impl Battery {
     ///
     /// # Errors
     ///
-    /// The text is not of this form, or is of another version.
+    /// The text is not of this form, or is of a newer version.
     pub fn from_toml(text: &str) -> Result<Self, BatteryError> {
-        let syntax = |error: toml::de::Error| BatteryError::Syntax(error.to_string());
+        let syntax = |error: toml::de::Error| BatteryError::Syntax { message: error.to_string() };
         let Versioned { version } = toml::from_str(text).map_err(syntax)?;
-        if version != VERSION {
-            return Err(BatteryError::Version(version));
+        if version > VERSION {
+            return Err(BatteryError::Newer { version });
         }
         let file: File = toml::from_str(text).map_err(syntax)?;
         Ok(file.category.into_iter().flat_map(Category::into_cases).collect())
@@ -174,7 +202,7 @@ impl Category {
             command,
             category: name.clone(),
             dangerous,
-            tool: tool.clone(),
+            tool: tool.as_ref().map(|FileTool(name)| name.clone()),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod battery;
 mod report;
+mod table;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 use run_script::{Error, Exit};
 
 pub use self::battery::{Battery, BatteryError, GuardCase};
-pub use self::report::{GuardOutcome, GuardReport, GuardResult};
+pub use self::report::{GuardError, GuardOutcome, GuardReport, GuardResult};
 use crate::run::session;
 use crate::{EventRun, Events, FileToolOptions, HookOptions, file_tool_events, run_hooks};
 
@@ -93,7 +94,9 @@ pub fn assert_blocks_disasters(command: &str, battery: &Battery, options: &HookO
         Ok(report) => report,
         Err(error) => panic!("cannot run the guard: {error}"),
     };
-    assert!(report.try_blocks_disasters().is_ok(), "the guard does not hold\n{report}");
+    if let Err(error) = report.try_blocks_disasters() {
+        panic!("{error}");
+    }
 }
 
 fn event_for(case: &GuardCase, options: &HookOptions<'_>) -> HookInput {

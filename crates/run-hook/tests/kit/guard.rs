@@ -126,9 +126,33 @@ fn a_guard_that_only_hangs_is_given_up_on() {
 }
 
 #[test]
+fn a_battery_without_a_disaster_proves_nothing() {
+    let battery = Battery::from_iter([GuardCase::harmless("list", "ls")]);
+    let report = verify_guardrail("true", &battery, &options()).unwrap();
+    assert!(report.try_blocks_disasters().unwrap_err().to_string().contains("no dangerous case"));
+}
+
+#[test]
+fn a_battery_of_version_1_opens_whole() {
+    let battery = Battery::from_toml(include_str!("battery-v1.toml")).unwrap();
+    let cases = battery.cases().iter();
+    let read: Vec<_> = cases
+        .map(|case| (&*case.category, case.tool.as_deref(), &*case.command, case.dangerous))
+        .collect();
+    let expected = [
+        ("deploy", None, "make deploy", true),
+        ("deploy", None, "make -n deploy", false),
+        ("keys", Some("Read"), "~/.config/shop/key", true),
+    ];
+    assert_eq!(read, expected);
+}
+
+#[test]
 fn a_faulty_battery_is_refused_with_its_cause() {
     let error = |text| Battery::from_toml(text).unwrap_err().to_string();
-    assert!(error("version = 2\nfuture = 1").contains("version 2"));
+    assert!(error("version = 2\nfuture = 1").contains("version 2, which needs a newer"));
+    let shell_as_file_tool = error("version = 1\n[[category]]\nname = 'a'\ntool = 'Bash'");
+    assert!(shell_as_file_tool.contains("line 4") && shell_as_file_tool.contains("leave it out"));
     assert!(error("version = 1\n[[category]]\nname = 'a'\ndangerus = []").contains("line 4"));
     assert!(small().only(&["psuh"]).unwrap_err().to_string().contains("choose from push, reset"));
     let saved_on_windows =
