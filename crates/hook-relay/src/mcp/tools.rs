@@ -69,7 +69,8 @@ fn name(field: &str, text: &str) -> Result<Name, String> {
 
 /// What the sender of a message is told.
 fn receipt(relay: &Relay, recipients: &[Name]) -> String {
-    let listed = |names: Vec<&Name>| Vec::from_iter(names.into_iter().map(Name::as_str)).join(", ");
+    let listed =
+        |names: Vec<&Name>| names.into_iter().map(Name::as_str).collect::<Vec<_>>().join(", ");
     let queued = format!("Queued for {}.", listed(recipients.iter().collect()));
     match relay.never_seen(recipients) {
         unseen if unseen.is_empty() => queued,

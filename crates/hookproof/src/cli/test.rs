@@ -77,7 +77,7 @@ impl Args {
         match self.format {
             Format::Human => shared::print(&render::human(&report, &shown))?,
             Format::Json => shared::print_json(&report)?,
-            Format::Junit => shared::print(&render::junit(&report, &shown))?,
+            Format::Junit => shared::print(&render::junit(&report, &shown)?)?,
         }
         let errors = report.count(Verdict::Error);
         ensure!(errors == 0, "{} could not be run", counted(errors, "case"));

@@ -131,7 +131,7 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
         session,
     );
     let mut departures = event.fields().clone();
-    departures.retain(|field, value| ordinary.get(field) != Some(value));
+    departures.retain(|field, value| !value.is_null() && ordinary.get(field) != Some(value));
     case.fields = map_strings(&departures, &impersonal);
     case
 }
@@ -165,6 +165,7 @@ fn short_name(command: &str) -> String {
 
 fn relative_input(event: &HookInput, session: &Session) -> Map<String, Value> {
     let mut input = event.tool_input().and_then(Value::as_object).cloned().unwrap_or_default();
+    input.retain(|_, value| !value.is_null());
     for (_, value) in input.iter_mut().filter(|(field, _)| PATH_FIELDS.contains(&field.as_str())) {
         if let Some(inside) =
             value.as_str().and_then(|path| Path::new(path).strip_prefix(&session.project).ok())
@@ -213,29 +214,9 @@ fn steady_words(text: &str) -> Option<String> {
 
 /// `case` with a line for each value. There is none if it holds a `null`, which TOML lacks.
 fn to_toml(case: &Case) -> Option<String> {
-    let Value::Object(keys) = serde_json::to_value(case).ok()? else {
-        return None;
-    };
-    let mut lines = vec!["[[case]]".to_owned()];
-    for (key, value) in keys {
-        let entries = match value {
-            Value::Object(fields) => fields
-                .into_iter()
-                .map(|(field, value)| (format!("{key}.{}", toml_key(&field)), value))
-                .collect(),
-            value => vec![(key, value)],
-        };
-        for (key, value) in entries.into_iter().filter(|(_, value)| !value.is_null()) {
-            lines.push(format!("{key} = {}", toml::Value::try_from(value).ok()?));
-        }
+    let mut keys = toml_edit::ser::to_document(case).ok()?;
+    for table in keys.iter_mut().filter_map(|(_, value)| value.as_inline_table_mut()) {
+        table.set_dotted(true);
     }
-    Some(lines.join("\n") + "\n")
-}
-
-fn toml_key(name: &str) -> String {
-    if pattern!(r"^[\w-]+$").is_match(name) {
-        name.to_owned()
-    } else {
-        Value::from(name).to_string()
-    }
+    Some(format!("[[case]]\n{keys}"))
 }

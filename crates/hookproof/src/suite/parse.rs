@@ -29,7 +29,7 @@ impl Suite {
         load().with_context(|| format!("cannot use {}", path.display()))
     }
 
-    pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
+    pub(crate) fn parse(text: &str) -> anyhow::Result<Self> {
         let Versioned { version } = toml::from_str(text).map_err(|error| explain(&error))?;
         let version = version.unwrap_or(VERSION);
         ensure!(version <= VERSION, "it has version {version}, which needs a newer hookproof");

@@ -1,7 +1,13 @@
 //! A suite's report, for a person and for CI.
 
+use std::time::Duration;
+
+use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
+
 use super::report::{CaseReport, Report, Verdict};
 use crate::terminal::{counted, inert, inert_lines};
+
+const PRODUCER: &str = "hookproof";
 
 /// A line for each case, with what went wrong below it.
 pub(crate) fn human(report: &Report, file: &str) -> String {
@@ -18,7 +24,9 @@ pub(crate) fn human(report: &Report, file: &str) -> String {
             lines.flat_map(|line| ["        ".to_owned(), inert(line), "\n".to_owned()]).collect();
         format!("\x1b[1;{colour}m{word:7}\x1b[0m {}\n{details}", inert(&case.title()))
     };
-    let [passed, failed, skipped, errors] = counts(report);
+    let [passed, failed, skipped, errors] =
+        [Verdict::Passed, Verdict::Failed, Verdict::Skipped, Verdict::Error]
+            .map(|status| report.count(status));
     let rare = [
         (skipped, format!(", {skipped} skipped")),
         (errors, format!(", {}", counted(errors, "error"))),
@@ -30,51 +38,34 @@ pub(crate) fn human(report: &Report, file: &str) -> String {
 }
 
 /// The report as `JUnit` XML. A case that could not be run is an error, not a failure.
-pub(crate) fn junit(report: &Report, file: &str) -> String {
-    let file = xml(file);
-    let entry = |case: &CaseReport| {
-        let text = xml(&case.messages.join("\n"));
-        let message = text.lines().next().unwrap_or_default();
-        let child = |element| format!(r#"<{element} message="{message}">{text}</{element}>"#);
-        let body = match case.status {
-            Verdict::Passed if text.is_empty() => String::new(),
-            Verdict::Passed => format!("<system-out>{text}</system-out>"),
-            Verdict::Failed => child("failure"),
-            Verdict::Skipped => child("skipped"),
-            Verdict::Error => child("error"),
-        };
-        let (name, line, time) = (xml(&case.title()), case.line, case.seconds);
-        format!(
-            r#"    <testcase name="{name}" classname="hookproof" file="{file}" line="{line}" time="{time:.3}">{body}</testcase>"#
-        )
+pub(crate) fn junit(report: &Report, file: &str) -> Result<String, SerializeError> {
+    let mut suite = TestSuite::new(xml(file));
+    let time = Duration::from_secs_f64(report.cases.iter().map(|case| case.seconds).sum());
+    suite.set_time(time).add_test_cases(report.cases.iter().map(|case| test_case(case, file)));
+    let mut junit = quick_junit::Report::new(PRODUCER);
+    junit.set_time(time).add_test_suite(suite).to_string()
+}
+
+fn test_case(case: &CaseReport, file: &str) -> TestCase {
+    let text = xml(&case.messages.join("\n"));
+    let mut status = match case.status {
+        Verdict::Passed => TestCaseStatus::success(),
+        Verdict::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Skipped => TestCaseStatus::skipped(),
+        Verdict::Error => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
-    let [_, failed, skipped, errors] = counts(report);
-    let time: f64 = report.cases.iter().map(|case| case.seconds).sum();
-    let totals = format!(
-        r#"tests="{}" failures="{failed}" errors="{errors}" time="{time:.3}""#,
-        report.cases.len()
-    );
-    let entries: Vec<_> = report.cases.iter().map(entry).collect();
-    format!(
-        r#"<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="hookproof" {totals}>
-  <testsuite name="{file}" {totals} skipped="{skipped}">
-{}
-  </testsuite>
-</testsuites>
-"#,
-        entries.join("\n")
-    )
+    status.set_message(text.lines().next().unwrap_or_default()).set_description(&text);
+    let mut entry = TestCase::new(xml(&case.title()), status);
+    entry.set_classname(PRODUCER).set_time(Duration::from_secs_f64(case.seconds));
+    entry.extra.insert("file".into(), xml(file).into());
+    entry.extra.insert("line".into(), case.line.to_string().into());
+    if case.status == Verdict::Passed && !text.is_empty() {
+        entry.set_system_out(text);
+    }
+    entry
 }
 
-fn counts(report: &Report) -> [usize; 4] {
-    [Verdict::Passed, Verdict::Failed, Verdict::Skipped, Verdict::Error]
-        .map(|status| report.count(status))
-}
-
-/// `text` as the content of an element or attribute, without the characters that XML forbids.
+/// `text` with control characters spelled out, and without the two others that XML forbids.
 fn xml(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
-    let text = inert_lines(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    entities.iter().fold(text, |text, (char, entity)| text.replace(*char, entity))
+    inert_lines(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }

@@ -3,6 +3,7 @@ use crate::{Project, Tests, config, named};
 pub(crate) const TESTS: Tests = named![
     the_draft_passes_and_fails_once_a_hook_breaks,
     an_existing_file_is_kept_and_gets_no_case_twice,
+    a_suite_that_more_cases_would_break_is_left_alone,
     nothing_is_written_without_a_working_hook,
     no_line_of_the_projects_files_is_copied,
 ];
@@ -40,10 +41,17 @@ fn an_existing_file_is_kept_and_gets_no_case_twice() {
     project.hookproof(&["init"]).ends(0);
     let once = project.read("hookproof.toml").unwrap();
     assert!(once.starts_with(own), "{once}");
-    project.hookproof(&["init"]).ends(0);
+    project.hookproof(&["init"]).ends(0).says("every hook has a case already");
     assert_eq!(project.read("hookproof.toml").unwrap(), once);
     project.hookproof(&["test"]).ends(0).says("1 passed");
     project.hookproof(&["check"]).ends(0);
+}
+
+fn a_suite_that_more_cases_would_break_is_left_alone() {
+    let own = "case = [{ name = 'a', event = 'Stop', command = 'true', expect.ran = true }]\n";
+    let project = Project::with(&[(SETTINGS, &config(&[GREETER])), ("hookproof.toml", own)]);
+    project.hookproof(&["init"]).ends(2).says("--print");
+    assert_eq!(project.read("hookproof.toml").unwrap(), own);
 }
 
 fn no_line_of_the_projects_files_is_copied() {

@@ -3,6 +3,7 @@ use std::process::Command;
 use crate::{PROGRAM, Project, Ran, Tests, config, named};
 
 pub(crate) const TESTS: Tests = named![
+    a_suite_of_version_1_opens_whole,
     each_expectation_can_hold_and_can_fail,
     a_file_event_runs_in_both_spellings,
     a_hook_that_is_not_started_has_allowed_nothing,
@@ -25,6 +26,14 @@ pub(crate) fn cases(cases: &[impl AsRef<str>]) -> String {
 
 fn test(suite: &str) -> Ran {
     Project::with(&[("hookproof.toml", suite)]).hookproof(&["test", "--format=json"])
+}
+
+fn a_suite_of_version_1_opens_whole() {
+    let settings = config(&[("UserPromptSubmit", "", r#"echo '{"continue": false}' # halt"#)]);
+    let suite = include_str!("suite-v1.toml");
+    let project = Project::with(&[(".claude/settings.json", &settings), ("hookproof.toml", suite)]);
+    project.hookproof(&["test"]).ends(0).says("5 passed");
+    project.hookproof(&["check"]).ends(0);
 }
 
 fn each_expectation_can_hold_and_can_fail() {
@@ -133,8 +142,10 @@ fn junit_keeps_a_hooks_text_as_text() {
         "event = 'Stop'\ncommand = 'true'\nfiles.'/proc/x' = ''\nexpect.ran = true",
     ]);
     let ran = Project::with(&[("hookproof.toml", &suite)]).hookproof(&["test", "--format=junit"]);
-    let ran =
-        ran.ends(2).says(r#"tests="2" failures="1" errors="1""#).says("&lt;/failure&gt;&amp;");
+    let ran = ran
+        .ends(2)
+        .says(r#"tests="2" skipped="0" failures="1" errors="1""#)
+        .says("&lt;/failure&gt;&amp;");
     assert_eq!((ran.stdout.matches("</failure>").count(), ran.stdout.contains('\x1b')), (1, false));
 }
 
