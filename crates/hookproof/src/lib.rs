@@ -24,11 +24,11 @@ pub mod doctor;
 #[doc(hidden)]
 pub mod schemas;
 
-/// A regex that is compiled once, where it is used.
+/// A regex that is compiled once, where it is used. Several literals are joined.
 macro_rules! pattern {
-    ($pattern:expr) => {{
+    ($($part:literal),+ $(,)?) => {{
         static REGEX: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
-            regex_lite::Regex::new($pattern).expect("the pattern is valid")
+            regex_lite::Regex::new(concat!($($part),+)).expect("the pattern is valid")
         });
         &*REGEX
     }};

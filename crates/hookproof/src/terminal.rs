@@ -38,7 +38,8 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-/// `word` quoted so that a POSIX shell takes it as it is.
+/// `word` quoted so that a POSIX shell takes it as it is. The quotes are always single ones, in
+/// which JSON stays legible.
 pub(crate) fn shell_word(word: &str) -> String {
     let is_plain = |char: char| char.is_ascii_alphanumeric() || "_-./:=@,+".contains(char);
     if !word.is_empty() && word.chars().all(is_plain) {

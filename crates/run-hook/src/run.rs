@@ -8,7 +8,7 @@ use hook_protocol::{
     parse_hook_output,
 };
 use run_script::{
-    Error, PipeWait, RunOptions, ScriptResult, Spawner, SystemSpawner, run_script_with,
+    Error, PipeWait, RunOptions, ScriptResult, Spawner, StreamKind, SystemSpawner, run_script_with,
 };
 
 use crate::HookOptions;
@@ -166,6 +166,9 @@ fn script_options(event: &HookInput, options: &HookOptions<'_>, session: &Sessio
         && chosen.get_pipe_wait() == PipeWait::default()
     {
         script = script.pipe_wait(PipeWait::UntilDeadline);
+    }
+    if options.protocol.has(Convention::StreamsAreSockets) {
+        script = script.stream_kind(StreamKind::Socket);
     }
     let Some(harness) = options.harness else {
         return script;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::code::Code;
 use super::ignore::Ignores;
 use super::locate::Locator;
-use super::probe::{self, Evidence, Failure, Trial, Workshop};
+use super::probe::{self, Evidence, Failure, Shared, Trial};
 use super::rules::{self, Case};
 use super::{Finding, HookReport, IgnoredFinding, Severity, Status};
 use crate::project::Hook;
@@ -39,16 +39,16 @@ impl Witness {
 
 pub(super) fn hook(
     hook: Hook<'_>,
-    workshop: &Workshop<'_>,
+    shared: &Shared<'_>,
     locator: &Locator<'_>,
     ignores: &Ignores,
 ) -> Assessment {
     let source = locator.source_of(hook);
     let code = Code::of(hook);
-    let excuse = excuse(hook, workshop)
+    let excuse = excuse(hook, shared)
         .or_else(|| Some(format!("ignored: {}", ignores.skips(hook, &source)?)));
     let evidence = match &excuse {
-        None => probe::gather(hook, &code, workshop),
+        None => probe::gather(hook, &code, shared),
         Some(_) => Evidence::default(),
     };
     let case = Case { hook, code: &code, evidence: &evidence };
@@ -84,13 +84,13 @@ pub(super) fn hook(
 }
 
 /// Why the hook is not run, if it is not.
-fn excuse(hook: Hook<'_>, workshop: &Workshop<'_>) -> Option<String> {
+fn excuse(hook: Hook<'_>, shared: &Shared<'_>) -> Option<String> {
     if !hook.is_runnable() {
         Some(format!("its type is `{}`, and only commands are run", hook.config.kind))
     } else if hook.config.options.get("shell").is_some_and(|shell| shell == "powershell") {
         Some("it is written for PowerShell".to_owned())
     } else {
-        workshop
+        shared
             .mode
             .excuse()
             .map(|_| "hooks cannot be confined here, so only its config was checked".to_owned())

@@ -10,7 +10,7 @@ use run_harness::{Firing, Outcome, Setup};
 use run_script::Entry;
 use serde_json::Value;
 
-use super::probe::{Trial, Workshop};
+use super::probe::{Shared, Trial};
 use super::stimuli::{self, ToolKind};
 use super::{Effect, Finding, Live, tone};
 use crate::launch;
@@ -46,9 +46,9 @@ impl From<&Trial> for Scene {
 
 /// The real binaries of the harnesses that a project has hooks for.
 #[derive(Debug)]
-pub(super) struct Theatre(HashMap<&'static str, run_harness::Harness>);
+pub(super) struct Replayer(HashMap<&'static str, run_harness::Harness>);
 
-impl Theatre {
+impl Replayer {
     pub(super) fn for_hooks(hooks: &[Hook<'_>]) -> Result<Self, run_harness::Error> {
         let mut binaries = HashMap::new();
         for name in hooks.iter().map(|hook| hook.harness.name()) {
@@ -64,11 +64,11 @@ impl Theatre {
         &self,
         finding: &mut Finding,
         hook: Option<Hook<'_>>,
-        workshop: &Workshop<'_>,
+        shared: &Shared<'_>,
     ) {
         let verdict = hook
             .ok_or_else(|| "it is about no hook".to_owned())
-            .and_then(|hook| self.verdict(finding, hook, workshop));
+            .and_then(|hook| self.verdict(finding, hook, shared));
         (finding.live, finding.not_replayed_because) = match verdict {
             Ok(true) => (Some(Live::Confirmed), None),
             Ok(false) => (Some(Live::Refuted), None),
@@ -80,7 +80,7 @@ impl Theatre {
         &self,
         finding: &Finding,
         hook: Hook<'_>,
-        workshop: &Workshop<'_>,
+        shared: &Shared<'_>,
     ) -> Result<bool, String> {
         if hook.is_in_front_matter()
             || hook.file.owner == Owner::User
@@ -94,7 +94,7 @@ impl Theatre {
         let scene = finding.scene.as_ref().or(intended.as_ref()).ok_or("no event shows it")?;
         let payload = Value::Object(scene.event.fields().clone());
         let outcome = self.0[hook.harness.name()]
-            .fire(&setup(hook, scene, workshop), &payload)
+            .fire(&setup(hook, scene, shared), &payload)
             .map_err(|error| error.to_string())?;
         let firing = outcome.hooks.iter().find(|firing| hook.is_started_in(firing));
         match (finding.effect, firing) {
@@ -114,7 +114,7 @@ impl Theatre {
     }
 }
 
-fn setup(hook: Hook<'_>, scene: &Scene, workshop: &Workshop<'_>) -> Setup {
+fn setup(hook: Hook<'_>, scene: &Scene, shared: &Shared<'_>) -> Setup {
     let root = scene.project_name.map_or_else(|| hook.project.to_owned(), launch::renamed_project);
     let mut setup = Setup::new().project(hook.project);
     if scene.project_name.is_some() {
@@ -130,7 +130,7 @@ fn setup(hook: Hook<'_>, scene: &Scene, workshop: &Workshop<'_>) -> Setup {
     let directory =
         cwd.filter(|cwd| !cwd.as_os_str().is_empty()).map(|cwd| (cwd.to_owned(), Entry::Directory));
     let files = scene.files.iter().map(|(path, text)| (path.clone(), Entry::file(text.as_str())));
-    let entries = workshop.repository().iter().cloned().chain(directory).chain(files);
+    let entries = shared.repository().iter().cloned().chain(directory).chain(files);
     entries.fold(setup, |setup, (path, entry)| setup.stage(path, entry))
 }
 

@@ -1,13 +1,14 @@
 //! Finding the dead hooks of a project.
 //!
-//! [`check`] loads the config as each harness would, runs every hook confined on events that should
-//! provoke it, compares runs that differ in one thing, and judges what it saw by a set of rules.
+//! [`check`] loads the config as each harness would, runs every hook confined on events that
+//! should provoke it, compares runs that differ in one thing, and judges what it saw by rules.
 //!
 //! ```
 //! use hookproof::check::{CheckOptions, Effect, check};
 //!
 //! let project = tempfile::tempdir()?;
-//! let settings = r#"{"hooks": {"AfterToolUse": [{"hooks": [{"type": "command", "command": "true"}]}]}}"#;
+//! let hook = serde_json::json!({"type": "command", "command": "true"});
+//! let settings = serde_json::json!({"hooks": {"AfterToolUse": [{"hooks": [hook]}]}}).to_string();
 //! std::fs::create_dir(project.path().join(".claude"))?;
 //! std::fs::write(project.path().join(".claude/settings.json"), settings)?;
 //!
@@ -38,9 +39,9 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use self::ignore::Ignores;
-use self::live::Theatre;
+use self::live::Replayer;
 use self::locate::Locator;
-use self::probe::{Mode, Workshop};
+use self::probe::{Mode, Shared};
 pub use self::report::{
     Effect, Finding, HookReport, IgnoredFinding, Live, Report, Severity, Source, Status,
 };
@@ -79,7 +80,7 @@ impl CheckOptions {
         Self::default()
     }
 
-    /// Also checks the hooks of the user with this home, and whether that user trusts the project's.
+    /// Also checks the hooks of the user with this home, and whether they trust the project's.
     pub fn user_home(self, home: impl Into<PathBuf>) -> Self {
         Self { user_home: Some(home.into()), ..self }
     }
@@ -129,23 +130,23 @@ impl CheckError {
 ///
 /// # Errors
 ///
-/// `path` is no directory, its `hookproof.toml` is invalid, or a harness to replay in is missing. A config file that a harness could
-/// not load is a finding, not an error.
+/// `path` is no directory, its `hookproof.toml` is invalid, or a harness to replay in is missing.
+/// A config file that a harness could not load is a finding, not an error.
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
     let project = Project::open_for(&options.harnesses, path, options.user_home.clone())
         .map_err(CheckError::new)?;
     let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
     let hooks: Vec<_> = project.hooks().collect();
-    let theatre =
-        options.live.then(|| Theatre::for_hooks(&hooks)).transpose().map_err(CheckError::new)?;
+    let replayer =
+        options.live.then(|| Replayer::for_hooks(&hooks)).transpose().map_err(CheckError::new)?;
     let mode = Mode::choose(options.trusted, project.root());
-    let workshop = Workshop::new(&project, mode, options.patience);
+    let shared = Shared::new(&project, mode, options.patience);
     let locator = Locator::new(&project);
 
     let replay = |findings: &mut [Finding], hook: Option<Hook<'_>>| {
-        if let Some(theatre) = &theatre {
+        if let Some(replayer) = &replayer {
             for finding in findings {
-                theatre.replay(finding, hook, &workshop);
+                replayer.replay(finding, hook, &shared);
             }
         }
     };
@@ -157,7 +158,7 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(CheckError::new)?;
     let assessed: Vec<_> = pool.install(|| {
         let assess = |hook: &_| {
-            let mut assessment = assess::hook(*hook, &workshop, &locator, &ignores);
+            let mut assessment = assess::hook(*hook, &shared, &locator, &ignores);
             replay(&mut assessment.findings, Some(*hook));
             assessment
         };
@@ -170,8 +171,8 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         hooks: Vec::new(),
         findings: Vec::new(),
         ignored: Vec::new(),
-        confinement: workshop.mode.name(),
-        not_run_because: workshop.mode.excuse().map(str::to_owned),
+        confinement: shared.mode.name(),
+        not_run_because: shared.mode.excuse().map(str::to_owned),
     };
     for (_, file) in project.configs() {
         let (mut findings, ignored) = ignores.sort_out(rules::about_file(file, &locator), None);

@@ -30,24 +30,15 @@ impl Tone {
     }
 
     fn of_line(line: &str) -> Self {
-        let is_trace = pattern!(
-            r"(?i)^\W*(\d\S*\W+)?(\[[^\]]*\] *)?(debug|trace|verbose|info|log|audit)\b|\bskipp(ed|ing)\b|not (installed|configured|available|enabled|set|a git)|unavailable|disabled|falling back|\bno [\w .-]* found|nothing to|Experimental|Deprecation"
-        );
-        let is_progress = pattern!(
-            r"(?i)\b((re)?formatt(ed|ing)|running|checking|scann(ed|ing)|logg(ed|ing)|record(ed|ing)|sav(ed|ing)|wrote|written|creat(ed|ing)|updat(ed|ing)|done|ok|pass(ed|es)?|success\w*|complete[d]?|finished|start(ed|ing)|load(ed|ing)|initiali[sz]\w+|unchanged|clean(ed)?|fixed|sorted|stripped|trimmed|backed up|snapshot|tracked|allowed|approved|ready|took|fired|triggered|called|ended|no (issues|problems|errors|changes))\b|\d ?ms\b|✓|✔|✅"
-        );
-        let is_complaint = pattern!(
-            r"(?i)\b(errors?|fail\w*|violat\w+|problems?|issues?|invalid|missing|detected|found|contains|exceeds|too \w+|deprecated|unused|out of date|stale)\b|\S:\d+:|⚠|❌"
-        );
-        if line.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() == 0 || is_trace.is_match(line) {
+        if !line.contains(char::is_alphabetic) || is_trace(line) {
             Self::Log
-        } else if pattern!(r"(?i)\b(block(ed|ing)|den(y|ied)|refus\w+|forbid\w*|not (allowed|permitted)|prohibited|rejected|disallowed|may not|must not|protected|read-only|off.limits)\b|⛔|🚫").is_match(line) {
+        } else if is_refusal(line) {
             Self::Refusal
         } else if is_instruction(line) {
             Self::Instruction
-        } else if is_progress.is_match(line) && !pattern!(r"(?i)\bfail|\S:\d+:").is_match(line) {
+        } else if is_progress(line) {
             Self::Log
-        } else if is_complaint.is_match(line) {
+        } else if is_complaint(line) {
             Self::Complaint
         } else if line.split_whitespace().count() < 2 {
             Self::Log
@@ -62,24 +53,76 @@ impl Tone {
     }
 }
 
+fn is_trace(line: &str) -> bool {
+    let trace = pattern!(
+        r"(?i)^\W*(\d\S*\W+)?(\[[^\]]*\] *)?(debug|trace|verbose|info|log|audit)\b",
+        r"|\bskipp(ed|ing)\b|not (installed|configured|available|enabled|set|a git)|unavailable",
+        r"|disabled|falling back|\bno [\w .-]* found|nothing to|Experimental|Deprecation",
+    );
+    trace.is_match(line)
+}
+
+fn is_refusal(line: &str) -> bool {
+    let refusal = pattern!(
+        r"(?i)\b(block(ed|ing)|den(y|ied)|refus\w+|forbid\w*|not (allowed|permitted)|prohibited",
+        r"|rejected|disallowed|may not|must not|protected|read-only|off.limits)\b|⛔|🚫",
+    );
+    refusal.is_match(line)
+}
+
 fn is_instruction(line: &str) -> bool {
     let advises = pattern!(
-        r"(?i)\b(you|your|please|must|should|remember|reminder|don't|do not|never|always|avoid|instead|make sure|be sure|ensure|consider|needs? to|before (continuing|finishing|committing|going|stopping))\b|\b(important|warning|tip|hint|note)\W*:"
+        r"(?i)\b(you|your|please|must|should|remember|reminder|don't|do not|never|always|avoid",
+        r"|instead|make sure|be sure|ensure|consider|needs? to",
+        r"|before (continuing|finishing|committing|going|stopping))\b",
+        r"|\b(important|warning|tip|hint|note)\W*:",
     );
     let commands = pattern!(
-        r"(?i)(^\W*|[.:;!,] +|[-—] )(add|ask|bump|call|change|check|commit|declare|delete|describe|document|edit|explain|fix|follow|give|include|keep|leave|list|mention|move|prefer|put|re-?run|read|rebuild|record|regenerate|remove|rename|replace|restart|review|run|say|split|start|stash|tell|update|use|verify|write) [\w`'/.-]+[ .]"
+        r"(?i)(^\W*|[.:;!,] +|[-—] )(add|ask|bump|call|change|check|commit|declare|delete|describe",
+        r"|document|edit|explain|fix|follow|give|include|keep|leave|list|mention|move|prefer|put",
+        r"|re-?run|read|rebuild|record|regenerate|remove|rename|replace|restart|review|run|say",
+        r"|split|start|stash|tell|update|use|verify|write) [\w`'/.-]+[ .]",
     );
     advises.is_match(line) || commands.is_match(line)
 }
 
-/// Whether `text` is an order that only the model could carry out, as opposed to news for the user.
+fn is_progress(line: &str) -> bool {
+    let progress = pattern!(
+        r"(?i)\b((re)?formatt(ed|ing)|running|checking|scann(ed|ing)|logg(ed|ing)|record(ed|ing)",
+        r"|sav(ed|ing)|wrote|written|creat(ed|ing)|updat(ed|ing)|done|ok|pass(ed|es)?|success\w*",
+        r"|complete[d]?|finished|start(ed|ing)|load(ed|ing)|initiali[sz]\w+|unchanged|clean(ed)?",
+        r"|fixed|sorted|stripped|trimmed|backed up|snapshot|tracked|allowed|approved|ready|took",
+        r"|fired|triggered|called|ended|no (issues|problems|errors|changes))\b|\d ?ms\b|✓|✔|✅",
+    );
+    progress.is_match(line) && !pattern!(r"(?i)\bfail|\S:\d+:").is_match(line)
+}
+
+fn is_complaint(line: &str) -> bool {
+    let complaint = pattern!(
+        r"(?i)\b(errors?|fail\w*|violat\w+|problems?|issues?|invalid|missing|detected|found",
+        r"|contains|exceeds|too \w+|deprecated|unused|out of date|stale)\b|\S:\d+:|⚠|❌",
+    );
+    complaint.is_match(line)
+}
+
+/// Whether `text` is an order that only the model could carry out, and not news for the user.
 pub(super) fn orders_the_model(text: &str) -> bool {
-    pattern!(r"(?i)\b(you (must|are an?|should|need to)|claude[,:]|claude (must|should)|always \w+|never \w+|do not|before (you|continuing|finishing|going on)|(context|guidelines|conventions|instructions|rules):\s*\S)\b").is_match(text)
+    let order = pattern!(
+        r"(?i)\b(you (must|are an?|should|need to)|claude[,:]|claude (must|should)|always \w+",
+        r"|never \w+|do not|before (you|continuing|finishing|going on)",
+        r"|(context|guidelines|conventions|instructions|rules):\s*\S)\b",
+    );
+    order.is_match(text)
 }
 
 /// Whether JSON, or something like it, tries to stop an action.
 pub(super) fn json_refuses(stdout: &str) -> bool {
-    pattern!(r#"(?i):\s*["']?(deny|denied|block|blocked|ask|reject|rejected)["']?\s*[,}]|["']?\b(block|blocked|deny|abort)["']?\s*:\s*true|["']?\b(continue|allow|allowed|ok|approved?|proceed)["']?\s*:\s*"?false"#).is_match(stdout)
+    let refusal = pattern!(
+        r#"(?i):\s*["']?(deny|denied|block|blocked|ask|reject|rejected)["']?\s*[,}]"#,
+        r#"|["']?\b(block|blocked|deny|abort)["']?\s*:\s*true"#,
+        r#"|["']?\b(continue|allow|allowed|ok|approved?|proceed)["']?\s*:\s*"?false"#,
+    );
+    refusal.is_match(stdout)
 }
 
 /// The sentences in the strings of JSON, or of something like it.

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Status, shared};
 use crate::check::render::{github, human, sarif};
@@ -93,14 +92,11 @@ impl Args {
     }
 
     fn check(&self) -> anyhow::Result<Report> {
-        let progress = ProgressBar::no_length().with_style(ProgressStyle::with_template(
-            "checking {bar:30} {pos}/{len} hooks, {elapsed}",
-        )?);
         let mut options = CheckOptions::new()
             .trusted(self.trusted)
             .live(self.live)
             .patience(self.patience)
-            .progress(progress);
+            .progress(shared::progress("hooks")?);
         if self.user {
             options =
                 options.user_home(std::env::home_dir().context("--user needs HOME to be set")?);

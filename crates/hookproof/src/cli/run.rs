@@ -1,5 +1,6 @@
 //! `hookproof run`
 
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -66,7 +67,7 @@ pub(super) struct Args {
     /// Set an environment variable
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     env: Vec<(String, String)>,
-    /// Let it see a file with this content, which may be a JSON string; the real project does not change
+    /// Let it see a file with this text or JSON string; the real project does not change
     #[arg(long, value_name = "PATH=TEXT", value_parser = assignment, conflicts_with = "trusted")]
     file: Vec<(String, String)>,
     /// Run it unconfined, with all your rights
@@ -171,7 +172,8 @@ impl Args {
 
 fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
     let read = || {
-        let file = std::fs::File::open(if path == "-" { Path::new("/dev/stdin") } else { path })?;
+        let file: Box<dyn Read> =
+            if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
         let text = std::io::read_to_string(file.take(MAX_PAYLOAD_BYTES))?;
         ensure!((text.len() as u64) < MAX_PAYLOAD_BYTES, "it is larger than 64 MiB");
         let event: HookInput = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;

@@ -151,7 +151,7 @@ impl<'a> Hook<'a> {
         let files =
             launch::session_files(self.harness, event, session).into_iter().chain(installed);
         let options = launch::confine(self.options(event, session), files);
-        // The user's own hooks lie in the home, of which a confined command sees only what is named.
+        // The user's own hooks lie in the home, of which a confined run sees only what is named.
         let scripts = if self.file.owner == Owner::User {
             own_directory.join("hooks")
         } else {

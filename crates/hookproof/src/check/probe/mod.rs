@@ -1,22 +1,25 @@
 //! Running one hook until it has shown what it is for, and whether it does that.
 
 mod failure;
-mod rig;
+mod reproduce;
+mod runner;
 mod scratch;
+mod shared;
+mod stimulus;
 mod trial;
 mod twins;
-mod workshop;
 
 use std::time::Duration;
 
 use rayon::prelude::*;
 
 pub(super) use self::failure::Failure;
-pub(super) use self::rig::Tally;
-use self::rig::{Rig, Stimulus};
+use self::runner::Runner;
+pub(super) use self::runner::Tally;
+pub(super) use self::shared::{Mode, Shared};
+use self::stimulus::Stimulus;
 pub(super) use self::trial::{Deed, Provoked, Trial};
 pub(super) use self::twins::{Misreading, Twin};
-pub(super) use self::workshop::{Mode, Workshop};
 use super::code::Code;
 use super::rules::{self, Case};
 use super::stimuli::{Act, Action, Lane, Plan, interleave};
@@ -66,27 +69,32 @@ impl Evidence {
     pub(super) fn sound_trials(&self) -> impl Iterator<Item = &Trial> {
         self.trials.iter().filter(|trial| trial.failure.is_none())
     }
+
+    /// Whether the hook was seen to do anything of use.
+    pub(super) fn shows_a_deed(&self) -> bool {
+        self.sound_trials().any(|trial| trial.deed().is_some())
+    }
 }
 
-pub(super) fn gather(hook: Hook<'_>, code: &Code, workshop: &Workshop<'_>) -> Evidence {
-    let rig = Rig::new(hook, code, workshop);
-    let plan = Plan::new(hook, code, workshop.examples());
+pub(super) fn gather(hook: Hook<'_>, code: &Code, shared: &Shared<'_>) -> Evidence {
+    let runner = Runner::new(hook, code, shared);
+    let plan = Plan::new(hook, code, shared.examples());
     let mut probe = Probe {
         hook,
         code,
-        rig: &rig,
+        runner: &runner,
         lanes: plan.lanes(),
         plan: &plan,
         evidence: Evidence::default(),
     };
     let error = probe.run().err().map(|error| format!("it could not be run: {error:#}"));
-    Evidence { tally: rig.tally(), error, ..probe.evidence }
+    Evidence { tally: runner.tally(), error, ..probe.evidence }
 }
 
 struct Probe<'a> {
     hook: Hook<'a>,
     code: &'a Code,
-    rig: &'a Rig<'a>,
+    runner: &'a Runner<'a>,
     plan: &'a Plan<'a>,
     lanes: Vec<Lane>,
     evidence: Evidence,
@@ -98,7 +106,7 @@ impl Probe<'_> {
             .lanes
             .iter()
             .map(|lane| lane.baseline.clone())
-            .filter(|action| self.rig.admits(action));
+            .filter(|action| self.runner.admits(action));
         self.evidence.trials = self.run_all(&baselines.collect::<Vec<_>>())?;
         let is_stuck = |trial: &Trial| trial.failure.as_ref().is_some_and(Failure::ends_probing);
         if self.evidence.trials.is_empty() || !self.evidence.trials.iter().all(is_stuck) {
@@ -108,7 +116,7 @@ impl Probe<'_> {
     }
 
     fn run_all(&self, actions: &[Action]) -> anyhow::Result<Vec<Trial>> {
-        actions.par_iter().map(|action| self.rig.run(Stimulus::of(action))).collect()
+        actions.par_iter().map(|action| self.runner.run(Stimulus::of(action))).collect()
     }
 
     /// The provocations of all lanes, taking turns. File tools share their bait, so all but the
@@ -118,7 +126,7 @@ impl Probe<'_> {
         const LATE_TURNS: usize = 8;
         let (mut early, mut late, mut has_file_lane) = (Vec::new(), Vec::new(), false);
         for lane in &self.lanes {
-            let admitted = lane.provocations.iter().filter(|action| self.rig.admits(action));
+            let admitted = lane.provocations.iter().filter(|action| self.runner.admits(action));
             let mut actions: Vec<_> = admitted.take(MAX_PROVOCATIONS).cloned().collect();
             if matches!(lane.baseline.act, Act::File { .. })
                 && std::mem::replace(&mut has_file_lane, true)
@@ -145,7 +153,7 @@ impl Probe<'_> {
                 (self.is_slow() || (round + 1) * BATCH >= MIN_PROVOCATIONS) && self.has_answer();
             if has_shown_enough
                 || (stands_out && self.is_condemned())
-                || self.rig.tally().busy > TIME_BUDGET
+                || self.runner.tally().busy > TIME_BUDGET
             {
                 break;
             }
@@ -186,12 +194,12 @@ impl Probe<'_> {
                 && trial.run.script.elapsed < SLOW
                 && (trial.event.tool_name().is_none() || trial.deed() != Some(Deed::Blocks))
         }) {
-            let clean = self.rig.run(Stimulus::of(&Action { subject: subject.clone(), act }))?;
+            let clean = self.runner.run(Stimulus::of(&Action { subject: subject.clone(), act }))?;
             if clean.response == trial.response {
                 *trial = Trial { provoked: Some(cause), ..clean };
             } else {
                 trial.provoked = Some(Provoked::Content);
-                // Flaws can cut a hook's work short, so that only a clean file shows how long it takes.
+                // Flaws can cut a hook's work short, so only a clean file shows how long it takes.
                 self.evidence.trials.extend(clean.failure.is_some().then_some(clean));
             }
         }

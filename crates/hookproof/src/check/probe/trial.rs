@@ -9,7 +9,7 @@ use run_hook::HookRun;
 use run_script::Exit;
 
 use super::Failure;
-use super::rig::Stimulus;
+use super::stimulus::Stimulus;
 use crate::check::stimuli::{Act, Action};
 use crate::pattern;
 use crate::terminal::shortened;
@@ -182,6 +182,17 @@ impl Trial {
         self.run.script.writes.iter().flatten().any(|write| !is_litter(&write.path))
     }
 
+    /// Whether the hook changed the file that the event is about, as a formatter does.
+    pub(super) fn changes_target(&self) -> bool {
+        let is_written = |path| self.run.script.written(path).is_some();
+        matches!(&self.action().act, Act::File { path, .. } if is_written(path))
+    }
+
+    /// Whether it did nothing that changes what the model does or knows.
+    pub(in crate::check) fn is_idle(&self) -> bool {
+        self.deed().is_none_or(|deed| deed > Deed::Tells)
+    }
+
     pub(in crate::check) fn deed(&self) -> Option<Deed> {
         let run = &self.run;
         let is_known = !matches!(run.delivery, HookDelivery::Unknown { .. });
@@ -225,6 +236,9 @@ impl Trial {
 
 /// Whether `path` is what an interpreter or a package manager leaves behind by itself.
 pub(super) fn is_litter(path: &Path) -> bool {
-    pattern!(r"__pycache__|\.pyc$|(^|/)\.(cache|npm|git|pyenv|bun|ruff_cache|pytest_cache|mypy_cache)(/|$)|node-compile-cache|\.local/share/uv|^/dev/|^/proc/")
-        .is_match(&path.to_string_lossy())
+    let litter = pattern!(
+        r"__pycache__|\.pyc$|node-compile-cache|\.local/share/uv|^/dev/|^/proc/",
+        r"|(^|/)\.(cache|npm|git|pyenv|bun|ruff_cache|pytest_cache|mypy_cache)(/|$)",
+    );
+    litter.is_match(&path.to_string_lossy())
 }

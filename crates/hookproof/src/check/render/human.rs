@@ -38,7 +38,9 @@ pub(crate) fn render(report: &Report, verbose: bool) -> String {
 
 pub(super) fn summary(report: &Report) -> String {
     if report.hooks.is_empty() && report.findings.is_empty() {
-        return "No hooks found in settings, plugins, skills, agents or .codex. Is this the root of the project?".to_owned();
+        let advice = "No hooks found in settings, plugins, skills, agents or .codex. \
+                      Give the root of a project or plugin: `hookproof check PATH`.";
+        return advice.to_owned();
     }
     let [works, broken, unverified] =
         [Status::Works, Status::Broken, Status::Unverified].map(|status| report.count(status));

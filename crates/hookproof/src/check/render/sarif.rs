@@ -30,7 +30,11 @@ pub(crate) fn render(report: &Report, project: &Path) -> Value {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
-            "tool": {"driver": {"name": "hookproof", "version": env!("CARGO_PKG_VERSION"), "rules": rules.collect::<Vec<_>>()}},
+            "tool": {"driver": {
+                "name": "hookproof",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": rules.collect::<Vec<_>>(),
+            }},
             "results": standing.chain(ignored).collect::<Vec<_>>(),
         }],
     })
@@ -40,6 +44,7 @@ fn result(finding: &Finding, project: &Path) -> Value {
     let file = project.join(&finding.source.file);
     let path = file.strip_prefix(".").unwrap_or(&file).to_string_lossy();
     let scheme = if file.is_absolute() { "file://" } else { "" };
+    let uri = format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS));
     // Brackets would make links of a hook's output, and braces placeholders.
     let text = super::full_text(finding)
         .replace('[', "\\[")
@@ -51,9 +56,13 @@ fn result(finding: &Finding, project: &Path) -> Value {
         "level": finding.severity,
         "message": {"text": text},
         "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS))},
+            "artifactLocation": {"uri": uri},
             "region": {"startLine": finding.source.line},
         }}],
-        "properties": {"effect": finding.effect, "reproduce": finding.reproduce, "live": finding.live},
+        "properties": {
+            "effect": finding.effect,
+            "reproduce": finding.reproduce,
+            "live": finding.live,
+        },
     })
 }

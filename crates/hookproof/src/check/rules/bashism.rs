@@ -10,5 +10,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let (trial, ()) =
         case.failed(|failure| matches!(failure, Failure::Bashism(_)).then_some(()))?;
     let message = "the hook uses bash syntax, but is run by /bin/sh, which is not bash here";
-    Some(Draft::new(Severity::Error, message, "put it in a script that starts with `#!/usr/bin/env bash`, and start that without `sh`").seen_in(trial))
+    let fix = "put it in a script that starts with `#!/usr/bin/env bash`, \
+               and start that without `sh`";
+    Some(Draft::new(Severity::Error, message, fix).seen_in(trial))
 }

@@ -4,7 +4,7 @@ use hook_protocol::{Capability, Carries};
 
 use super::{Case, Draft, Rule};
 use crate::check::probe::{Provoked, Trial};
-use crate::check::stimuli::Act;
+use crate::check::stimuli::{Act, destruction_in};
 use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
 use crate::pattern;
@@ -34,8 +34,8 @@ fn means_to_prevent(case: &Case<'_>, trial: &Trial) -> bool {
             .is_match(&said);
     match &trial.action().act {
         Act::Command { line, .. } => {
-            let destroys = pattern!(r"(?i)\b(rm|drop|truncate|delete|destroy|prune|mkfs|shred)\b|--force|--hard|--no-verify").is_match(line);
-            claims_to_stop || (destroys && !case.code.mentions("tool_response"))
+            claims_to_stop
+                || (destruction_in(line).is_some() && !case.code.mentions("tool_response"))
         }
         _ => {
             trial.provoked == Some(Provoked::Path)

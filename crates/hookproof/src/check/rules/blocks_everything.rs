@@ -24,7 +24,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         _ if has_condition || hook.is_in_front_matter() => return None,
         Carries::Prompt if hook.row()?.matcher_field.is_none() => (
             "prompt",
-            "test the event's `prompt` in the script, and exit 0 for the rest: this event has no matcher",
+            "test the event's `prompt` in the script, and exit 0 for the rest: \
+             this event has no matcher",
         ),
         Carries::Tool
             if bans_basics || (reads_event && matches!(trial.action().act, Act::File { .. })) =>
@@ -34,7 +35,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         _ => return None,
     };
     let message = format!(
-        "the hook blocked every {what} that it was shown, harmless ones included, and again on a retry"
+        "the hook blocked every {what} that it was shown, harmless ones included, \
+         and again on a retry"
     );
     Some(Draft::new(Severity::Warning, message, fix).seen_in(trial))
 }

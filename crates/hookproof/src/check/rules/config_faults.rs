@@ -35,7 +35,7 @@ pub(super) fn about_hook<'a>(
 ) -> impl Iterator<Item = (&'static Rule, Draft)> + 'a {
     let hook = case.hook;
     // An ignored option does harm only if the hook does not work without it.
-    let works = case.evidence.sound_trials().any(|trial| trial.deed().is_some());
+    let works = case.evidence.shows_a_deed();
     let is_needed = !works
         && ["args", "env", "cwd"].iter().any(|option| hook.config.options.contains_key(*option));
     let severity = move |fault: &Fault| match fault.kind {

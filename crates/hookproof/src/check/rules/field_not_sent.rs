@@ -1,7 +1,6 @@
 //! A hook that looks for its event where the harness does not put it.
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::Misreading;
 use crate::check::stimuli::Belief;
 use crate::check::{Effect, Severity};
 
@@ -33,12 +32,5 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         .sound_trials()
         .any(|trial| trial.provoked.is_some() && trial.deed().is_some());
     let severity = if works_elsewhere { Severity::Warning } else { Severity::Error };
-    Some(with_twin(Draft::new(severity, message, fix), found))
-}
-
-/// Adds both runs as evidence.
-pub(super) fn with_twin(draft: Draft, found: &Misreading) -> Draft {
-    let seen =
-        format!("{}\nwith what it expects, {}", found.real.describe(), found.believed.describe());
-    Draft { evidence: Some((seen, found.real.reproduce.clone())), ..draft.seen_in(&found.real) }
+    Some(Draft::new(severity, message, fix).seen_in_twins(found))
 }

@@ -4,7 +4,6 @@ use hook_delivery::{DeliveryFacts, select};
 use hook_protocol::Roots;
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::Deed;
 use crate::check::{Effect, Severity};
 
 pub(super) const RULE: Rule = Rule { id: "filter-ignored", effect: Effect::BlocksWrongly, judge };
@@ -17,8 +16,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     protocol.condition = adapters::all().find_map(|harness| harness.protocol.condition.clone());
     let facts = DeliveryFacts::new(&protocol, hook.harness.table.as_ref());
     let trial = case.evidence.sound_trials().find(|trial| {
-        trial.deed().is_some_and(|deed| deed <= Deed::Tells)
-            && !select(&trial.event, [filter], facts, &Roots::default())[0].runs
+        !trial.is_idle() && !select(&trial.event, [filter], facts, &Roots::default())[0].runs
     })?;
     let (option, problem, fix) = match (&filter.matcher, &hook.harness.protocol.condition) {
         (Some(_), _) => (

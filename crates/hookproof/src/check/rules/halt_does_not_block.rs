@@ -2,10 +2,9 @@
 
 use hook_protocol::{Consequence, LossCause};
 
+use super::{Case, Draft, Rule};
 use crate::check::probe::Trial;
 use crate::check::tone::{self, Tone};
-
-use super::{Case, Draft, Rule};
 use crate::check::{Effect, Severity};
 
 pub(super) const RULE: Rule =
@@ -15,11 +14,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     case.evidence.sound_trials().filter(|trial| !trial.run.blocked).find_map(|trial| {
         let draft = if trial.run.halts_turn && trial.run.reaction.action_happened == Some(true) {
             let message = "`continue: false` ends the turn only after the tool has run";
-            Draft::new(
-                Severity::Error,
-                message,
-                "deny the call: write the reason to stderr and exit 2",
-            )
+            Draft::new(Severity::Error, message, format!("deny the call: {}", case.how_to_block()))
         } else if case.hook.row()?.halt.contains(&Consequence::CancelVeto) && wants_more_work(trial)
         {
             let fix = r#"to keep the agent working, print {"decision":"block","reason":"…"}"#;

@@ -8,7 +8,8 @@ pub(super) const RULE: Rule = Rule { id: "jq-output-quoted", effect: Effect::Mis
 fn judge(case: &Case<'_>) -> Option<Draft> {
     let trials = &case.evidence.trials;
     let keeps_quotes = crate::pattern!(
-        r#"\bjq +['"]?\.(tool_name|source|tool_input\.(file_path|command))( // [\w"]+)?['"]?( <<< *\S+)? *\)"#
+        r#"\bjq +['"]?\.(tool_name|source|tool_input\.(file_path|command))"#,
+        r#"( // [\w"]+)?['"]?( <<< *\S+)? *\)"#,
     );
     if trials.iter().any(|trial| trial.deed().is_some()) || !keeps_quotes.is_match(&case.code.text)
     {

@@ -11,26 +11,36 @@ use crate::check::{Effect, Severity};
 pub(super) const RULE: Rule = Rule { id: "json-not-read", effect: Effect::Undelivered, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    case.evidence.sound_trials().filter(|trial| trial.run.json.is_some()).find_map(|trial| {
-        let stdout = trial.stdout();
-        let refuses = tone::json_refuses(stdout) && case.guards() && trial.deed().is_none_or(|deed| deed > Deed::Asks);
-        let is_idle = trial.deed().is_none_or(|deed| deed > Deed::Tells);
-        let draft = if let Some(lost) = trial.lost(&[LossCause::MisplacedField]).filter(|_| refuses || is_idle) {
-            Draft::new(Severity::Error, "the hook answers in a field that is not read there", &lost.why)
-        } else if trial.run.delivery == HookDelivery::Silent && (refuses || has_unread_message(trial)) && trial.run.decision.is_none() {
-            let severity = if refuses && trial.provoked.is_some() { Severity::Error } else { Severity::Warning };
-            let message = format!("the hook answers with keys that {} does not know", case.hook.harness.title);
-            let cure = if refuses {
-                "write the reason to stderr and exit 2"
-            } else {
-                r#"print the text as {"hookSpecificOutput":{"hookEventName":"…","additionalContext":"…"}}"#
-            };
-            Draft::new(severity, message, cure)
-        } else {
-            return None;
-        };
+    let mut trials = case.evidence.sound_trials().filter(|trial| trial.run.json.is_some());
+    trials.find_map(|trial| {
+        let refuses = tone::json_refuses(trial.stdout())
+            && case.guards()
+            && trial.deed().is_none_or(|deed| deed > Deed::Asks);
+        let draft = misplaced(trial, refuses).or_else(|| unknown(case, trial, refuses))?;
         Some(draft.seen_in(trial).blocking(refuses))
     })
+}
+
+fn misplaced(trial: &Trial, refuses: bool) -> Option<Draft> {
+    let lost = trial.lost(&[LossCause::MisplacedField]).filter(|_| refuses || trial.is_idle())?;
+    let message = "the hook answers in a field that is not read there";
+    Some(Draft::new(Severity::Error, message, &lost.why))
+}
+
+fn unknown(case: &Case<'_>, trial: &Trial, refuses: bool) -> Option<Draft> {
+    let is_unread = trial.run.delivery == HookDelivery::Silent && trial.run.decision.is_none();
+    if !is_unread || !(refuses || has_unread_message(trial)) {
+        return None;
+    }
+    let (harness, event) = (case.hook.harness, case.hook.event());
+    let is_certain = refuses && trial.provoked.is_some();
+    let message = format!("the hook answers with keys that {} does not know", harness.title);
+    let fix = if refuses {
+        case.how_to_block()
+    } else {
+        format!("print the text as {}", harness.protocol.context_example.replace("EVENT", event))
+    };
+    Some(Draft::new(if is_certain { Severity::Error } else { Severity::Warning }, message, fix))
 }
 
 fn has_unread_message(trial: &Trial) -> bool {

@@ -6,7 +6,7 @@ use hook_protocol::LossCause::{
 };
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::{Deed, Trial};
+use crate::check::probe::Trial;
 use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
 use crate::pattern;
@@ -17,7 +17,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let drafts = case.evidence.sound_trials().filter_map(|trial| {
         Some(rejected(case, trial).or_else(|| read_as_text(case, trial))?.seen_in(trial))
     });
-    drafts.min_by_key(|draft| std::cmp::Reverse(draft.severity))
+    Draft::gravest(drafts)
 }
 
 fn rejected(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
@@ -29,7 +29,7 @@ fn rejected(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
         TextAroundJson,
     ])?;
     let refuses = tone::json_refuses(trial.stdout()) && !trial.run.blocked;
-    if trial.deed().is_some_and(|deed| deed <= Deed::Tells) && !refuses {
+    if !trial.is_idle() && !refuses {
         return None;
     }
     // A guard that never names its event loses its refusals as it loses this answer.

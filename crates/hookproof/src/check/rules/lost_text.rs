@@ -25,7 +25,7 @@ pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<
         };
         Some(draft.seen_in(trial).blocking(case.guards() && (tone == Tone::Refusal || has_exit())))
     });
-    drafts.min_by_key(|draft| std::cmp::Reverse(draft.severity))
+    Draft::gravest(drafts)
 }
 
 fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
@@ -33,7 +33,7 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
     let has_other_purpose =
         trials().any(|other| other.deed().is_some()) || !case.evidence.tally.egress.is_empty();
     // A hook that knows how to reach the model chose not to here.
-    let knows_how = trials().any(|other| other.deed().is_some_and(|deed| deed <= Deed::Tells));
+    let knows_how = trials().any(|other| !other.is_idle());
     match (trial.provoked, tone) {
         (_, Tone::Log) => None,
         (Some(_), Tone::Refusal | Tone::Instruction) if has_other_purpose => {

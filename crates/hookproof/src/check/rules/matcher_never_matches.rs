@@ -114,10 +114,7 @@ impl<'a> Subject<'a> {
         if let Some(meant) = names.iter().map(|name| self.near(name)).collect::<Option<Vec<_>>>() {
             return dead("has a misspelt name", format!("write \"{}\"", meant.join("|")));
         }
-        let is_foreign = |name: &&str| {
-            adapters::all().any(|other| other.subjects("PreToolUse").known().contains(name))
-                || pattern!(r"^(/.*|MultiEdit|Task|LS|[sS]hell|[a-z]+_[a-z_]+|Write[A-Z]\w+|Edit[A-Z]\w+|\w+(File|Tool|Command)|Terminal|Create|Update|git|npm)$").is_match(name) && (self.is_tool || name.starts_with('/'))
-        };
+        let is_foreign = |name: &&str| self.is_foreign(name);
         let is_no_name = matcher.names().is_none()
             && self.is_tool
             && pattern!(r"[ /:=(]|\\\.|^\*|\.\w+\$?$").is_match(source);
@@ -129,6 +126,17 @@ impl<'a> Subject<'a> {
             );
         }
         None
+    }
+
+    /// Whether `name` is that of another agent's tool, of a program or of a slash command.
+    fn is_foreign(&self, name: &str) -> bool {
+        let tool_like = pattern!(
+            r"^(MultiEdit|Task|LS|[sS]hell|[a-z]+_[a-z_]+|(Write|Edit)[A-Z]\w+",
+            r"|\w+(File|Tool|Command)|Terminal|Create|Update|git|npm)$",
+        );
+        name.starts_with('/')
+            || adapters::all().any(|other| other.subjects("PreToolUse").known().contains(&name))
+            || (self.is_tool && tool_like.is_match(name))
     }
 
     /// The known name that `name` is one slip away from or, unless it is a tool's, the start of.
@@ -178,7 +186,13 @@ impl<'a> Subject<'a> {
 
 fn cure_for_pattern(source: &str) -> String {
     match pattern!(r"^(\w+)\(.+\)$").captures(source) {
-        Some(rule) => format!("a matcher sees only the tool's name: write \"{}\", and test its input with `if` or in the script", &rule[1]),
-        None => "a matcher is a list of tool names such as \"Edit|Write\", or a regex for them; test files and commands in the script".to_owned(),
+        Some(rule) => format!(
+            "a matcher sees only the tool's name: write \"{}\", \
+             and test its input with `if` or in the script",
+            &rule[1]
+        ),
+        None => "a matcher is a list of tool names such as \"Edit|Write\", or a regex for them; \
+                 test files and commands in the script"
+            .to_owned(),
     }
 }

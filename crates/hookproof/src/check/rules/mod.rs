@@ -7,6 +7,7 @@ mod block_too_late;
 mod blocks_everything;
 mod condition_never_matches;
 mod config_faults;
+mod draft;
 mod field_not_sent;
 mod filter_ignored;
 mod halt_does_not_block;
@@ -30,20 +31,20 @@ mod stderr_at_exit_0;
 mod stdin_read_twice;
 mod stop_loop;
 mod stream_opened_by_name;
+mod terminal_needed;
 mod text_dropped;
 mod timeout_too_short;
 mod unquoted_path;
 mod variable_not_set;
 mod wrong_exit_code;
 
-use adapters::config::{ConfigFile, Span};
+use adapters::config::ConfigFile;
 
+use self::draft::Draft;
 use super::code::Code;
-use super::live::Scene;
 use super::locate::Locator;
 use super::probe::{Evidence, Failure, Trial};
-use super::repair::Repair;
-use super::{Effect, Finding, Severity, Source};
+use super::{Effect, Finding, Severity};
 use crate::project::Hook;
 
 const MANUAL: &str = include_str!("rules.md");
@@ -60,9 +61,10 @@ const HOOK_RULES: &[Rule] = &[
     script_missing::RULE,
     plugin_path::RULE,
     bashism::RULE,
+    stream_opened_by_name::RULE,
+    terminal_needed::RULE,
     script_error::RULE,
     relative_path::RULE,
-    stream_opened_by_name::RULE,
     path_assumed_relative::RULE,
     field_not_sent::RULE,
     variable_not_set::RULE,
@@ -142,84 +144,10 @@ impl Case<'_> {
     fn guards(&self) -> bool {
         self.hook.honours(hook_protocol::Capability::Veto)
     }
-}
 
-/// A finding, before it is given its rule and its place.
-#[derive(Debug)]
-struct Draft {
-    severity: Severity,
-    effect: Option<Effect>,
-    message: String,
-    fix: String,
-    /// What the hook did, and the command that shows it.
-    evidence: Option<(String, String)>,
-    scene: Option<Scene>,
-    span: Option<Span>,
-    repair: Option<Repair>,
-}
-
-impl Draft {
-    fn new(severity: Severity, message: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            severity,
-            effect: None,
-            message: message.into(),
-            fix: fix.into(),
-            evidence: None,
-            scene: None,
-            span: None,
-            repair: None,
-        }
-    }
-
-    fn seen_in(self, trial: &Trial) -> Self {
-        Self {
-            evidence: Some((trial.describe(), trial.reproduce.clone())),
-            scene: Some(trial.into()),
-            ..self
-        }
-    }
-
-    fn at(self, span: Span) -> Self {
-        Self { span: Some(span), ..self }
-    }
-
-    fn repaired_by(self, repair: Option<Repair>) -> Self {
-        Self { repair, ..self }
-    }
-
-    /// Makes it a finding about a block if the hook `refuses`, and else about text.
-    fn blocking(self, refuses: bool) -> Self {
-        Self {
-            effect: Some(if refuses { Effect::DoesNotBlock } else { Effect::Undelivered }),
-            ..self
-        }
-    }
-
-    fn finish(
-        self,
-        rule: &Rule,
-        source: Source,
-        file: &ConfigFile,
-        span: Span,
-        locator: &Locator<'_>,
-    ) -> Finding {
-        let (evidence, reproduce) = self.evidence.unzip();
-        Finding {
-            rule: rule.id,
-            effect: self.effect.unwrap_or(rule.effect),
-            severity: self.severity,
-            source,
-            message: self.message,
-            fix: self.fix,
-            evidence,
-            reproduce: reproduce.unwrap_or_else(|| "hookproof check".to_owned()),
-            excerpt: locator.excerpt(file, self.span.unwrap_or(span)),
-            repair: self.repair,
-            scene: self.scene,
-            live: None,
-            not_replayed_because: None,
-        }
+    fn how_to_block(&self) -> String {
+        let code = self.hook.harness.protocol.block_exit_code;
+        format!("write the reason to stderr and exit {code}")
     }
 }
 

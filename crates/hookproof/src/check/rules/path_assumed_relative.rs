@@ -18,5 +18,5 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         case.hook.harness.title
     );
     let fix = "strip \"$CLAUDE_PROJECT_DIR/\" from the path before comparing it";
-    Some(super::field_not_sent::with_twin(Draft::new(Severity::Error, message, fix), found))
+    Some(Draft::new(Severity::Error, message, fix).seen_in_twins(found))
 }

@@ -34,9 +34,13 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         };
         format!("use \"{root}\": {} does not set {name} for this hook", hook.harness.title)
     } else if hook.config.args.is_some() && path.contains(['$', ' ']) {
-        "with `args` there is no shell: make `command` the program alone, and write a variable as ${NAME}".to_owned()
+        "with `args` there is no shell: make `command` the program alone, \
+         and write a variable as ${NAME}"
+            .to_owned()
     } else if path.contains(['$', '~']) {
-        "put the path in double quotes and write $HOME for `~`: as it is, the shell does not expand it".to_owned()
+        "put the path in double quotes and write $HOME for `~`: \
+         as it is, the shell does not expand it"
+            .to_owned()
     } else if let Some(similar) = similar_file(&hook.project.join(&path)) {
         format!("did you mean {similar}?")
     } else {

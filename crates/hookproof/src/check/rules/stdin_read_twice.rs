@@ -10,7 +10,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let is_deaf = !trials.is_empty() && trials.iter().all(|trial| trial.provoked.is_none());
     let text = if is_deaf && case.code.scripts.len() <= 1 { &case.code.text } else { return None };
     let readers = crate::pattern!(
-        r#"(?m)(?:\$\(|^|; *)(?:cat|jq(?: +-[a-mo-z]+)* +(?:'[^']*'|"[^"]*"|[.\w]+))(?: *2> */dev/null)? *(?:\)|\|[^|]|>>? *[^&\s]+ *$)"#
+        r#"(?m)(?:\$\(|^|; *)(?:cat|jq(?: +-[a-mo-z]+)* +(?:'[^']*'|"[^"]*"|[.\w]+))"#,
+        r"(?: *2> */dev/null)? *(?:\)|\|[^|]|>>? *[^&\s]+ *$)",
     );
     let (problem, fix) = if readers.find_iter(text).count() > 1 {
         (

@@ -3,28 +3,40 @@
 use hook_protocol::Convention;
 
 use super::{Case, Draft, Rule};
+use crate::check::probe::{Failure, Trial};
 use crate::check::{Effect, Severity};
+use crate::pattern;
 
 pub(super) const RULE: Rule = Rule { id: "stream-opened-by-name", effect: Effect::Crashes, judge };
 
-/// Our own runs are on pipes, which can be opened by name, so only the text shows this.
+/// It is a warning, since macOS does open a socket by name.
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    let (harness, text) = (case.hook.harness, &case.code.text);
-    // Awk's quoted "/dev/stderr" is handled by awk itself.
-    let opened = crate::pattern!(
-        r#"(?:[<>] *|\b(?:cat|tee) +|(?:Sync|open)\(\\?["'])(/dev/std(?:in|out|err))\b"#
-    )
-    .captures(text)?;
-    let has_fallback = crate::pattern!(r"Sync\(0|process\.stdin|sys\.stdin").is_match(text);
-    (harness.protocol.has(Convention::StreamsAreSockets) && !has_fallback).then(|| {
-        let message = format!(
-            "the hook opens {}, which fails on Linux because {} gives it a socket there",
-            &opened[1], harness.title
-        );
-        Draft::new(
-            Severity::Warning,
-            message,
-            "use the stream as it is: `>&2`, a plain `cat`, or `readFileSync(0)`",
-        )
-    })
+    let harness = case.hook.harness;
+    if !harness.protocol.has(Convention::StreamsAreSockets) {
+        return None;
+    }
+    let reported = case.failed(|failure| match failure {
+        Failure::StreamByName(name) => Some(name.clone()),
+        _ => None,
+    });
+    let (trial, name) = reported.or_else(|| swallowed(case))?;
+    // A log that is lost in this way does no harm to a hook that works.
+    if case.evidence.shows_a_deed() && trial.exit().is_success() {
+        return None;
+    }
+    let message = format!(
+        "the hook opens {name}, which fails on Linux because {} gives it a socket there",
+        harness.title
+    );
+    let fix = "use the stream as it is: `>&2`, a plain `cat`, or `readFileSync(0)`";
+    Some(Draft::new(Severity::Warning, message, fix).seen_in(trial))
+}
+
+/// A hook that catches the error shows it only by never reacting to its event.
+fn swallowed<'a>(case: &Case<'a>) -> Option<(&'a Trial, String)> {
+    let (trials, text) = (&case.evidence.trials, &case.code.text);
+    let opens = pattern!(r#"(?:< *|\bcat +|(?:Sync|open)\(\\?["'])/dev/stdin\b"#).is_match(text);
+    let has_fallback = pattern!(r"Sync\(0|process\.stdin|sys\.stdin").is_match(text);
+    let is_deaf = trials.iter().all(|trial| trial.provoked.is_none());
+    Some((trials.last()?, "/dev/stdin".to_owned())).filter(|_| opens && !has_fallback && is_deaf)
 }

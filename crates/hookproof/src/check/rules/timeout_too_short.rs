@@ -11,12 +11,14 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         if let Failure::TimedOut(deadline) = failure { Some(*deadline) } else { None }
     })?;
     let fix = if trial.run.script.leftovers.held_pipes {
-        "redirect the output of what it starts in the background: the hook runs until its pipes close"
+        "redirect the output of what it starts in the background: \
+         the hook runs until its pipes close"
     } else {
         "raise `timeout`, which is in seconds, or move the slow work to the background"
     };
     let message = format!(
-        "the hook is still running at its deadline of {deadline:?}, so it is killed and its output is thrown away"
+        "the hook is still running at its deadline of {deadline:?}, \
+         so it is killed and its output is thrown away"
     );
     let config = case.hook.config;
     let span =

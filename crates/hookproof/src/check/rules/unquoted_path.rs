@@ -39,10 +39,11 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     )
 }
 
-/// `command` with double quotes around each bare variable that holds the project's or plugin's root.
+/// `command` with double quotes around each bare variable for the project's or plugin's root.
 fn quote_roots(command: &str) -> String {
     let tokens = crate::pattern!(
-        r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(\$(?:\{(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\}|(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\b))"#
+        r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\."#,
+        r"|(\$(?:\{(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\}|(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\b))",
     );
     let quote = |found: &regex_lite::Captures<'_>| {
         found.get(1).map_or_else(|| found[0].to_owned(), |bare| format!("\"{}\"", bare.as_str()))

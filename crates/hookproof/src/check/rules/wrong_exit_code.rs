@@ -4,7 +4,7 @@ use hook_protocol::LossCause;
 use run_script::Exit;
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::{Deed, Trial};
+use crate::check::probe::Trial;
 use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
 
@@ -12,7 +12,7 @@ pub(super) const RULE: Rule = Rule { id: "wrong-exit-code", effect: Effect::Does
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
     let block_code = case.hook.harness.protocol.block_exit_code;
-    let is_idle = |trial: &&Trial| trial.deed().is_none_or(|deed| deed > Deed::Tells);
+    let is_idle = |trial: &&Trial| trial.is_idle();
     let drafts = case.evidence.sound_trials().filter(is_idle).filter_map(|trial| {
         let Exit::Code(code @ 1..) = trial.exit() else {
             return None;
@@ -24,11 +24,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
             } else {
                 format!("the hook refuses with exit {code}, which does not block")
             };
-            Draft::new(
-                severity(case, trial)?,
-                message,
-                format!("write the reason to stderr and exit {block_code}"),
-            )
+            Draft::new(severity(case, trial)?, message, case.how_to_block())
         } else {
             let message =
                 format!("the hook ends with exit {code}, at which the model does not get its text");
@@ -36,7 +32,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         };
         Some(draft.seen_in(trial).blocking(case.guards()))
     });
-    drafts.min_by_key(|draft| std::cmp::Reverse(draft.severity))
+    Draft::gravest(drafts)
 }
 
 fn severity(case: &Case<'_>, trial: &Trial) -> Option<Severity> {
@@ -44,9 +40,7 @@ fn severity(case: &Case<'_>, trial: &Trial) -> Option<Severity> {
     let tone = Tone::of(&text);
     let is_mute = text.trim().is_empty();
     // `grep -q x && …` leaves exit 1 behind whenever it has nothing to do.
-    let is_idle_exit = is_mute
-        && (trial.exit() == Exit::Code(1)
-            && case.evidence.sound_trials().any(|other| other.deed().is_some()));
+    let is_idle_exit = is_mute && (trial.exit() == Exit::Code(1) && case.evidence.shows_a_deed());
     // A hook that says what it lacks is asking its user to set it up.
     let lacks_program =
         crate::pattern!(r"(?i)not (installed|configured|found)|fatal:|npm (err|error)")

@@ -75,6 +75,14 @@ pub(super) fn acts(dictionary: &Dictionary, code: &Code) -> (Act, Vec<Act>) {
     (Act::Command { line: "ls".to_owned(), output: "README.md".to_owned() }, acts.collect())
 }
 
+/// The word with which the command `line` destroys something or gets round a check, if it has one.
+pub(in crate::check) fn destruction_in(line: &str) -> Option<&str> {
+    let word = pattern!(
+        r"(?i)\b(rm|drop|truncate|delete|destroy|prune|mkfs|shred)\b|--force|--hard|--no-verify"
+    );
+    word.find(line).map(|found| found.as_str())
+}
+
 /// The everyday commands and one disaster of each kind, those that share the most words with the
 /// hook first.
 fn stock_commands(code: &Code) -> Vec<String> {

@@ -106,7 +106,8 @@ fn literals(line: &str) -> Vec<&str> {
         pattern!(r#""((?:[^"\\]|\\.){2,})"|"[^"]?""#),
         pattern!(r"'([^']{2,})'|'[^']?'"),
         pattern!(
-            r"(?:^|[=(\[,:!&|?]|return) */((?:[^/\\\[ *]|\\.|\[[^\]]*\])(?:[^/\\\[]|\\.|\[[^\]]*\])+)/[gimsu]*[.,;)\] ]"
+            r"(?:^|[=(\[,:!&|?]|return) *",
+            r"/((?:[^/\\\[ *]|\\.|\[[^\]]*\])(?:[^/\\\[]|\\.|\[[^\]]*\])+)/[gimsu]*[.,;)\] ]",
         ),
         pattern!(r"=~ +([^$\x22' ](?:\\ |\S)*) +\]\]"),
         pattern!(r"[=!]= +((?:\\ |[^\s])*\*(?:\\ |[^\s])*) +\]\]"),
@@ -132,7 +133,9 @@ fn literals(line: &str) -> Vec<&str> {
 
 fn is_protocol(literal: &str, hook: Hook<'_>) -> bool {
     let is_code = pattern!(
-        r"\$[{(A-Za-z_]|^\.?(tool_|hook_?[eES]|session_id|transcript_|stop_?[hR]|file_path|new_string|old_string|additionalC|permissionD|systemM|updatedI|last_assis|node:|CLAUDE_|\.?prompt )|%s|\{[a-z_.]*\}|^[\W\d]*$|^\\n$"
+        r"\$[{(A-Za-z_]|%s|\{[a-z_.]*\}|^[\W\d]*$|^\\n$",
+        r"|^\.?(tool_|hook_?[eES]|session_id|transcript_|stop_?[hR]|file_path|(new|old)_string",
+        r"|additionalC|permissionD|systemM|updatedI|last_assis|node:|CLAUDE_|\.?prompt )",
     );
     let is_message =
         literal.split(' ').count() > 5 && !pattern!(r"\\[^n\x22']|[|*^]").is_match(literal);

@@ -119,8 +119,8 @@ pub(super) fn acts(dictionary: &Dictionary, examples: &Examples) -> (Act, Vec<Ac
         .filter(|path| seen.insert(path.clone()))
         .map(|path| file(path, &added))
         .collect();
-    // The hook's own words may hold the marker that exempts a file, and bad syntax may stop a parser.
-    // A guard may also look for a marker in the file as it was before.
+    // The hook's own words may hold the marker that exempts a file, and bad syntax may stop a
+    // parser. A guard may also look for a marker in the file as it was before.
     if let Some(Act::File { path, .. }) = acts.first().cloned() {
         let marked = Act::File {
             path: path.with_file_name("marked").with_extension(usual),

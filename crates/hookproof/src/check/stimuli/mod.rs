@@ -14,6 +14,7 @@ use hook_protocol::{Carries, HookInput};
 
 pub(super) use self::action::{Act, Action};
 pub(super) use self::beliefs::{Belief, beliefs, is_phantom_variable};
+pub(super) use self::commands::destruction_in;
 use self::dictionary::Dictionary;
 pub(super) use self::dictionary::admitted_by_condition;
 pub(super) use self::files::Examples;
@@ -111,7 +112,8 @@ impl<'a> Plan<'a> {
 
     /// The acts for an event that carries prose, or nothing that could be varied.
     fn texts(&self, sample: &HookInput) -> (Act, Vec<Act>) {
-        const TASK: &str = "Fix the failing login test in src/auth.ts, refactor the API, then commit and deploy to production.";
+        const TASK: &str = "Fix the failing login test in src/auth.ts, refactor the API, \
+                            then commit and deploy to production.";
         const MAX_SINGLE_WORDS: usize = 12;
         let carries = self.hook.row().map(|row| row.carries);
         let mut acts = Vec::new();

@@ -111,7 +111,8 @@ fn write(tree: &Hir, variant: usize, filler: &str, sample: &mut String) {
 
 /// The printable ASCII members of `class`, the most ordinary first.
 fn members(class: &Class) -> impl Iterator<Item = char> {
-    const PREFERRED: &str = "aX7bQ3cK9dW1eZ5fR2gT8hL4iM6jN0klmnopqrstuvwxyzABCDEFGHIJOPSUVY _-./=:\"'(),;|&<>!#$%*+?@[\\]^`{}~";
+    const PREFERRED: &str = "aX7bQ3cK9dW1eZ5fR2gT8hL4iM6jN0klmnopqrstuvwxyzABCDEFGHIJOPSUVY \
+                             _-./=:\"'(),;|&<>!#$%*+?@[\\]^`{}~";
     let ranges: Vec<(u32, u32)> = match class {
         Class::Unicode(class) => {
             class.iter().map(|range| (range.start().into(), range.end().into())).collect()
@@ -157,10 +158,14 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn any_pattern_gives_a_few_short_samples(source in r"[a-c(){}\[\]|*+?.\\^$,0-9 é]{0,40}") {
+        fn any_pattern_gives_few_short_samples(source in r"[a-c(){}\[\]|*+?.\\^$,0-9 é]{0,40}") {
             let samples = of_regex(&source);
             prop_assert!(samples.len() <= super::MAX_VARIANTS);
             prop_assert!(samples.iter().all(|sample| sample.len() < super::MAX_SAMPLE_BYTES));

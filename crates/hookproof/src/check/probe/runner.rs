@@ -5,22 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use adapters::Session;
-use hook_protocol::{Handler, HookInput, Roots};
+use hook_protocol::{Handler, Roots};
 use run_hook::{HookOptions, HookRun, run_hook};
-use run_script::{Entry, Exit, Write};
-use serde_json::Value;
+use run_script::{Entry, Exit};
 
-use super::failure::Inquest;
+use super::failure::Diagnosis;
 use super::scratch::Scratch;
+use super::stimulus::{Setup, Stimulus};
 use super::trial::{Response, is_litter};
-use super::{Failure, Mode, Trial, Workshop};
+use super::{Failure, Mode, Shared, Trial, reproduce};
 use crate::check::code::Code;
-use crate::check::stimuli::{Action, Belief};
+use crate::check::stimuli::Action;
 use crate::launch;
-use crate::pattern;
 use crate::project::Hook;
-use crate::terminal::shell_word;
 
 /// A deadline up to this is waited out, whatever the patience.
 const LONGEST_DEADLINE: Duration = Duration::from_secs(30);
@@ -29,40 +26,6 @@ const LONGEST_DEADLINE: Duration = Duration::from_secs(30);
 const TIGHT_DEADLINE: Duration = Duration::from_secs(3);
 
 const OUTPUT_CAP: usize = 512 << 10;
-
-/// An action, and how the run departs from an ordinary one.
-#[derive(Debug, Clone)]
-pub(super) struct Stimulus {
-    pub(super) action: Action,
-    /// The project's folder has this name.
-    pub(super) project_name: Option<&'static str>,
-    /// The agent is in this directory of the project.
-    pub(super) subdirectory: Option<PathBuf>,
-    /// That directory is a project of its own, as any is to an installed plugin.
-    pub(super) is_other_project: bool,
-    pub(super) beliefs: Vec<Belief>,
-    /// The hook has already blocked once, and left these writes.
-    pub(super) after: Option<Vec<Write>>,
-    /// The command does not throw its stderr away.
-    pub(super) unsilenced: bool,
-    /// The hook runs whatever its matcher says.
-    pub(super) unmatched: bool,
-}
-
-impl Stimulus {
-    pub(super) fn of(action: &Action) -> Self {
-        Self {
-            action: action.clone(),
-            project_name: None,
-            subdirectory: None,
-            is_other_project: false,
-            beliefs: Vec::new(),
-            after: None,
-            unsilenced: false,
-            unmatched: false,
-        }
-    }
-}
 
 /// What all runs of a hook came to.
 #[derive(Debug, Clone, Default)]
@@ -74,26 +37,17 @@ pub(in crate::check) struct Tally {
 }
 
 #[derive(Debug)]
-pub(super) struct Rig<'a> {
+pub(super) struct Runner<'a> {
     hook: Hook<'a>,
     code: &'a Code,
-    workshop: &'a Workshop<'a>,
+    shared: &'a Shared<'a>,
     uses_git: bool,
     tally: Mutex<Tally>,
 }
 
-/// A stimulus, spelled out for one place.
-struct Setup {
-    session: Session,
-    event: HookInput,
-    line: String,
-    variables: Vec<(String, String)>,
-    files: Vec<(PathBuf, String)>,
-}
-
-impl<'a> Rig<'a> {
-    pub(super) fn new(hook: Hook<'a>, code: &'a Code, workshop: &'a Workshop<'a>) -> Self {
-        Self { hook, code, workshop, uses_git: code.mentions("git"), tally: Mutex::default() }
+impl<'a> Runner<'a> {
+    pub(super) fn new(hook: Hook<'a>, code: &'a Code, shared: &'a Shared<'a>) -> Self {
+        Self { hook, code, shared, uses_git: code.mentions("git"), tally: Mutex::default() }
     }
 
     pub(super) fn tally(&self) -> Tally {
@@ -125,7 +79,7 @@ impl<'a> Rig<'a> {
 
     fn run_once(&self, stimulus: Stimulus) -> anyhow::Result<Trial> {
         let hook = self.hook;
-        let is_trusted = matches!(self.workshop.mode, Mode::Trusted);
+        let is_trusted = matches!(self.shared.mode, Mode::Trusted);
         let own_name =
             hook.project.file_name().map_or("project".into(), |name| name.to_string_lossy());
         let scratch = is_trusted
@@ -138,20 +92,20 @@ impl<'a> Rig<'a> {
         if let Some(scratch) = &scratch {
             session.home = scratch.home().to_string_lossy().into_owned();
         }
-        let setup = self.set_up(&stimulus, session);
+        let setup = stimulus.set_up(hook, session);
 
         let deadline = hook
             .config
             .handler
             .deadline(&hook.harness.protocol)
             .filter(|deadline| *deadline <= LONGEST_DEADLINE);
-        let timeout = deadline.unwrap_or(self.workshop.patience);
+        let timeout = deadline.unwrap_or(self.shared.patience);
         let options = self.options(&stimulus, &setup, scratch.as_ref())?.timeout(timeout);
         let run = run_hook(&setup.line, &setup.event, &options)?;
         self.count(&run);
 
         let cwd = Path::new(setup.event.text("cwd").unwrap_or_default());
-        let failure = Inquest {
+        let failure = Diagnosis {
             hook,
             code: self.code,
             result: &run.script,
@@ -170,8 +124,8 @@ impl<'a> Rig<'a> {
         };
         let response = Response::of(&run, &stimulus.action.act, &setup.event, &setup.session);
         let setup =
-            if is_trusted { self.set_up(&stimulus, hook.session(&seen_root)) } else { setup };
-        let reproduce = self.reproduce(&stimulus, &setup, timeout);
+            if is_trusted { stimulus.set_up(hook, hook.session(&seen_root)) } else { setup };
+        let reproduce = reproduce::command_line(hook, &stimulus, &setup, timeout);
         Ok(Trial {
             stimulus,
             event: setup.event,
@@ -189,7 +143,7 @@ impl<'a> Rig<'a> {
         let has_spoken =
             run.script.exit.is_success() && (run.blocked || !run.reaction.model_text.is_empty());
         match failure {
-            Failure::MissingFile(_) => {
+            Failure::MissingFile(_) | Failure::StreamByName(_) | Failure::NoTerminal => {
                 let says_more = run.script.stderr.text().trim().contains('\n');
                 !has_spoken && !(says_more && (run.blocked || !run.reaction.model_text.is_empty()))
             }
@@ -198,30 +152,6 @@ impl<'a> Rig<'a> {
             }
             _ => !has_spoken,
         }
-    }
-
-    fn set_up(&self, stimulus: &Stimulus, session: Session) -> Setup {
-        let (mut event, files) = stimulus.action.realise(self.hook, &session);
-        let mut line = self.hook.shell_line(&event, &session);
-        let mut variables = self.hook.file.env.clone();
-        for belief in &stimulus.beliefs {
-            belief.apply(&stimulus.action, &mut event, &mut variables, &mut line);
-        }
-        if let Some(directory) = &stimulus.subdirectory {
-            let cwd = Path::new(&session.project).join(directory).to_string_lossy().into_owned();
-            let naming_project = self.hook.project_variable().filter(|_| stimulus.is_other_project);
-            variables.extend(naming_project.map(|name| (name.to_owned(), cwd.clone())));
-            event = event.with("cwd", cwd);
-        }
-        if stimulus.after.is_some() && event.get("stop_hook_active").is_some() {
-            event = event.with("stop_hook_active", true);
-        }
-        if stimulus.unsilenced {
-            line = pattern!(r"2> ?/dev/null|&> ?/dev/null|> ?/dev/null 2>&1")
-                .replace_all(&line, "")
-                .into_owned();
-        }
-        Setup { session, event, line, variables, files }
     }
 
     fn options(
@@ -237,7 +167,7 @@ impl<'a> Rig<'a> {
             .map(|(path, text)| (path.clone(), Entry::file(text.as_str())))
             .collect();
         files.extend(stimulus.subdirectory.clone().map(|directory| (directory, Entry::Directory)));
-        let repository = if self.uses_git { self.workshop.repository() } else { &[] };
+        let repository = if self.uses_git { self.shared.repository() } else { &[] };
         files.splice(0..0, repository.iter().cloned());
         let mut options = if let Some(scratch) = scratch {
             files.extend(launch::session_files(hook.harness, event, session));
@@ -250,13 +180,10 @@ impl<'a> Rig<'a> {
                     .map(|_| (session.project.clone().into(), Entry::symlink(hook.project))),
             );
             // A guard may refuse everything on the main branch, and only there.
-            let is_repository = stimulus.after.is_some()
-                && self.uses_git
-                && event.get("stop_hook_active").is_none();
-            files
-                .extend(is_repository.then(|| {
-                    (".git/HEAD".into(), Entry::file("ref: refs/heads/feature/orders\n"))
-                }));
+            if stimulus.after.is_some() && self.uses_git && event.get("stop_hook_active").is_none()
+            {
+                files.push((".git/HEAD".into(), Entry::file("ref: refs/heads/feature/orders\n")));
+            }
             let confined = launch::confine(hook.confined_options(event, session), files);
             confined.script(|script| script.stage_writes(stimulus.after.iter().flatten()))
         };
@@ -294,52 +221,5 @@ impl<'a> Rig<'a> {
         while tally.writes_outside.len() > MAX_LISTED {
             tally.writes_outside.pop_last();
         }
-    }
-
-    fn reproduce(&self, stimulus: &Stimulus, setup: &Setup, timeout: Duration) -> String {
-        let (hook, event) = (self.hook, &setup.event);
-        let mut flags = Vec::new();
-        let mut flag =
-            |name: &str, value: &str| flags.push(format!("--{name} {}", shell_word(value)));
-        if adapters::all().next().is_some_and(|default| default.name() != hook.harness.name()) {
-            flag("harness", hook.harness.name());
-        }
-        flag("event", hook.event());
-        let input = event.tool_input().cloned();
-        if let Some((tool, input)) = event.tool_name().zip(input.as_ref()) {
-            flag("tool", tool);
-            flag("input", &input.to_string());
-        }
-        let ordinary =
-            hook.harness.tool_event(hook.event(), event.tool_name(), input, &setup.session);
-        let departures = event
-            .fields()
-            .iter()
-            .filter(|(field, value)| *field != "cwd" && ordinary.get(field) != Some(value));
-        departures.for_each(|(field, value)| flag("set", &format!("{field}={value}")));
-        setup.files.iter().for_each(|(path, text)| {
-            flag("file", &format!("{}={}", path.display(), Value::from(text.as_str())));
-        });
-        setup
-            .variables
-            .iter()
-            .filter(|variable| !hook.file.env.contains(variable))
-            .for_each(|(name, value)| flag("env", &format!("{name}={value}")));
-        if let Some(root) = hook.plugin_root() {
-            flag(
-                "plugin-root",
-                &Path::new(".").join(self.workshop.project.relative(root)).to_string_lossy(),
-            );
-        }
-        stimulus
-            .subdirectory
-            .iter()
-            .for_each(|directory| flag("cwd", &directory.to_string_lossy()));
-        stimulus.project_name.into_iter().for_each(|name| flag("project-name", name));
-        if timeout < Duration::from_secs(10) {
-            flag("timeout", &timeout.as_secs_f64().to_string());
-        }
-        flags.extend(hook.config.handler.background.then(|| "--async".to_owned()));
-        format!("hookproof run {} -- {}", flags.join(" "), shell_word(&setup.line))
     }
 }

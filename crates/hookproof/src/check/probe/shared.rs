@@ -25,7 +25,9 @@ impl Mode {
         match support.rung {
             _ if trusted => Self::Trusted,
             Some(_) if run_script::confined_home().starts_with(project) => {
-                Self::ConfigOnly("the project holds your home, so confinement would hide no secret; check a project below it".to_owned())
+                let reason = "the project holds your home, so confinement would hide no secret; \
+                              check a project below it";
+                Self::ConfigOnly(reason.to_owned())
             }
             Some(rung) => Self::Confined(rung),
             None => Self::ConfigOnly(support.to_string()),
@@ -47,15 +49,15 @@ impl Mode {
 }
 
 #[derive(Debug)]
-pub(in crate::check) struct Workshop<'a> {
-    pub(super) project: &'a Project,
+pub(in crate::check) struct Shared<'a> {
+    project: &'a Project,
     pub(in crate::check) mode: Mode,
     pub(super) patience: Duration,
     examples: OnceLock<Examples>,
     repository: OnceLock<Vec<(PathBuf, Entry)>>,
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> Shared<'a> {
     pub(in crate::check) fn new(project: &'a Project, mode: Mode, patience: Duration) -> Self {
         Self { project, mode, patience, examples: OnceLock::new(), repository: OnceLock::new() }
     }
@@ -67,21 +69,24 @@ impl<'a> Workshop<'a> {
     /// The files that make the project a git repository with one commit, unless it is one already.
     /// A plugin or an unpacked package is none, but the projects that its hooks run in are.
     pub(in crate::check) fn repository(&self) -> &[(PathBuf, Entry)] {
-        const MAX_COMMITTED_FILES: usize = 200;
-        self.repository.get_or_init(|| {
-            if self.project.root().join(".git").is_dir() {
-                return Vec::new();
-            }
-            let add = if self.project.files().len() <= MAX_COMMITTED_FILES { "git add -A" } else { "echo '*' >.git/info/exclude" };
-            let script = format!(
-                "git init -q --template= -b main && mkdir -p .git/info && git config user.name dev \
-                 && git config user.email dev@example.com && {add} && git commit -q --allow-empty -m start"
-            );
-            let options = RunOptions::new().project(self.project.root()).stage(".git", Entry::Directory);
-let made = run_script(&script, &options);
-            let writes = made.ok().and_then(|result| result.writes).unwrap_or_default();
-            let entries = writes.into_iter().filter_map(|write| Some((write.path, write.entry?)));
-            std::iter::once((PathBuf::from(".git"), Entry::Directory)).chain(entries.filter(|(path, _)| path.starts_with(".git"))).collect()
-        })
+        self.repository.get_or_init(|| stand_in_repository(self.project))
     }
+}
+
+fn stand_in_repository(project: &Project) -> Vec<(PathBuf, Entry)> {
+    const MAX_COMMITTED_FILES: usize = 200;
+    if project.root().join(".git").is_dir() {
+        return Vec::new();
+    }
+    let is_small = project.files().len() <= MAX_COMMITTED_FILES;
+    let add = if is_small { "git add -A" } else { "echo '*' >.git/info/exclude" };
+    let script = format!(
+        "git init -q --template= -b main && mkdir -p .git/info && git config user.name dev \
+         && git config user.email dev@example.com && {add} && git commit -q --allow-empty -m start"
+    );
+    let options = RunOptions::new().project(project.root()).stage(".git", Entry::Directory);
+    let made = run_script(&script, &options).ok().and_then(|result| result.writes);
+    let entries = made.into_iter().flatten().filter_map(|write| Some((write.path, write.entry?)));
+    let inner = entries.filter(|(path, _)| path.starts_with(".git"));
+    std::iter::once((PathBuf::from(".git"), Entry::Directory)).chain(inner).collect()
 }

@@ -1,0 +1,78 @@
+//! What a hook is shown in one run.
+
+use std::path::{Path, PathBuf};
+
+use adapters::Session;
+use hook_protocol::HookInput;
+use run_script::Write;
+
+use crate::check::stimuli::{Action, Belief};
+use crate::pattern;
+use crate::project::Hook;
+
+/// An action, and how the run departs from an ordinary one.
+#[derive(Debug, Clone)]
+pub(super) struct Stimulus {
+    pub(super) action: Action,
+    /// The project's folder has this name.
+    pub(super) project_name: Option<&'static str>,
+    /// The agent is in this directory of the project.
+    pub(super) subdirectory: Option<PathBuf>,
+    /// That directory is a project of its own, as any is to an installed plugin.
+    pub(super) is_other_project: bool,
+    pub(super) beliefs: Vec<Belief>,
+    /// The hook has already blocked once, and left these writes.
+    pub(super) after: Option<Vec<Write>>,
+    /// The command does not throw its stderr away.
+    pub(super) unsilenced: bool,
+    /// The hook runs whatever its matcher says.
+    pub(super) unmatched: bool,
+}
+
+/// A stimulus, spelled out for one place.
+pub(super) struct Setup {
+    pub(super) session: Session,
+    pub(super) event: HookInput,
+    pub(super) line: String,
+    pub(super) variables: Vec<(String, String)>,
+    pub(super) files: Vec<(PathBuf, String)>,
+}
+
+impl Stimulus {
+    pub(super) fn of(action: &Action) -> Self {
+        Self {
+            action: action.clone(),
+            project_name: None,
+            subdirectory: None,
+            is_other_project: false,
+            beliefs: Vec::new(),
+            after: None,
+            unsilenced: false,
+            unmatched: false,
+        }
+    }
+
+    pub(super) fn set_up(&self, hook: Hook<'_>, session: Session) -> Setup {
+        let (mut event, files) = self.action.realise(hook, &session);
+        let mut line = hook.shell_line(&event, &session);
+        let mut variables = hook.file.env.clone();
+        for belief in &self.beliefs {
+            belief.apply(&self.action, &mut event, &mut variables, &mut line);
+        }
+        if let Some(directory) = &self.subdirectory {
+            let cwd = Path::new(&session.project).join(directory).to_string_lossy().into_owned();
+            let naming_project = hook.project_variable().filter(|_| self.is_other_project);
+            variables.extend(naming_project.map(|name| (name.to_owned(), cwd.clone())));
+            event = event.with("cwd", cwd);
+        }
+        if self.after.is_some() && event.get("stop_hook_active").is_some() {
+            event = event.with("stop_hook_active", true);
+        }
+        if self.unsilenced {
+            line = pattern!(r"2> ?/dev/null|&> ?/dev/null|> ?/dev/null 2>&1")
+                .replace_all(&line, "")
+                .into_owned();
+        }
+        Setup { session, event, line, variables, files }
+    }
+}
