@@ -1,6 +1,9 @@
 //! `hookproof doctor`, with the real harnesses that `HOOKPROOF_CLAUDE_CODE` and `HOOKPROOF_CODEX`
 //! name. A test whose harness is not named is reported as ignored.
 
+#[path = "authors/manual.rs"]
+mod manual;
+
 use std::ffi::OsStr;
 use std::process::{Command, Output};
 
@@ -24,10 +27,11 @@ fn main() -> std::process::ExitCode {
         trial("a_harness_is_found_and_not_run", Box::new(a_harness_is_found_and_not_run)),
         trial("a_missing_rung_is_explained", Box::new(a_missing_rung_is_explained)),
     ];
-    let live: [(&str, &str, LiveTest); 3] = [
+    let live: [(&str, &str, LiveTest); 4] = [
         ("claude-code", "agrees_with_its_table", agrees_with_its_table),
         ("codex", "agrees_with_its_table", agrees_with_its_table),
         ("codex", "differs_from_another_table", differs_from_another_table),
+        ("codex", "the_live_page_works", the_live_page_works),
     ];
     for (harness, name, test) in live {
         let confined = run_script::confinement_support().rung == Some(Rung::Namespaces);
@@ -87,4 +91,11 @@ fn differs_from_another_table(codex: &Harness) {
     let finding = doctor::probe(codex, adapters::claude_code::harness(), &condition).unwrap();
     let differences: Vec<_> = finding.differences.iter().map(ToString::to_string).collect();
     assert_eq!(differences, ["ran is [true], and the table says [false]"]);
+}
+
+fn the_live_page_works(codex: &Harness) {
+    let page = include_str!("../../../docs/live.md");
+    manual::follow(page, env!("CARGO_BIN_EXE_hookproof"), |shell, _| {
+        shell.env("HOOKPROOF_CODEX", codex.program());
+    });
 }

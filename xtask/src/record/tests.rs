@@ -1,11 +1,13 @@
 use std::fs;
 
+use clap::Parser;
 use run_harness::Observed;
 use serde_json::{Value, json};
 
 use super::progress::Progress;
 use super::recording::{self, Recording};
 use super::runner::batches;
+use crate::workspace;
 
 fn recording(line: &Value) -> Recording {
     Recording::parse(&line.to_string()).unwrap()
@@ -97,4 +99,23 @@ fn only_mute_hooks_on_the_same_vetoed_call_share_a_session() {
     let ids = |batch: Vec<&Recording>| batch.iter().map(|it| &*it.id).collect::<Vec<_>>().join("+");
     let found: Vec<_> = batches(&Vec::from_iter(&cases)).into_iter().map(ids).collect();
     assert_eq!(found, ["a+b", "other call", "speaks", "not vetoed"]);
+}
+
+/// A full recording or benchmark takes too long for a test to run it.
+#[test]
+fn the_manuals_long_commands_are_understood_and_its_scripts_exist() {
+    let pages = ["confinement", "harness-versions", "live"]
+        .map(|page| fs::read_to_string(workspace::root().join(format!("docs/{page}.md"))).unwrap());
+    let pieces: Vec<_> =
+        pages.iter().flat_map(|page| page.split(['`', '\n'])).map(str::trim).collect();
+    let commands: Vec<_> = pieces.iter().filter(|it| it.starts_with("cargo xtask ")).collect();
+    assert!(commands.len() >= 3);
+    for command in commands {
+        let parsed = crate::Cli::try_parse_from(command.split(' ').skip(1));
+        assert!(parsed.is_ok(), "{command}: {parsed:?}");
+    }
+    let words = pieces.iter().flat_map(|piece| piece.split(' '));
+    for script in words.filter(|word| word.starts_with(".ci/")) {
+        assert!(workspace::root().join(script).is_file(), "{script}");
+    }
 }

@@ -6,6 +6,7 @@ pub(crate) const TESTS: Tests = named![
     the_testing_page_works,
     the_guard_page_works,
     the_check_page_works,
+    the_confinement_page_works,
     the_verdicts_page_works,
     the_hosting_page_works
 ];
@@ -20,6 +21,10 @@ fn the_guard_page_works() {
 
 fn the_check_page_works() {
     follow(include_str!("../../../../docs/check.md"));
+}
+
+fn the_confinement_page_works() {
+    follow(include_str!("../../../../docs/confinement.md"));
 }
 
 fn the_verdicts_page_works() {

@@ -8,6 +8,7 @@ mod codex;
 mod either;
 mod failures;
 mod faults;
+mod manual;
 mod sample;
 
 use std::path::{Path, PathBuf};
@@ -34,7 +35,8 @@ struct Subject {
 
 impl Subject {
     fn new(name: &'static str) -> Self {
-        let program = std::env::var_os(Harness::variable(name).unwrap()).filter(|_| can_confine());
+        let program = std::env::var_os(Harness::variable(name).unwrap())
+            .filter(|program| !program.is_empty() && can_confine());
         Self { name, harness: program.map(|program| Arc::new(Harness::at(name, program).unwrap())) }
     }
 
@@ -56,6 +58,7 @@ fn main() -> std::process::ExitCode {
     let (claude_code, codex) = (Subject::new("claude-code"), Subject::new("codex"));
     let mut trials = failures::trials();
     trials.extend(claude_code.trials(claude_code::TESTS));
+    trials.extend(claude_code.trials(manual::TESTS));
     trials.extend(codex.trials(codex::TESTS));
     for subject in [claude_code, codex] {
         trials.extend(subject.trials(either::TESTS));

@@ -3,6 +3,7 @@
 mod files;
 mod ladder;
 mod lifetime;
+mod manual;
 mod network;
 mod process;
 mod secrets;
@@ -61,6 +62,7 @@ impl Case {
             files::CHECKS,
             ladder::CHECKS,
             lifetime::CHECKS,
+            manual::CHECKS,
             network::CHECKS,
             process::CHECKS,
             secrets::CHECKS,
