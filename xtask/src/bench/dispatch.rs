@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use run_hook::host::hari_seldon::{HookEvent, HookInput, HooksConfig};
+use run_hook::host::hari_seldon::{HookDefinition, HookEvent, HookInput, HooksConfig};
 use run_hook::host::namzu::{ShellHookEvent, ShellHookInput, ShellHooksConfig};
 use run_hook::host::{Dialect, Dispatcher};
 use serde_json::json;
@@ -22,8 +22,11 @@ pub(super) fn run() -> anyhow::Result<()> {
         event
     })?;
 
-    let hooks: Vec<_> = tools.iter().map(|tool| json!({"name": tool, "event": "PreToolUse", "command": "true", "tools": [format!("{tool}*")]})).collect();
-    let config = HooksConfig::from_yaml(&json!({"hooks": {"hooks": hooks}}).to_string())?;
+    let config = tools.iter().try_fold(HooksConfig::default(), |config, tool| {
+        let mut hook = HookDefinition::new(tool, HookEvent::PreToolUse, "true");
+        hook.tools.push(format!("{tool}*"));
+        config.with_hook(hook)
+    })?;
     compare("Hari Seldon", &Dispatcher::new(config), |tool| {
         let mut event = HookInput::new(HookEvent::PreToolUse);
         event.tool_name = Some(tool.to_owned());

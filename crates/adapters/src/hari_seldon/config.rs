@@ -2,9 +2,10 @@ use std::collections::{BTreeMap, HashSet};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
 
 use super::{HookEvent, HookInput};
-use crate::host::ConfigError;
+use crate::host::{ConfigError, ToolIndex};
 
 /// One hook. All of its filters must hold: an empty one admits everything, and any other fails on
 /// an event that lacks its field.
@@ -70,25 +71,46 @@ impl HookDefinition {
         }
     }
 
-    pub(super) fn admits(&self, input: &HookInput) -> bool {
+    fn admits(&self, input: &HookInput) -> bool {
         fn holds<T>(filter: &[T], value: Option<&T>, fits: fn(&T, &T) -> bool) -> bool {
             filter.is_empty()
                 || value.is_some_and(|value| filter.iter().any(|wanted| fits(wanted, value)))
         }
         self.event == input.event
             && self.enabled != Some(false)
-            && holds(&self.tools, input.tool_name.as_ref(), |pattern, tool| is_match(pattern, tool))
+            && holds(&self.tools, input.tool_name.as_ref(), |glob, tool| {
+                WildMatch::new(glob).matches(tool)
+            })
             && holds(&self.providers, input.provider.as_ref(), PartialEq::eq)
             && holds(&self.roles, input.role.as_ref(), PartialEq::eq)
             && holds(&self.error_codes, input.error_code.as_ref(), PartialEq::eq)
     }
 }
 
-fn is_match(pattern: &str, tool: &str) -> bool {
-    // Most patterns fail on their first letters, which spares compiling them.
-    let literal = pattern.bytes().take_while(|byte| !matches!(byte, b'*' | b'?'));
-    literal.zip(tool.bytes()).all(|(wanted, found)| wanted == found)
-        && wildmatch::WildMatch::new(pattern).matches(tool)
+/// The hooks of a config. No two have the same name.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "Vec<HookDefinition>")]
+struct Hooks {
+    index: ToolIndex<HookDefinition>,
+    names: HashSet<String>,
+}
+
+impl Hooks {
+    fn with(mut self, hook: HookDefinition) -> Result<Self, ConfigError> {
+        if !self.names.insert(hook.name.clone()) {
+            return Err(ConfigError(format!("two hooks are named {:?}", hook.name)));
+        }
+        self.index.push(hook, |hook| hook.tools.iter().map(String::as_str).collect());
+        Ok(self)
+    }
+}
+
+impl TryFrom<Vec<HookDefinition>> for Hooks {
+    type Error = ConfigError;
+
+    fn try_from(hooks: Vec<HookDefinition>) -> Result<Self, ConfigError> {
+        hooks.into_iter().try_fold(Self::default(), Self::with)
+    }
 }
 
 /// The `hooks` key of a host's config.
@@ -99,8 +121,7 @@ fn is_match(pattern: &str, tool: &str) -> bool {
 pub struct HooksConfig {
     /// `false` turns all hooks off.
     pub enabled: bool,
-    /// The hooks, in the order in which they run.
-    pub hooks: Vec<HookDefinition>,
+    hooks: Hooks,
     /// The deadline of a hook that names none.
     pub default_timeout_ms: u64,
     /// Whether the host carries on after a hook has failed. The failure is reported either way.
@@ -113,7 +134,7 @@ impl Default for HooksConfig {
     fn default() -> Self {
         Self {
             enabled: true,
-            hooks: Vec::new(),
+            hooks: Hooks::default(),
             default_timeout_ms: 30_000,
             fail_silent: true,
             hooks_file: None,
@@ -132,7 +153,7 @@ impl HooksConfig {
         struct HostConfig {
             hooks: Option<HooksConfig>,
         }
-        parse::<Option<HostConfig>>(text)?.and_then(|host| host.hooks).unwrap_or_default().checked()
+        Ok(parse::<Option<HostConfig>>(text)?.and_then(|host| host.hooks).unwrap_or_default())
     }
 
     /// Appends the hooks in the text of the `hooks_file`: a list, or a map with that under `hooks`.
@@ -140,23 +161,34 @@ impl HooksConfig {
     /// # Errors
     ///
     /// It is not valid, or two hooks have the same name.
-    pub fn with_hooks_file(mut self, text: &str) -> Result<Self, ConfigError> {
+    pub fn with_hooks_file(self, text: &str) -> Result<Self, ConfigError> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Wrapped {
             hooks: Vec<HookDefinition>,
         }
         let is_list = parse::<Vec<IgnoredAny>>(text).is_ok();
-        self.hooks.extend(if is_list { parse(text)? } else { parse::<Wrapped>(text)?.hooks });
-        self.checked()
+        let hooks = if is_list { parse(text)? } else { parse::<Wrapped>(text)?.hooks };
+        hooks.into_iter().try_fold(self, Self::with_hook)
     }
 
-    fn checked(self) -> Result<Self, ConfigError> {
-        let mut names = HashSet::new();
-        match self.hooks.iter().find(|hook| !names.insert(&hook.name)) {
-            Some(second) => Err(ConfigError(format!("two hooks are named {:?}", second.name))),
-            None => Ok(self),
-        }
+    /// Appends one hook.
+    ///
+    /// # Errors
+    ///
+    /// Another has its name.
+    pub fn with_hook(self, hook: HookDefinition) -> Result<Self, ConfigError> {
+        Ok(Self { hooks: self.hooks.with(hook)?, ..self })
+    }
+
+    /// The hooks, in the order in which they run.
+    pub fn hooks(&self) -> &[HookDefinition] {
+        self.hooks.index.all()
+    }
+
+    pub(super) fn matching(&self, input: &HookInput) -> Vec<&HookDefinition> {
+        let candidates = self.hooks.index.candidates(input.tool_name.as_deref());
+        candidates.filter(|hook| self.enabled && hook.admits(input)).collect()
     }
 }
 

@@ -20,11 +20,11 @@ impl Dialect for HooksConfig {
     type Answer = HookTriggerResult;
 
     fn hook_count(&self) -> usize {
-        self.hooks.len()
+        self.hooks().len()
     }
 
     fn hooks_for(&self, input: &HookInput) -> Vec<&HookDefinition> {
-        self.hooks.iter().filter(|hook| self.enabled && hook.admits(input)).collect()
+        self.matching(input)
     }
 
     fn stamp(input: &mut HookInput, now: impl FnOnce() -> String) {

@@ -4,7 +4,7 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::ShellHookEvent;
-use crate::host::ConfigError;
+use crate::host::{ConfigError, ToolIndex};
 
 /// The deadline of a hook that names none.
 pub const DEFAULT_SHELL_HOOK_TIMEOUT: Duration = Duration::from_secs(30);
@@ -48,7 +48,7 @@ pub(super) fn deadline(timeout_ms: Option<f64>) -> Duration {
 /// The entries of each event, in the order of the file.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[must_use]
-pub struct ShellHooksConfig(Vec<(ShellHookEvent, ShellHookEntry)>);
+pub struct ShellHooksConfig(ToolIndex<(ShellHookEvent, ShellHookEntry)>);
 
 impl ShellHooksConfig {
     /// Parses a JSON map from events to their entries.
@@ -63,13 +63,26 @@ impl ShellHooksConfig {
 
     /// Adds an entry after those that are there.
     pub fn with(mut self, event: ShellHookEvent, entry: ShellHookEntry) -> Self {
-        self.0.push((event, entry));
+        self.0.push((event, entry), |(_, entry)| {
+            entry.matcher.iter().flat_map(|names| names.split('|')).map(str::trim).collect()
+        });
         self
     }
 
     /// Every entry, with its event.
     pub fn entries(&self) -> impl Iterator<Item = (ShellHookEvent, &ShellHookEntry)> {
-        self.0.iter().map(|(event, entry)| (*event, entry))
+        self.0.all().iter().map(|(event, entry)| (*event, entry))
+    }
+
+    /// The entries of `event` whose matcher admits `tool`, in the order of the file.
+    pub(super) fn matching(
+        &self,
+        event: ShellHookEvent,
+        tool: Option<&str>,
+    ) -> Vec<&ShellHookEntry> {
+        let of_event = self.0.candidates(tool).filter(|(of, _)| *of == event);
+        let entries = of_event.map(|(_, entry)| entry);
+        entries.filter(|entry| shell_hook_matches(entry.matcher.as_deref(), tool)).collect()
     }
 }
 
@@ -86,13 +99,14 @@ impl<'de> Deserialize<'de> for ShellHooksConfig {
             }
 
             fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                let mut all = Vec::new();
+                let mut config = ShellHooksConfig::default();
                 while let Some((event, entries)) =
                     map.next_entry::<ShellHookEvent, Vec<ShellHookEntry>>()?
                 {
-                    all.extend(entries.into_iter().map(|entry| (event, entry)));
+                    config =
+                        entries.into_iter().fold(config, |config, entry| config.with(event, entry));
                 }
-                Ok(ShellHooksConfig(all))
+                Ok(config)
             }
         }
 

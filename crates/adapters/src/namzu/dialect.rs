@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::{
     CAPTURED_CHARS, HookResult, ShellHookEntry, ShellHookInput, ShellHooksConfig, Verdict, event,
-    shell_hook_matches, shell_hook_verdict,
+    shell_hook_verdict,
 };
 use crate::host::{Dialect, Launch, Outcome};
 
@@ -19,15 +19,7 @@ impl Dialect for ShellHooksConfig {
     }
 
     fn hooks_for(&self, input: &ShellHookInput) -> Vec<&ShellHookEntry> {
-        let matches = |entry: &&ShellHookEntry| {
-            shell_hook_matches(entry.matcher.as_deref(), input.tool_name.as_deref())
-        };
-        let mut entries: Vec<_> = self
-            .entries()
-            .filter(|(event, _)| *event == input.event)
-            .map(|(_, entry)| entry)
-            .filter(matches)
-            .collect();
+        let mut entries = self.matching(input.event, input.tool_name.as_deref());
         if input.event.runs_in_reverse() {
             entries.reverse();
         }

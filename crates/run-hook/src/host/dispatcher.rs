@@ -56,8 +56,8 @@ type Observer<D> = Box<dyn Fn(Notice<'_, D>) + Send + Sync>;
 /// use run_hook::host::hari_seldon::{HookDefinition, HookEvent, HookInput, HooksConfig};
 /// use run_hook::host::{Dispatcher, Notice};
 ///
-/// let mut config = HooksConfig::default();
-/// config.hooks.push(HookDefinition::new("greet", HookEvent::Setup, "echo Ready."));
+/// let greeter = HookDefinition::new("greet", HookEvent::Setup, "echo Ready.");
+/// let config = HooksConfig::default().with_hook(greeter)?;
 /// let dispatcher = Dispatcher::new(config).observe(|notice| {
 ///     if let Notice::Error { error, .. } = notice {
 ///         eprintln!("{error}");
@@ -66,6 +66,7 @@ type Observer<D> = Box<dyn Fn(Notice<'_, D>) + Send + Sync>;
 ///
 /// let result = dispatcher.dispatch(&HookInput::new(HookEvent::Setup));
 /// assert_eq!(result.combined_output.message.as_deref(), Some("Ready."));
+/// # Ok::<(), run_hook::host::ConfigError>(())
 /// ```
 #[must_use]
 pub struct Dispatcher<D: Dialect> {

@@ -1,11 +1,13 @@
 //! Reading a host's config from disk.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use adapters::hari_seldon::HooksConfig;
 use adapters::host::ConfigError;
 use adapters::namzu::ShellHooksConfig;
+
+type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 const MAX_CONFIG_BYTES: u64 = 4 << 20;
 
@@ -24,7 +26,14 @@ pub trait Load: Sized {
 #[error("cannot load the hooks in {}", path.display())]
 pub struct LoadError {
     path: PathBuf,
-    source: io::Error,
+    source: Cause,
+}
+
+impl LoadError {
+    /// The failure to load the file at `path`, for a [`Load`] of your own.
+    pub fn new(path: impl Into<PathBuf>, cause: impl Into<Cause>) -> Self {
+        Self { path: path.into(), source: cause.into() }
+    }
 }
 
 impl Load for ShellHooksConfig {
@@ -49,13 +58,13 @@ fn parse_file<T>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, ConfigError>,
 ) -> Result<T, LoadError> {
-    let load = || {
+    let load = || -> Result<T, Cause> {
         let mut bytes = Vec::new();
         std::fs::File::open(path)?.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > MAX_CONFIG_BYTES {
-            return Err(io::Error::other("it is larger than 4 MiB"));
+            return Err("it is larger than 4 MiB".into());
         }
-        parse(str::from_utf8(&bytes).map_err(io::Error::other)?).map_err(io::Error::other)
+        Ok(parse(str::from_utf8(&bytes)?)?)
     };
-    load().map_err(|source| LoadError { path: path.to_owned(), source })
+    load().map_err(|cause| LoadError::new(path, cause))
 }

@@ -180,9 +180,23 @@ fn verdicts_and_defaults_need_no_process() {
     assert!(
         defaults.enabled
             && defaults.fail_silent
-            && defaults.hooks.is_empty()
+            && defaults.hooks().is_empty()
             && defaults.default_timeout_ms == 30_000
     );
+}
+
+#[test]
+fn a_name_cannot_be_given_twice_by_any_route() {
+    let hook = HookDefinition::new("a", HookEvent::Setup, "true");
+    let twins = json!({"hooks": [hook, hook]});
+    let once = HooksConfig::default().with_hook(hook.clone()).unwrap();
+    for error in [
+        once.with_hook(hook).unwrap_err().to_string(),
+        HooksConfig::from_yaml(&json!({"hooks": twins}).to_string()).unwrap_err().to_string(),
+        serde_json::from_value::<HooksConfig>(twins).unwrap_err().to_string(),
+    ] {
+        assert!(error.contains("two hooks are named \"a\""), "{error}");
+    }
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! What a program that runs its users' hooks needs from a contract, apart from starting processes.
 
+mod index;
+
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
+
+pub(crate) use self::index::ToolIndex;
 
 /// The longest value that is put in a variable. Linux starts no process with one over 128 KiB.
 const MAX_VARIABLE_BYTES: usize = 120_000;
