@@ -11,7 +11,7 @@ use run_hook::Battery;
 use super::Status;
 use super::shared::{self, HumanOrJson};
 use crate::guard::Trial;
-use crate::project::read_text;
+use crate::project::read_utf8;
 use crate::terminal::inert_lines;
 
 /// Show hundreds of dangerous commands to your guards, and see which get through
@@ -123,7 +123,7 @@ impl Args {
         }
         for path in &self.cases {
             let read = || {
-                let own = Battery::from_toml(&read_text(path)?)
+                let own = Battery::from_toml(&read_utf8(path)?)
                     .map_err(|error| anyhow::anyhow!(inert_lines(&error.to_string())))?;
                 ensure!(!own.cases().is_empty(), "it has no case");
                 Ok(own)

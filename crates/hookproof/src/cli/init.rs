@@ -8,7 +8,7 @@ use anyhow::{Context, ensure};
 
 use super::{Status, shared};
 use crate::check::{CheckOptions, check};
-use crate::project::read_text;
+use crate::project::read_utf8;
 use crate::suite::{self, Runner, Suite, draft};
 use crate::terminal::{counted, inert, shell_word, shortened};
 
@@ -77,7 +77,7 @@ impl Args {
 
 /// Appends `text` to the suite in `file`, unless the two together are no suite.
 fn append(file: &Path, text: &str) -> anyhow::Result<()> {
-    let before = if file.exists() { read_text(file)? } else { String::new() };
+    let before = if file.exists() { read_utf8(file)? } else { String::new() };
     Suite::parse(&(before + text))
         .context("it cannot take more [[case]] entries; see them with --print")?;
     Ok(File::options().create(true).append(true).open(file)?.write_all(text.as_bytes())?)

@@ -10,7 +10,7 @@ use adapters::config::{ConfigFile, Files};
 
 pub(crate) use self::hook::Hook;
 use self::tree::Tree;
-pub(crate) use self::tree::read_text;
+pub(crate) use self::tree::{read_text, read_utf8};
 
 /// Why a project could not be opened.
 #[derive(Debug, thiserror::Error)]

@@ -98,7 +98,7 @@ fn bytes(path: &Path) -> &[u8] {
 }
 
 /// Reads an ordinary file of at most 4 MiB. Anything else, a FIFO above all, is refused unopened.
-pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("it is not an ordinary file"));
@@ -108,5 +108,16 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     }
     let mut content = Vec::new();
     std::fs::File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut content)?;
-    Ok(String::from_utf8_lossy(&content).into_owned())
+    Ok(content)
+}
+
+/// Reads someone else's file, whatever its encoding.
+pub(crate) fn read_text(path: &Path) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&read_bytes(path)?).into_owned())
+}
+
+/// Reads a file of one of our own formats, in which a replaced character would change the meaning.
+pub(crate) fn read_utf8(path: &Path) -> io::Result<String> {
+    String::from_utf8(read_bytes(path)?)
+        .map_err(|error| io::Error::other(format!("{error}; save it as UTF-8")))
 }

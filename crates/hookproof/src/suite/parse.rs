@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::format::{Case, Expect, File, VERSION};
 use crate::pattern;
-use crate::project::read_text;
+use crate::project::read_utf8;
 use crate::terminal::{inert, inert_lines};
 
 /// The valid cases of one file, each with its harness and its line.
@@ -25,7 +25,7 @@ struct Versioned {
 
 impl Suite {
     pub(crate) fn load(path: &Path) -> anyhow::Result<Self> {
-        let load = || Self::parse(&read_text(path)?);
+        let load = || Self::parse(&read_utf8(path)?);
         load().with_context(|| format!("cannot use {}", path.display()))
     }
 

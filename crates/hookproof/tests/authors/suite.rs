@@ -12,6 +12,7 @@ pub(crate) const TESTS: Tests = named![
     a_trusted_hook_runs_in_the_real_project,
     junit_keeps_a_hooks_text_as_text,
     a_suite_that_tests_nothing_is_an_error,
+    a_suite_in_another_encoding_is_refused,
     a_missing_harness_is_an_error,
 ];
 
@@ -156,6 +157,13 @@ fn a_suite_that_tests_nothing_is_an_error() {
     project.hookproof(&["test"]).ends(2).says("has no [[case]]");
     project.append("hookproof.toml", &cases(&["event = 'Stop'\nexpect.ran = true"]));
     project.hookproof(&["test", "--filter=other"]).ends(2).says("no case has \"other\"");
+}
+
+fn a_suite_in_another_encoding_is_refused() {
+    let project = Project::with(&[]);
+    let latin_1 = b"[[case]]\nname = 'caf\xe9'\nevent = 'Stop'\nexpect.ran = true";
+    std::fs::write(project.0.path().join("hookproof.toml"), latin_1).unwrap();
+    project.hookproof(&["test"]).ends(2).says("save it as UTF-8");
 }
 
 fn a_missing_harness_is_an_error() {
