@@ -3,14 +3,16 @@
 //! The session is one prompt, one shell call with one hook, and a last reply. The bare harness is
 //! not confined, so the whole benchmark moves into a network namespace that has only loopback.
 
+mod canned_model;
+
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use anyhow::{Context, ensure};
 use run_harness::{Harness, Script, Setup, Shell};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::measure::{Target, interleaved, report};
 use crate::workspace;
@@ -35,7 +37,7 @@ pub(super) fn run() -> anyhow::Result<()> {
             unshare.arg(env::current_exe()?).args(["bench", "harness"]).env(OFFLINE, "1"),
         );
     }
-    let url = serve_canned_model()?;
+    let url = canned_model::serve()?;
     let group = json!({"hooks": [{"type": "command", "command": "cat >/dev/null"}]});
     let setup = Setup::new().shell(Shell::Real).hook("PreToolUse", group.clone());
     let script = Script::prompt("go").call("Bash", json!({"command": "touch ran"}));
@@ -109,65 +111,4 @@ fn configure_codex(
     command.args(["exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust", "-"]);
     command.env("CODEX_HOME", home);
     Ok(())
-}
-
-/// Starts the least model that will do: it calls the shell until it has a result. Returns its URL.
-fn serve_canned_model() -> anyhow::Result<String> {
-    let server = tiny_http::Server::http("127.0.0.1:0").map_err(anyhow::Error::from_boxed)?;
-    let url = format!("http://{}", server.server_addr());
-    thread::spawn(move || {
-        server.incoming_requests().try_for_each(|mut request| {
-            let done = std::io::read_to_string(request.as_reader())?.contains("canned_call");
-            let events =
-                if request.url().contains("responses") { responses(done) } else { messages(done) };
-            let stream = events.iter().map(|it| {
-                format!("event: {}\ndata: {it}\n\n", it["type"].as_str().unwrap_or_default())
-            });
-            let stream = stream.collect::<Vec<_>>().concat();
-            let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream";
-            let mut connection = request.into_writer();
-            // In one write, so that no delayed ACK slows the baseline.
-            connection.write_all(
-                format!("{head}\r\ncontent-length: {}\r\n\r\n{stream}", stream.len()).as_bytes(),
-            )?;
-            connection.flush()
-        })
-    });
-    Ok(url)
-}
-
-fn responses(done: bool) -> Vec<Value> {
-    let item = if done {
-        json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})
-    } else {
-        let arguments = r#"{"cmd": "touch ran"}"#;
-        json!({"type": "function_call", "call_id": "canned_call", "name": "exec_command", "arguments": arguments})
-    };
-    vec![
-        json!({"type": "response.output_item.done", "item": item}),
-        json!({"type": "response.completed", "response": {"id": "canned"}}),
-    ]
-}
-
-fn messages(done: bool) -> Vec<Value> {
-    let (block, delta, stop) = if done {
-        (
-            json!({"type": "text", "text": ""}),
-            json!({"type": "text_delta", "text": "Done."}),
-            "end_turn",
-        )
-    } else {
-        let delta =
-            json!({"type": "input_json_delta", "partial_json": r#"{"command": "touch ran"}"#});
-        (json!({"type": "tool_use", "id": "canned_call", "name": "Bash"}), delta, "tool_use")
-    };
-    let usage = json!({"input_tokens": 1, "output_tokens": 1});
-    vec![
-        json!({"type": "message_start", "message": {"id": stop, "role": "assistant", "usage": usage}}),
-        json!({"type": "content_block_start", "index": 0, "content_block": block}),
-        json!({"type": "content_block_delta", "index": 0, "delta": delta}),
-        json!({"type": "content_block_stop", "index": 0}),
-        json!({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}),
-        json!({"type": "message_stop"}),
-    ]
 }
