@@ -122,6 +122,7 @@ impl Harness {
     ///
     /// The harness cannot be confined, hangs, crashes or never calls the model; or it asks for more
     /// replies than the script has, or does not have a tool that the script calls.
+    #[doc(alias = "run_harness_test")]
     pub fn run(&self, setup: &Setup, script: &Script) -> Result<Transcript, Error> {
         let (setup, _scratch) = setup.resolve()?;
         let plan = Plan::new(setup, script.clone());

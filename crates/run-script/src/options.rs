@@ -59,6 +59,7 @@ pub enum StreamKind {
 ///     .timeout(Duration::from_secs(5));
 /// assert!(options.is_confined());
 /// ```
+#[doc(alias = "RunScriptOptions")]
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct RunOptions {
@@ -235,6 +236,7 @@ impl RunOptions {
 
     /// Whether the command may run with all the user's rights, which is the default. An untrusted
     /// command is confined or refused.
+    #[doc(alias = "sandbox")]
     pub fn trusted(mut self, trusted: bool) -> Self {
         self.trusted = trusted;
         self

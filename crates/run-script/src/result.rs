@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::{Confinement, EgressAttempt, Output, Write};
 
 /// What came of a run. A record is `None` when it was not kept, and empty when nothing happened.
+#[doc(alias("ScriptRunResult", "ScriptSpawnResult"))]
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ScriptResult {

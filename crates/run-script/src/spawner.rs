@@ -3,6 +3,7 @@
 use crate::{Error, RunOptions, ScriptResult, confine, process};
 
 /// Turns a command into a result. A closure with the same signature is one.
+#[doc(alias("ScriptSpawner", "RunScriptDeps"))]
 pub trait Spawner {
     /// Runs `command`, confined if [`RunOptions::is_confined`].
     ///
