@@ -14,6 +14,7 @@ super::checks! {
     CONFINED what_is_left_as_it_was_is_no_write;
     CONFINED home_and_temp_are_private;
     CONFINED literal_temp_paths_in_a_script_work "python3";
+    CONFINED the_commands_umask_holds_in_the_temp_directory;
     CONFINED refused_and_transient_writes_are_listed;
     CONFINED real_metadata_cannot_be_changed;
     CONFINED staged_entries_are_seen_and_are_no_writes;
@@ -121,6 +122,14 @@ fn literal_temp_paths_in_a_script_work(world: &World) {
     assert_eq!(writes(&result), [format!("created {name}/log")]);
     assert_eq!(result.refused_writes, Some(Vec::new()));
     assert!(!Path::new(&name).exists());
+}
+
+fn the_commands_umask_holds_in_the_temp_directory(world: &World) {
+    let name = format!("{}.state", world.yard.display());
+    let script =
+        format!("#!/bin/sh\numask 077; mkdir {name}; echo > {name}/a; stat -c %a {name} {name}/a");
+    world.put("hook", &script);
+    assert_eq!(world.succeed("./hook").stdout.text(), "700\n600\n");
 }
 
 fn refused_and_transient_writes_are_listed(world: &World) {

@@ -166,11 +166,7 @@ fn connect_in_mirror(call: &Call<'_>, path: &Path, mirror: &Mirror<'_>) -> nix::
 
 /// The flags of the socket that a call is about.
 fn flags_of(call: &Call<'_>) -> nix::Result<OFlag> {
-    let info = fs::read_to_string(format!("/proc/{}/fdinfo/{}", call.thread, call.int(0)));
-    let info = info.map_err(|_| Errno::EBADF)?;
-    let flags = info
-        .lines()
-        .find_map(|line| i32::from_str_radix(line.strip_prefix("flags:")?.trim(), 8).ok());
+    let flags = call.octal_field(&format!("fdinfo/{}", call.int(0)), "flags:");
     flags.map(OFlag::from_bits_truncate).ok_or(Errno::EBADF)
 }
 

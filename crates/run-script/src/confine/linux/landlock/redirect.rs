@@ -145,8 +145,10 @@ impl Redirect<'_> {
         Ok((self.hold(parent, true)?, name))
     }
 
+    /// The mode of a new file, after the caller's umask. Ours applies on top of that.
     fn mode(&self, index: u8) -> Mode {
-        Mode::from_bits_truncate(self.call.int(index).cast_unsigned() & 0o777)
+        let umask = self.call.octal_field("status", "Umask:").unwrap_or(0);
+        Mode::from_bits_truncate((self.call.int(index) & !umask).cast_unsigned() & 0o777)
     }
 
     fn carry_out(&self, operation: Operation, path: &Path) -> nix::Result<i32> {
@@ -204,7 +206,8 @@ impl Redirect<'_> {
 
     fn open(&self, path: &Path, flags_index: u8) -> nix::Result<i32> {
         let asked = OFlag::from_bits_truncate(self.call.int(flags_index));
-        let mode = self.mode(flags_index + 1);
+        let creates = asked.contains(OFlag::O_CREAT) || asked.contains(OFlag::O_TMPFILE);
+        let mode = if creates { self.mode(flags_index + 1) } else { Mode::empty() };
         // A bare handle cannot be handed over, and a FIFO must not keep us waiting.
         let flags =
             (asked - OFlag::O_PATH - OFlag::O_NOFOLLOW) | OFlag::O_CLOEXEC | OFlag::O_NONBLOCK;

@@ -174,6 +174,13 @@ impl Call<'_> {
         }
     }
 
+    /// The octal number after `label` in one of the caller's files in `/proc`.
+    pub(crate) fn octal_field(&self, file: &str, label: &str) -> Option<i32> {
+        let text = fs::read(format!("/proc/{}/{file}", self.thread)).ok()?;
+        let text = String::from_utf8_lossy(&text);
+        text.lines().find_map(|line| i32::from_str_radix(line.strip_prefix(label)?.trim(), 8).ok())
+    }
+
     /// `path`, which starts at the caller's `directory`, from the root. The caller's own root is
     /// `root` to us.
     pub(crate) fn absolute(
