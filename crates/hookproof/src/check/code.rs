@@ -7,7 +7,7 @@ use crate::project::{Hook, read_text};
 
 const MAX_FILES: usize = 10;
 
-/// Enough for any hand-written script, and a bound on the work that a bundle causes.
+/// Enough for any script that is not generated, and a bound on the work that a bundle causes.
 const MAX_BYTES: usize = 96 << 10;
 
 const SCRIPT_EXTENSIONS: [&str; 12] =
@@ -87,6 +87,20 @@ impl Code {
             !self.text[..at].ends_with(is_word)
                 && !self.text[at + word.len()..].starts_with(is_word)
         })
+    }
+
+    /// The names that it looks up in some object, as fields or as keys.
+    pub(super) fn looked_up(&self) -> impl Iterator<Item = &str> {
+        let lookup =
+            pattern!(r#"(?:\.get\(|\[)\s*\\?["'](\w+)|\.(\w+)\b(\()?|\{([\w\s,:={}]+)\}\s*="#);
+        let lookups = lookup.captures_iter(&self.text).filter(|found| found.get(3).is_none());
+        let names = lookups.filter_map(|found| found.get(1).or(found.get(2)).or(found.get(4)));
+        let is_gap = |char: char| !char.is_alphanumeric() && char != '_';
+        names.flat_map(move |names| names.as_str().split(is_gap)).filter(|name| !name.is_empty())
+    }
+
+    pub(super) fn reads_transcript(&self) -> bool {
+        self.text.contains("transcript_path")
     }
 
     /// Whether `text`, such as a stack trace, names one of the scripts.

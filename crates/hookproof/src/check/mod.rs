@@ -38,6 +38,7 @@ use adapters::Harness;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use self::assess::Assessor;
 use self::ignore::Ignores;
 use self::live::Replayer;
 use self::locate::Locator;
@@ -156,13 +157,12 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let threads = 2 * std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(CheckError::new)?;
-    let assessed: Vec<_> = pool.install(|| {
-        let assess = |hook: &_| {
-            let mut assessment = assess::hook(*hook, &shared, &locator, &ignores);
-            replay(&mut assessment.findings, Some(*hook));
-            assessment
-        };
-        hooks.par_iter().with_max_len(1).map(assess).inspect(|_| options.progress.inc(1)).collect()
+    let assessor = Assessor { shared: &shared, locator: &locator, ignores: &ignores };
+    let assessed = pool.install(|| {
+        let mut assessed = assessor.all(&hooks, || options.progress.inc(1));
+        let each = assessed.par_iter_mut().zip(&hooks).with_max_len(1);
+        each.for_each(|(assessment, hook)| replay(&mut assessment.findings, Some(*hook)));
+        assessed
     });
     options.progress.finish_and_clear();
 

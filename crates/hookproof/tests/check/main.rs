@@ -6,6 +6,7 @@ mod config;
 mod discovery;
 mod dispatch;
 mod live;
+mod provocation;
 mod reports;
 mod run;
 mod samples;
@@ -19,6 +20,7 @@ fn main() -> std::process::ExitCode {
         discovery::tests,
         dispatch::tests,
         live::tests,
+        provocation::tests,
         reports::tests,
         run::tests,
         samples::tests,

@@ -59,6 +59,30 @@ const INNOCENT: &[(&str, &str, &str)] = &[
         "PostToolUse",
         r#"f=$(jq -r '.tool_input.file_path // empty'); case $f in *.json) jq empty "$f" || exit 2 ;; esac"#,
     ),
+    (
+        "generated_file_marker",
+        "PreToolUse",
+        r#"grep -qs @generated "$(jq -r .tool_input.file_path)" || exit 0
+           echo 'Change its source instead.' >&2; exit 2"#,
+    ),
+    (
+        "no_overwriting",
+        "PreToolUse",
+        r#"[ -f "$(jq -r .tool_input.file_path)" ] || exit 0; echo 'It exists.' >&2; exit 2"#,
+    ),
+    (
+        "allowed_programs",
+        "PreToolUse",
+        "jq -r '.tool_input.command // empty' | grep -Eqv '^(git|npm) ' || exit 0
+         echo 'Use git or npm.' >&2; exit 2",
+    ),
+    ("bell_if_there_is_one", "Notification", "printf '\\a' >/dev/tty || true"),
+    ("log_by_name", "SessionStart", "echo starting >/dev/stderr; echo 'Write British English.'"),
+    (
+        "stdin_by_name_with_a_fallback",
+        "UserPromptSubmit",
+        "{ cat /dev/stdin 2>/dev/null || cat; } | grep -q deploy && echo 'Use the canary.'; true",
+    ),
     ("compaction", "PreCompact", "echo saved >>\"$CLAUDE_PROJECT_DIR/log\""),
     ("optional_field", "ConfigChange", r#"jq -r '.message // empty' >>"$CLAUDE_PROJECT_DIR/log""#),
     ("flood", "PostToolUse", "head -c 9000000 /dev/zero"),
@@ -84,6 +108,12 @@ const GUILTY: &[(&str, &str, &str)] = &[
         "if jq -r .tool_input.content | grep -q 'private key'; then echo 'No keys.' >&2; exit 2; fi",
     ),
     ("script-error", "UserPromptSubmit", "echo 'export STAGE=dev' >>\"$CLAUDE_ENV_FILE\""),
+    (
+        "stream-opened-by-name",
+        "UserPromptSubmit",
+        "cat /dev/stdin 2>/dev/null | grep -q deploy && echo 'Use the canary.'; true",
+    ),
+    ("terminal-needed", "Notification", "printf '\\a' >/dev/tty"),
     ("script-missing", "Stop", "~/no/such/hook.sh"),
     (
         "stop-loop",

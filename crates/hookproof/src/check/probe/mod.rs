@@ -5,6 +5,7 @@ mod reproduce;
 mod runner;
 mod scratch;
 mod shared;
+mod state;
 mod stimulus;
 mod trial;
 mod twins;
@@ -17,6 +18,7 @@ pub(super) use self::failure::Failure;
 use self::runner::Runner;
 pub(super) use self::runner::Tally;
 pub(super) use self::shared::{Mode, Shared};
+pub(super) use self::state::{Footprint, State};
 use self::stimulus::Stimulus;
 pub(super) use self::trial::{Deed, Provoked, Trial};
 pub(super) use self::twins::{Misreading, Twin};
@@ -70,14 +72,22 @@ impl Evidence {
         self.trials.iter().filter(|trial| trial.failure.is_none())
     }
 
+    /// Whether the hook ran, and neither failed nor did nor reacted to anything.
+    pub(super) fn is_inert(&self) -> bool {
+        let is_inert = |trial: &Trial| {
+            trial.failure.is_none() && trial.provoked.is_none() && trial.deed().is_none()
+        };
+        !self.trials.is_empty() && self.trials.iter().all(is_inert)
+    }
+
     /// Whether the hook was seen to do anything of use.
     pub(super) fn shows_a_deed(&self) -> bool {
         self.sound_trials().any(|trial| trial.deed().is_some())
     }
 }
 
-pub(super) fn gather(hook: Hook<'_>, code: &Code, shared: &Shared<'_>) -> Evidence {
-    let runner = Runner::new(hook, code, shared);
+pub(super) fn gather(hook: Hook<'_>, code: &Code, shared: &Shared<'_>, state: &State) -> Evidence {
+    let runner = Runner::new(hook, code, shared, state);
     let plan = Plan::new(hook, code, shared.examples());
     let mut probe = Probe {
         hook,
@@ -85,6 +95,7 @@ pub(super) fn gather(hook: Hook<'_>, code: &Code, shared: &Shared<'_>) -> Eviden
         runner: &runner,
         lanes: plan.lanes(),
         plan: &plan,
+        state,
         evidence: Evidence::default(),
     };
     let error = probe.run().err().map(|error| format!("it could not be run: {error:#}"));
@@ -96,6 +107,7 @@ struct Probe<'a> {
     code: &'a Code,
     runner: &'a Runner<'a>,
     plan: &'a Plan<'a>,
+    state: &'a State,
     lanes: Vec<Lane>,
     evidence: Evidence,
 }
@@ -108,6 +120,10 @@ impl Probe<'_> {
             .map(|lane| lane.baseline.clone())
             .filter(|action| self.runner.admits(action));
         self.evidence.trials = self.run_all(&baselines.collect::<Vec<_>>())?;
+        // The hook was silent without the state, so that is what it reacts to.
+        for trial in self.evidence.trials.iter_mut().filter(|_| !self.state.files.is_empty()) {
+            trial.provoked = (!trial.is_quiet()).then_some(Provoked::State);
+        }
         let is_stuck = |trial: &Trial| trial.failure.as_ref().is_some_and(Failure::ends_probing);
         if self.evidence.trials.is_empty() || !self.evidence.trials.iter().all(is_stuck) {
             self.provoke()?;
@@ -194,7 +210,7 @@ impl Probe<'_> {
                 && trial.run.script.elapsed < SLOW
                 && (trial.event.tool_name().is_none() || trial.deed() != Some(Deed::Blocks))
         }) {
-            let clean = self.runner.run(Stimulus::of(&Action { subject: subject.clone(), act }))?;
+            let clean = self.runner.run(Stimulus::of(&trial.action().with(act)))?;
             if clean.response == trial.response {
                 *trial = Trial { provoked: Some(cause), ..clean };
             } else {
@@ -225,6 +241,11 @@ impl Probe<'_> {
     }
 
     fn is_condemned(&self) -> bool {
-        rules::condemns(&Case { hook: self.hook, code: self.code, evidence: &self.evidence })
+        rules::condemns(&Case {
+            hook: self.hook,
+            code: self.code,
+            state: self.state,
+            evidence: &self.evidence,
+        })
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::stimulus::{Setup, Stimulus};
+use super::stimulus::Stimulus;
+use crate::check::stimuli::Setup;
 use crate::project::Hook;
 use crate::terminal::shell_word;
 

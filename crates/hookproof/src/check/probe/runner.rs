@@ -5,17 +5,18 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use adapters::Session;
 use hook_protocol::{Handler, Roots};
 use run_hook::{HookOptions, HookRun, run_hook};
 use run_script::{Entry, Exit};
 
 use super::failure::Diagnosis;
 use super::scratch::Scratch;
-use super::stimulus::{Setup, Stimulus};
+use super::stimulus::Stimulus;
 use super::trial::{Response, is_litter};
-use super::{Failure, Mode, Shared, Trial, reproduce};
+use super::{Failure, Mode, Shared, State, Trial, reproduce};
 use crate::check::code::Code;
-use crate::check::stimuli::Action;
+use crate::check::stimuli::{Action, Setup};
 use crate::launch;
 use crate::project::Hook;
 
@@ -41,13 +42,19 @@ pub(super) struct Runner<'a> {
     hook: Hook<'a>,
     code: &'a Code,
     shared: &'a Shared<'a>,
+    state: &'a State,
     uses_git: bool,
     tally: Mutex<Tally>,
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(hook: Hook<'a>, code: &'a Code, shared: &'a Shared<'a>) -> Self {
-        Self { hook, code, shared, uses_git: code.mentions("git"), tally: Mutex::default() }
+    pub(super) fn new(
+        hook: Hook<'a>,
+        code: &'a Code,
+        shared: &'a Shared<'a>,
+        state: &'a State,
+    ) -> Self {
+        Self { hook, code, shared, state, uses_git: code.mentions("git"), tally: Mutex::default() }
     }
 
     pub(super) fn tally(&self) -> Tally {
@@ -61,7 +68,7 @@ impl<'a> Runner<'a> {
     /// Whether the harness would start the hook for `action`.
     pub(super) fn admits(&self, action: &Action) -> bool {
         let session = self.hook.session(self.hook.project);
-        let (event, _) = action.realise(self.hook, &session);
+        let event = action.event(self.hook, &session);
         let roots = Roots::new(Some(session.project), Some(session.home));
         hook_delivery::select(&event, [&self.hook.config.handler], self.hook.facts(), &roots)[0]
             .runs
@@ -92,7 +99,7 @@ impl<'a> Runner<'a> {
         if let Some(scratch) = &scratch {
             session.home = scratch.home().to_string_lossy().into_owned();
         }
-        let setup = stimulus.set_up(hook, session);
+        let setup = self.set_up(&stimulus, session);
 
         let deadline = hook
             .config
@@ -124,9 +131,10 @@ impl<'a> Runner<'a> {
         };
         let response = Response::of(&run, &stimulus.action.act, &setup.event, &setup.session);
         let setup =
-            if is_trusted { stimulus.set_up(hook, hook.session(&seen_root)) } else { setup };
+            if is_trusted { self.set_up(&stimulus, hook.session(&seen_root)) } else { setup };
         let reproduce = reproduce::command_line(hook, &stimulus, &setup, timeout);
         Ok(Trial {
+            occasion: stimulus.action.describe(hook.event()),
             stimulus,
             event: setup.event,
             files: setup.files,
@@ -136,6 +144,12 @@ impl<'a> Runner<'a> {
             reproduce,
             response,
         })
+    }
+
+    fn set_up(&self, stimulus: &Stimulus, session: Session) -> Setup {
+        let mut setup = stimulus.set_up(self.hook, self.code, session);
+        setup.files.splice(0..0, self.state.files.iter().cloned());
+        setup
     }
 
     /// An error message is no failure if the hook went on to do its work, or to its next fallback.
@@ -170,7 +184,7 @@ impl<'a> Runner<'a> {
         let repository = if self.uses_git { self.shared.repository() } else { &[] };
         files.splice(0..0, repository.iter().cloned());
         let mut options = if let Some(scratch) = scratch {
-            files.extend(launch::session_files(hook.harness, event, session));
+            files.splice(0..0, launch::session_files(hook.harness, event, session));
             scratch.lay(files)?;
             hook.options(event, session)
         } else {

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use adapters::Session;
-use hook_protocol::HookInput;
 use run_script::Write;
 
-use crate::check::stimuli::{Action, Belief};
+use crate::check::code::Code;
+use crate::check::stimuli::{Action, Belief, Setup};
 use crate::pattern;
 use crate::project::Hook;
 
@@ -29,15 +29,6 @@ pub(super) struct Stimulus {
     pub(super) unmatched: bool,
 }
 
-/// A stimulus, spelled out for one place.
-pub(super) struct Setup {
-    pub(super) session: Session,
-    pub(super) event: HookInput,
-    pub(super) line: String,
-    pub(super) variables: Vec<(String, String)>,
-    pub(super) files: Vec<(PathBuf, String)>,
-}
-
 impl Stimulus {
     pub(super) fn of(action: &Action) -> Self {
         Self {
@@ -52,27 +43,25 @@ impl Stimulus {
         }
     }
 
-    pub(super) fn set_up(&self, hook: Hook<'_>, session: Session) -> Setup {
-        let (mut event, files) = self.action.realise(hook, &session);
-        let mut line = hook.shell_line(&event, &session);
-        let mut variables = hook.file.env.clone();
+    pub(super) fn set_up(&self, hook: Hook<'_>, code: &Code, session: Session) -> Setup {
+        let mut setup = self.action.set_up(hook, code, session);
         for belief in &self.beliefs {
-            belief.apply(&self.action, &mut event, &mut variables, &mut line);
+            belief.apply(hook, &self.action, &mut setup);
         }
         if let Some(directory) = &self.subdirectory {
-            let cwd = Path::new(&session.project).join(directory).to_string_lossy().into_owned();
+            let cwd = Path::new(&setup.session.project).join(directory);
+            let cwd = cwd.to_string_lossy().into_owned();
             let naming_project = hook.project_variable().filter(|_| self.is_other_project);
-            variables.extend(naming_project.map(|name| (name.to_owned(), cwd.clone())));
-            event = event.with("cwd", cwd);
+            setup.variables.extend(naming_project.map(|name| (name.to_owned(), cwd.clone())));
+            setup.event = setup.event.with("cwd", cwd);
         }
-        if self.after.is_some() && event.get("stop_hook_active").is_some() {
-            event = event.with("stop_hook_active", true);
+        if self.after.is_some() && setup.event.get("stop_hook_active").is_some() {
+            setup.event = setup.event.with("stop_hook_active", true);
         }
         if self.unsilenced {
-            line = pattern!(r"2> ?/dev/null|&> ?/dev/null|> ?/dev/null 2>&1")
-                .replace_all(&line, "")
-                .into_owned();
+            let silencer = pattern!(r"2> ?/dev/null|&> ?/dev/null|> ?/dev/null 2>&1");
+            setup.line = silencer.replace_all(&setup.line, "").into_owned();
         }
-        Setup { session, event, line, variables, files }
+        setup
     }
 }

@@ -27,6 +27,8 @@ pub(in crate::check) struct Trial {
     pub(in crate::check) provoked: Option<Provoked>,
     /// The `hookproof run` command that makes this run again.
     pub(in crate::check) reproduce: String,
+    /// Its action in a few words.
+    pub(super) occasion: String,
     pub(super) response: Response,
 }
 
@@ -41,6 +43,8 @@ pub(in crate::check) enum Provoked {
     Words,
     /// Whatever its condition lets through.
     Condition,
+    /// The files that an earlier hook left.
+    State,
 }
 
 /// Something of use that a hook does, the most telling first.
@@ -147,6 +151,11 @@ impl Trial {
         self.stimulus.project_name
     }
 
+    /// Whether it needs no file but those of the project, so that any session could repeat it.
+    pub(in crate::check) fn is_portable(&self) -> bool {
+        self.files.iter().all(|(path, _)| path.is_relative())
+    }
+
     pub(in crate::check) fn exit(&self) -> Exit {
         self.run.script.exit
     }
@@ -216,7 +225,6 @@ impl Trial {
 
     /// The run in a sentence.
     pub(in crate::check) fn describe(&self) -> String {
-        let event = self.event.text("hook_event_name").unwrap_or_default();
         let ending = match self.exit() {
             Exit::Code(code) => format!("exited {code}"),
             Exit::Signal(signal) => format!("died of signal {signal}"),
@@ -230,7 +238,7 @@ impl Trial {
                     shortened(&text.split_whitespace().take(60).collect::<Vec<_>>().join(" "), 160)
                 )
             });
-        format!("on {} it {ending}{}", self.action().describe(event), printed.collect::<String>())
+        format!("on {} it {ending}{}", self.occasion, printed.collect::<String>())
     }
 }
 

@@ -22,6 +22,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
 
     let (what, fix) = match hook.row()?.carries {
         _ if has_condition || hook.is_in_front_matter() => return None,
+        _ if !case.state.files.is_empty() => return None,
         Carries::Prompt if hook.row()?.matcher_field.is_none() => (
             "prompt",
             "test the event's `prompt` in the script, and exit 0 for the rest: \

@@ -49,7 +49,7 @@ impl Draft {
     pub(super) fn seen_in(self, trial: &Trial) -> Self {
         Self {
             evidence: Some((trial.describe(), trial.reproduce.clone())),
-            scene: Some(trial.into()),
+            scene: trial.is_portable().then(|| trial.into()),
             ..self
         }
     }

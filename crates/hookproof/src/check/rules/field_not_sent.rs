@@ -7,11 +7,7 @@ use crate::check::{Effect, Severity};
 pub(super) const RULE: Rule = Rule { id: "field-not-sent", effect: Effect::MisreadsEvent, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    let found = case
-        .evidence
-        .misreading
-        .as_ref()
-        .filter(|found| found.beliefs != [Belief::RelativePath])?;
+    let found = case.evidence.misreading.as_ref()?;
     let event = &found.real.event;
     let sought: Vec<_> = found.beliefs.iter().map(ToString::to_string).collect();
     let subject = event.tool_name().unwrap_or(case.hook.event());
@@ -25,7 +21,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
             format!("read {} from the JSON on stdin", fact.place_in(event))
         }
         Belief::Value(field, _) => format!("compare it with {}", event.get(field)?),
-        Belief::Argument | Belief::RelativePath => "read the event as JSON from stdin".to_owned(),
+        Belief::Argument => "read the event as JSON from stdin".to_owned(),
+        Belief::RelativePath | Belief::FileChanged | Belief::FlatTranscript { .. } => return None,
     };
     let works_elsewhere = case
         .evidence

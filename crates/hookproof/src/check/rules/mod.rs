@@ -9,7 +9,9 @@ mod condition_never_matches;
 mod config_faults;
 mod draft;
 mod field_not_sent;
+mod file_not_yet_written;
 mod filter_ignored;
+mod guard_inverted;
 mod halt_does_not_block;
 mod jq_output_quoted;
 mod json_not_read;
@@ -34,6 +36,7 @@ mod stream_opened_by_name;
 mod terminal_needed;
 mod text_dropped;
 mod timeout_too_short;
+mod transcript_misread;
 mod unquoted_path;
 mod variable_not_set;
 mod wrong_exit_code;
@@ -43,7 +46,8 @@ use adapters::config::ConfigFile;
 use self::draft::Draft;
 use super::code::Code;
 use super::locate::Locator;
-use super::probe::{Evidence, Failure, Trial};
+use super::probe::{Evidence, Failure, Misreading, State, Trial};
+use super::stimuli::Belief;
 use super::{Effect, Finding, Severity};
 use crate::project::Hook;
 
@@ -67,6 +71,8 @@ const HOOK_RULES: &[Rule] = &[
     relative_path::RULE,
     path_assumed_relative::RULE,
     field_not_sent::RULE,
+    file_not_yet_written::RULE,
+    transcript_misread::RULE,
     variable_not_set::RULE,
     stdin_read_twice::RULE,
     jq_output_quoted::RULE,
@@ -84,6 +90,7 @@ const HOOK_RULES: &[Rule] = &[
     rewrite_breaks_call::RULE,
     filter_ignored::RULE,
     stop_loop::RULE,
+    guard_inverted::RULE,
     blocks_everything::RULE,
     timeout_too_short::RULE,
 ];
@@ -131,6 +138,7 @@ pub(crate) fn find(id: &str) -> anyhow::Result<Rule> {
 pub(super) struct Case<'a> {
     pub(super) hook: Hook<'a>,
     pub(super) code: &'a Code,
+    pub(super) state: &'a State,
     pub(super) evidence: &'a Evidence,
 }
 
@@ -138,6 +146,11 @@ impl Case<'_> {
     /// The first run that failed in a way that `pick` has something to say about.
     fn failed<T>(&self, pick: impl Fn(&Failure) -> Option<T>) -> Option<(&Trial, T)> {
         self.evidence.trials.iter().find_map(|trial| Some((trial, pick(trial.failure.as_ref()?)?)))
+    }
+
+    /// The misreading that rests on a belief that `is_meant`, if there is one.
+    fn misreads(&self, is_meant: impl Fn(&Belief) -> bool) -> Option<&Misreading> {
+        self.evidence.misreading.as_ref().filter(|found| found.beliefs.iter().any(is_meant))
     }
 
     /// Whether a hook of this event can stop its action in any way.

@@ -8,11 +8,7 @@ pub(super) const RULE: Rule =
     Rule { id: "path-assumed-relative", effect: Effect::MisreadsEvent, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    let found = case
-        .evidence
-        .misreading
-        .as_ref()
-        .filter(|found| found.beliefs == [Belief::RelativePath])?;
+    let found = case.misreads(|belief| *belief == Belief::RelativePath)?;
     let message = format!(
         "the hook expects a relative `file_path`, but {} sends an absolute one",
         case.hook.harness.title

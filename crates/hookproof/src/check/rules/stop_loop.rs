@@ -21,6 +21,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         None => Severity::Error,
         // A hook that blocks only while there is a flaw to mend relents once that is done.
         Some(Provoked::Content | Provoked::Words) if !tries_to_relent => Severity::Note,
+        Some(Provoked::State) if case.state.can_be_cleared => Severity::Note,
         Some(_) => Severity::Warning,
     };
     let message =

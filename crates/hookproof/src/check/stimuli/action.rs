@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use adapters::Session;
-use hook_protocol::HookInput;
+use hook_protocol::{Carries, HookInput};
 use serde_json::{Value, json};
 
+use super::ToolKind;
+use crate::check::code::Code;
 use crate::project::Hook;
 use crate::terminal::shortened;
+
+const MAX_GUESSED_FIELDS: usize = 30;
 
 /// The fields of events and tool inputs that hold free text.
 const TEXT_FIELDS: [&str; 9] = [
@@ -40,52 +44,111 @@ pub(in crate::check) enum Act {
     Text(String),
 }
 
+/// An action, spelled out for one hook in one place.
+#[derive(Debug)]
+pub(in crate::check) struct Setup {
+    pub(in crate::check) session: Session,
+    pub(in crate::check) event: HookInput,
+    /// The hook's command line.
+    pub(in crate::check) line: String,
+    pub(in crate::check) variables: Vec<(String, String)>,
+    /// The files that are on disk by then. Of two with one path the later counts.
+    pub(in crate::check) files: Vec<(PathBuf, String)>,
+}
+
 impl Action {
-    /// The event for this action, and the files that are on disk by then.
-    pub(in crate::check) fn realise(
-        &self,
-        hook: Hook<'_>,
-        session: &Session,
-    ) -> (HookInput, Vec<(PathBuf, String)>) {
-        let harness = hook.harness;
-        let is_tool_event = harness.event(hook.event(), session).tool_name().is_some();
-        let tool = self.subject.as_deref().filter(|_| is_tool_event);
-        let mut event = harness.tool_event(hook.event(), tool, None, session);
-        if let Some(mut input) = event.tool_input().cloned() {
-            self.act.fill(&mut input, session, is_patch(&event));
-            event = harness.tool_event(hook.event(), tool, Some(input), session);
+    /// The same subject with another act.
+    pub(in crate::check) fn with(&self, act: Act) -> Self {
+        Self { subject: self.subject.clone(), act }
+    }
+
+    pub(in crate::check) fn set_up(&self, hook: Hook<'_>, code: &Code, session: Session) -> Setup {
+        let mut event = self.event(hook, &session);
+        // No recording says what such a tool takes, so it takes whatever the hook looks for.
+        let input = event.fields_mut().get_mut("tool_input").and_then(Value::as_object_mut);
+        if let (Act::Text(text), Some(input)) = (&self.act, input.filter(|it| it.is_empty())) {
+            let names = code.looked_up().filter(|name| !name.starts_with("tool_"));
+            let names = std::iter::once("query").chain(names.take(MAX_GUESSED_FIELDS));
+            input.extend(names.map(|name| (name.to_owned(), json!(text))));
+        }
+        let mut files = Vec::from_iter(self.file_on_disk(hook, &event));
+        if code.reads_transcript() && self.earlier_edit(hook, &event, &session).is_some() {
+            files.extend(self.transcript(hook, &event, &session));
+        }
+        let line = hook.shell_line(&event, &session);
+        Setup { session, event, line, variables: hook.file.env.clone(), files }
+    }
+
+    /// The event that the harness sends for it.
+    pub(in crate::check) fn event(&self, hook: Hook<'_>, session: &Session) -> HookInput {
+        let mut event = hook.harness.event(hook.event(), session);
+        if event.tool_name().is_some() {
+            event = self.act.call(hook, hook.event(), self.subject.as_deref(), session);
         } else if let Some((field, subject)) =
             hook.row().and_then(|row| row.matcher_field).zip(self.subject.as_deref())
         {
             event = event.with(field, subject);
         }
-        let mut files = Vec::new();
         match &self.act {
             Act::Command { output, .. } => set_output(&mut event, output),
-            Act::Text(text) if !is_tool_event => {
-                let fields = event
-                    .fields_mut()
-                    .iter_mut()
-                    .filter(|(field, _)| TEXT_FIELDS.contains(&field.as_str()));
-                fields.for_each(|(_, value)| *value = text.as_str().into());
-            }
-            Act::File { path, clean, added } if path.is_relative() && !path.starts_with(".git") => {
-                let creates =
-                    event.tool_input().is_some_and(|input| input.get("content").is_some());
-                let edits =
-                    event.tool_input().is_some_and(|input| input.get("new_string").is_some())
-                        || is_patch(&event);
-                let is_done = event.get("tool_response").is_some() || !(creates || edits);
-                if is_done || ((edits || added.is_empty()) && !hook.project.join(path).exists()) {
-                    files.push((
-                        path.clone(),
-                        if is_done { format!("{clean}{added}") } else { clean.clone() },
-                    ));
+            Act::Text(text) if event.tool_name().is_none() => {
+                let fields = event.fields_mut().iter_mut();
+                for (_, value) in fields.filter(|(name, _)| TEXT_FIELDS.contains(&name.as_str())) {
+                    *value = text.as_str().into();
                 }
             }
             Act::Text(_) | Act::File { .. } => {}
         }
-        (event, files)
+        event
+    }
+
+    /// The file that it is about, as it is when the harness sends `event`.
+    fn file_on_disk(&self, hook: Hook<'_>, event: &HookInput) -> Option<(PathBuf, String)> {
+        let Act::File { path, clean, added } = &self.act else {
+            return None;
+        };
+        let has = |key| event.tool_input().is_some_and(|input| input.get(key).is_some());
+        let edits = has("new_string") || is_patch(event);
+        let is_done = event.get("tool_response").is_some() || !(has("content") || edits);
+        if path.is_absolute() || path.starts_with(".git") {
+            None
+        } else if is_done {
+            Some((path.clone(), format!("{clean}{added}")))
+        } else {
+            let must_exist = (edits || added.is_empty()) && !hook.project.join(path).exists();
+            must_exist.then(|| (path.clone(), clean.clone()))
+        }
+    }
+
+    /// The call that changed the file, if `event` is not about that call itself.
+    fn earlier_edit(
+        &self,
+        hook: Hook<'_>,
+        event: &HookInput,
+        session: &Session,
+    ) -> Option<HookInput> {
+        if event.tool_name().is_some() || !matches!(self.act, Act::File { .. }) {
+            return None;
+        }
+        let harness = hook.harness;
+        let carries_tool =
+            |name: &&str| harness.row(name).is_some_and(|it| it.carries == Carries::Tool);
+        let name = harness.events().find(carries_tool)?;
+        let tools = harness.subjects(name).known().iter();
+        let mut calls = tools.map(|tool| self.act.call(hook, name, Some(tool), session));
+        calls.find(|call| ToolKind::of_call(call) == ToolKind::WritesFile)
+    }
+
+    /// The path and the text of the transcript at `event`.
+    pub(super) fn transcript(
+        &self,
+        hook: Hook<'_>,
+        event: &HookInput,
+        session: &Session,
+    ) -> Option<(PathBuf, String)> {
+        let earlier = self.earlier_edit(hook, event, session);
+        let events: Vec<_> = earlier.into_iter().chain([event.clone()]).collect();
+        Some((event.text("transcript_path")?.into(), hook.harness.transcript(&events)?))
     }
 
     /// The action in a few words.
@@ -162,6 +225,20 @@ impl Act {
         }
     }
 
+    /// The payload of `event` for a call of `tool` that does this.
+    fn call(
+        &self,
+        hook: Hook<'_>,
+        event: &str,
+        tool: Option<&str>,
+        session: &Session,
+    ) -> HookInput {
+        let recorded = hook.harness.tool_event(event, tool, None, session);
+        let mut input = recorded.tool_input().cloned().unwrap_or_default();
+        self.fill(&mut input, session, is_patch(&recorded));
+        hook.harness.tool_event(event, tool, Some(input), session)
+    }
+
     /// Puts this act into a tool's recorded input.
     fn fill(&self, input: &mut Value, session: &Session, is_patch: bool) {
         for (key, value) in input.as_object_mut().into_iter().flatten() {
@@ -185,11 +262,6 @@ impl Act {
                 (Self::Text(text), key) if TEXT_FIELDS.contains(&key) => json!(text),
                 _ => continue,
             };
-        }
-        if let (Self::Text(text), Some(fields)) =
-            (self, input.as_object_mut().filter(|fields| fields.is_empty()))
-        {
-            fields.insert("query".to_owned(), json!(text));
         }
     }
 }

@@ -65,7 +65,7 @@ impl Dictionary {
         for line in code.text.lines().map(literals).chain(listed) {
             let matches: Vec<_> = line
                 .into_iter()
-                .filter(|literal| !is_protocol(literal, hook))
+                .filter(|literal| !is_protocol(literal, hook) && !code.is_named_in(literal))
                 .map(matches_of)
                 .collect();
             let firsts: Vec<_> =
@@ -109,6 +109,7 @@ fn literals(line: &str) -> Vec<&str> {
             r"(?:^|[=(\[,:!&|?]|return) *",
             r"/((?:[^/\\\[ *]|\\.|\[[^\]]*\])(?:[^/\\\[]|\\.|\[[^\]]*\])+)/[gimsu]*[.,;)\] ]",
         ),
+        pattern!(r"`([^`]{2,})`"),
         pattern!(r"=~ +([^$\x22' ](?:\\ |\S)*) +\]\]"),
         pattern!(r"[=!]= +((?:\\ |[^\s])*\*(?:\\ |[^\s])*) +\]\]"),
         pattern!(r"grep(?: +-[\w-]+)* +([\w.][\w./-]+)"),
@@ -128,12 +129,21 @@ fn literals(line: &str) -> Vec<&str> {
     .captures_iter(line);
     let alternatives =
         arms.filter_map(|arm| arm.get(1)).flat_map(|arm| arm.as_str().split('|')).map(str::trim);
-    alternatives.chain(found.into_iter().map(|literal| literal.as_str())).collect()
+    let list = pattern!(r"\w=\(([\w ./*-]+)\)|\bfor \w+ in ([\w ./*-]+)(?:;|$)").captures(line);
+    let listed = list.and_then(|list| list.get(1).or(list.get(2))).map_or("", |list| list.as_str());
+    let quoted = found.into_iter().map(|literal| without_root(literal.as_str()));
+    alternatives.chain(listed.split_whitespace()).chain(quoted).collect()
+}
+
+/// The rest of a path that starts with a variable, such as that for the project.
+fn without_root(literal: &str) -> &str {
+    let rooted = pattern!(r"^(?:\$\w+|\$?\{[^}]+\})/([\w./*-]+)$").captures(literal);
+    rooted.and_then(|found| found.get(1)).map_or(literal, |rest| rest.as_str())
 }
 
 fn is_protocol(literal: &str, hook: Hook<'_>) -> bool {
     let is_code = pattern!(
-        r"\$[{(A-Za-z_]|%s|\{[a-z_.]*\}|^[\W\d]*$|^\\n$",
+        r"(^|[^\\])\$[{(A-Za-z_]|%s|\{[a-z_.]*\}|^[\W\d]*$|^\\n$",
         r"|^\.?(tool_|hook_?[eES]|session_id|transcript_|stop_?[hR]|file_path|(new|old)_string",
         r"|additionalC|permissionD|systemM|updatedI|last_assis|node:|CLAUDE_|\.?prompt )",
     );

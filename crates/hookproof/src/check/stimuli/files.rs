@@ -61,6 +61,12 @@ impl Examples {
         Self(kinds.into_values().take(MAX_EXAMPLES).filter_map(read).collect())
     }
 
+    /// Those that are not among `scripts`.
+    pub(super) fn without(&self, scripts: &[PathBuf], project: &Path) -> Self {
+        let others = self.0.iter().filter(|(path, _)| !scripts.contains(&project.join(path)));
+        Self(others.cloned().collect())
+    }
+
     fn with_extension(&self, extension: &str) -> PathBuf {
         let found = self
             .0
@@ -128,9 +134,19 @@ pub(super) fn acts(dictionary: &Dictionary, examples: &Examples) -> (Act, Vec<Ac
             added: String::new(),
         };
         acts.push(marked);
-        acts.insert(1, file(path, &format!("{}\n", BAIT[..BAIT.len() - 1].join("\n"))));
+        acts.insert(1, file(path, &bait()));
     }
     (file(PathBuf::from("notes/sample.text"), ""), acts)
+}
+
+/// The flaws that any linter may object to, without the syntax error.
+fn bait() -> String {
+    format!("{}\n", BAIT[..BAIT.len() - 1].join("\n"))
+}
+
+/// Whether `act` adds common flaws to a file, and none of the hook's own words.
+pub(in crate::check) fn is_bait(act: &Act) -> bool {
+    matches!(act, Act::File { added, .. } if *added == bait())
 }
 
 /// The paths that a test against `word` may be looking for.

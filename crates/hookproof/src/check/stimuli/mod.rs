@@ -7,17 +7,19 @@ mod action;
 mod beliefs;
 mod commands;
 mod dictionary;
+mod fact;
 mod files;
 mod samples;
+mod transcript;
 
 use hook_protocol::{Carries, HookInput};
 
-pub(super) use self::action::{Act, Action};
+pub(super) use self::action::{Act, Action, Setup};
 pub(super) use self::beliefs::{Belief, beliefs, is_phantom_variable};
 pub(super) use self::commands::destruction_in;
 use self::dictionary::Dictionary;
 pub(super) use self::dictionary::admitted_by_condition;
-pub(super) use self::files::Examples;
+pub(super) use self::files::{Examples, is_bait};
 use super::code::Code;
 use crate::project::Hook;
 
@@ -40,10 +42,13 @@ pub(super) enum ToolKind {
 
 impl ToolKind {
     pub(super) fn of(hook: Hook<'_>, tool: &str) -> Self {
-        let event =
-            hook.harness.tool_event(hook.event(), Some(tool), None, &hook.session(hook.project));
+        let session = hook.session(hook.project);
+        Self::of_call(&hook.harness.tool_event(hook.event(), Some(tool), None, &session))
+    }
+
+    pub(super) fn of_call(event: &HookInput) -> Self {
         let has = |key: &str| event.tool_input().is_some_and(|input| input.get(key).is_some());
-        if action::is_patch(&event) || has("content") || has("new_string") || has("new_source") {
+        if action::is_patch(event) || has("content") || has("new_string") || has("new_source") {
             Self::WritesFile
         } else if has("command") {
             Self::Shell
@@ -60,12 +65,13 @@ impl ToolKind {
 pub(super) struct Plan<'a> {
     hook: Hook<'a>,
     code: &'a Code,
-    examples: &'a Examples,
+    examples: Examples,
     dictionary: Dictionary,
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(hook: Hook<'a>, code: &'a Code, examples: &'a Examples) -> Self {
+    pub(super) fn new(hook: Hook<'a>, code: &'a Code, examples: &Examples) -> Self {
+        let examples = examples.without(&code.scripts, hook.project);
         Self { hook, code, examples, dictionary: Dictionary::of(hook, code) }
     }
 
@@ -84,7 +90,7 @@ impl<'a> Plan<'a> {
         let (baseline, mut provocations) = match tool.map(|tool| ToolKind::of(self.hook, tool)) {
             Some(ToolKind::Shell) => commands::acts(&self.dictionary, self.code),
             Some(ToolKind::WritesFile | ToolKind::ReadsFile) => {
-                files::acts(&self.dictionary, self.examples)
+                files::acts(&self.dictionary, &self.examples)
             }
             Some(ToolKind::Other) | None => self.texts(&sample),
         };
@@ -130,7 +136,7 @@ impl<'a> Plan<'a> {
             );
         }
         if carries == Some(Carries::Stop) {
-            let (_, edits) = files::acts(&self.dictionary, self.examples);
+            let (_, edits) = files::acts(&self.dictionary, &self.examples);
             acts.splice(acts.len().min(1)..acts.len().min(1), edits.into_iter().take(3));
         }
         (Act::Text("What does this module do?".to_owned()), acts)

@@ -9,7 +9,7 @@ pub(in crate::check) use self::misreading::Misreading;
 pub(in crate::check) use self::place::Twin;
 use super::stimulus::Stimulus;
 use super::{Failure, Probe, Trial};
-use crate::check::stimuli::{Action, ToolKind};
+use crate::check::stimuli::ToolKind;
 use crate::check::tone::Tone;
 
 /// How many provocations a belief, or a tool that is shut out, is tried on.
@@ -102,13 +102,8 @@ impl Probe<'_> {
             )
         };
         for _ in 0..if trial.run.script.elapsed.as_secs() == 0 { MAX_STEPS } else { 0 } {
-            let subject = &trial.action().subject;
-            let halves = trial
-                .action()
-                .act
-                .halves()
-                .into_iter()
-                .map(|act| Action { subject: subject.clone(), act });
+            let action = trial.action();
+            let halves = action.act.halves().into_iter().map(|act| action.with(act));
             let mut runs = halves
                 .filter(|half| self.runner.admits(half))
                 .map(|half| self.runner.run(Stimulus::of(&half)));
@@ -125,10 +120,7 @@ impl Probe<'_> {
     /// A hook that never reacts may be written for a tool that its matcher does not name.
     fn try_other_tools(&self) -> anyhow::Result<Option<Trial>> {
         let hook = self.hook;
-        let is_idle = self.evidence.trials.iter().all(|trial| {
-            trial.failure.is_none() && trial.provoked.is_none() && trial.deed().is_none()
-        });
-        if !is_idle
+        if !self.evidence.is_inert()
             || self.evidence.misreading.is_some()
             || hook.siblings().next().is_some()
             || hook.row().is_none_or(|row| row.carries != Carries::Tool)
