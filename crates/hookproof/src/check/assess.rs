@@ -87,15 +87,17 @@ impl Assessor<'_> {
         let (findings, ignored) = ignores.sort_out(rules::about_hook(&case, locator), Some(hook));
 
         let is_dropped = hook.config.dropped.is_some();
-        let (status, reason) = if is_dropped
-            || findings.iter().any(|finding| finding.severity > Severity::Note)
-        {
-            (Status::Broken, None)
-        } else if let Some(deed) = best_deed(&evidence) {
-            (Status::Works, Some(deed.to_owned()))
-        } else {
-            (Status::Unverified, Some(excuse.unwrap_or_else(|| why_unverified(hook, &evidence))))
-        };
+        let (status, reason) =
+            if is_dropped || findings.iter().any(|finding| finding.severity > Severity::Note) {
+                (Status::Broken, None)
+            } else if let Some(deed) = best_deed(&evidence) {
+                (Status::Works, Some(deed.to_owned()))
+            } else {
+                (
+                    Status::Unverified,
+                    Some(excuse.unwrap_or_else(|| why_unverified(hook, code, &evidence))),
+                )
+            };
         let is_inert = status == Status::Unverified && evidence.is_inert();
         let footprint = Footprint::of(code, &evidence);
         let is_command = hook.config.kind == "command";
@@ -137,7 +139,7 @@ fn best_deed(evidence: &Evidence) -> Option<&'static str> {
     evidence.sound_trials().filter_map(Trial::deed).min().map(probe::Deed::describe)
 }
 
-fn why_unverified(hook: Hook<'_>, evidence: &Evidence) -> String {
+fn why_unverified(hook: Hook<'_>, code: &Code, evidence: &Evidence) -> String {
     let obstacles: BTreeSet<_> = evidence
         .trials
         .iter()
@@ -160,6 +162,11 @@ fn why_unverified(hook: Hook<'_>, evidence: &Evidence) -> String {
             hook.event()
         )
     } else {
-        format!("none of {} provoked it", crate::terminal::counted(evidence.trials.len(), "event"))
+        let events = crate::terminal::counted(evidence.trials.len(), "event");
+        let lack = |program| format!("; it may need `{program}`, which is not installed here");
+        format!(
+            "none of {events} provoked it{}",
+            code.missing_program().map(lack).unwrap_or_default()
+        )
     }
 }

@@ -14,6 +14,26 @@ const SCRIPT_EXTENSIONS: [&str; 12] =
     ["sh", "bash", "zsh", "py", "js", "mjs", "cjs", "ts", "mts", "rb", "pl", "php"];
 const DATA_EXTENSIONS: [&str; 8] = ["txt", "json", "yaml", "yml", "toml", "conf", "list", "csv"];
 
+/// What hooks run if it is installed, and otherwise skip without a word.
+const COMMON_PROGRAMS: &[&str] = &[
+    "afplay",
+    "biome",
+    "eslint",
+    "gofmt",
+    "mypy",
+    "notify-send",
+    "osascript",
+    "prettier",
+    "pyright",
+    "pytest",
+    "rubocop",
+    "ruff",
+    "rustfmt",
+    "shellcheck",
+    "tsc",
+    "uv",
+];
+
 #[derive(Debug, Default)]
 pub(super) struct Code {
     /// The command and its scripts, without comment lines.
@@ -38,6 +58,8 @@ impl Code {
         let roots: Vec<_> =
             hook.plugin_root().into_iter().chain([hook.project, config_directory]).collect();
         let mut files = named_files(&command, &roots, true);
+        // A launcher comes before the script that it starts, whose words matter more.
+        files.reverse();
         code.add_script(&command);
         let mut next = 0;
         while let Some(path) = files.get(next).filter(|_| next < MAX_FILES).cloned() {
@@ -97,6 +119,15 @@ impl Code {
         let names = lookups.filter_map(|found| found.get(1).or(found.get(2)).or(found.get(4)));
         let is_gap = |char: char| !char.is_alphanumeric() && char != '_';
         names.flat_map(move |names| names.as_str().split(is_gap)).filter(|name| !name.is_empty())
+    }
+
+    /// A program that it looks for, or a common one that it names, which is not on the `PATH`.
+    pub(super) fn missing_program(&self) -> Option<&str> {
+        let sought = pattern!(r#"(?:command -v |\bwhich(?: |\(["']))([a-z][\w-]+)["') ]"#);
+        let sought = sought.captures_iter(&self.text).filter_map(|found| found.get(1));
+        let named = COMMON_PROGRAMS.iter().copied().filter(|name| self.mentions(name));
+        let mut programs = sought.map(|name| name.as_str()).chain(named);
+        programs.find(|name| which::which(name).is_err())
     }
 
     pub(super) fn reads_transcript(&self) -> bool {

@@ -8,6 +8,8 @@ use anyhow::Context;
 use super::{Status, shared};
 use crate::check::render::{github, human, sarif};
 use crate::check::{CheckOptions, Report, check, repair};
+use crate::project;
+use crate::terminal::inert;
 
 /// Run a project's hooks confined, and show which are dead and why
 #[derive(Debug, clap::Args)]
@@ -77,16 +79,25 @@ impl Args {
         }
         // Annotations name files from the root of the repository, which is where CI starts us.
         let here = std::env::current_dir()?;
-        let project = if self.path.is_relative() {
+        let from_here = if self.path.is_relative() {
             &self.path
         } else {
             self.path.strip_prefix(&here).unwrap_or("".as_ref())
         };
         match self.format {
-            Format::Human => shared::print(&human::render(&report, self.verbose))?,
+            Format::Human => shared::print(&human::render(&report, &self.path, self.verbose))?,
             Format::Json => shared::print_json(&report)?,
-            Format::Sarif => shared::print_json(&sarif::render(&report, project))?,
-            Format::Github => shared::print(&github::render(&report, project))?,
+            Format::Sarif => shared::print_json(&sarif::render(&report, from_here))?,
+            Format::Github => shared::print(&github::render(&report, from_here))?,
+        }
+        if report.hooks.is_empty()
+            && report.findings.is_empty()
+            && let Some(root) = project::enclosing(&self.path)
+        {
+            eprintln!(
+                "note: did you mean the project above it, {}?",
+                inert(&root.to_string_lossy())
+            );
         }
         Ok(if report.has_errors() { Status::Failed } else { Status::Passed })
     }

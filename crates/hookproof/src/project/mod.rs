@@ -14,10 +14,20 @@ pub(crate) use self::tree::{read_text, read_utf8};
 
 /// Why a project could not be opened.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot open {} as a project", path.display())]
-pub(crate) struct OpenError {
-    path: PathBuf,
-    source: std::io::Error,
+pub(crate) enum OpenError {
+    #[error("cannot open {} as a project", path.display())]
+    Unreadable { path: PathBuf, source: std::io::Error },
+    #[error("{} is a file; name the root of its project, {}", path.display(), root.display())]
+    Inside { path: PathBuf, root: PathBuf },
+}
+
+/// The nearest directory above `path` that has config of a project or plugin.
+pub(crate) fn enclosing(path: &Path) -> Option<PathBuf> {
+    const MARKS: [&str; 5] =
+        [".claude", ".claude-plugin", ".codex", ".codex-plugin", "hooks/hooks.json"];
+    let (path, home) = (path.canonicalize().ok()?, std::env::home_dir());
+    let mut above = path.ancestors().skip(1).take_while(|it| Some(*it) != home.as_deref());
+    above.find(|root| MARKS.iter().any(|mark| root.join(mark).exists())).map(Path::to_owned)
 }
 
 #[derive(Debug)]
@@ -38,10 +48,13 @@ impl Project {
         path: &Path,
         user_home: Option<PathBuf>,
     ) -> Result<Self, OpenError> {
+        if let Some(root) = path.is_file().then(|| enclosing(path)).flatten() {
+            return Err(OpenError::Inside { path: path.to_owned(), root });
+        }
         let root = path
             .canonicalize()
             .and_then(|root| std::fs::read_dir(&root).map(|_| root))
-            .map_err(|source| OpenError { path: path.to_owned(), source })?;
+            .map_err(|source| OpenError::Unreadable { path: path.to_owned(), source })?;
         let tree = Tree::walk(root, user_home);
         let load = |harness: &'static Harness| {
             harness.discover(&tree).into_iter().map(move |file| (harness, file))

@@ -18,6 +18,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_bad_guard_entry_costs_the_whole_file_and_any_other_only_itself,
         files_that_cannot_be_config_get_a_clear_answer,
         a_missing_project_is_an_error,
+        a_path_inside_a_project_leads_to_its_root,
         fix_makes_minimal_edits_and_checks_again,
         fix_keeps_the_quoting_of_toml_and_yaml,
         fix_does_not_follow_a_link_out_of_the_project,
@@ -106,6 +107,15 @@ fn a_missing_project_is_an_error() {
     let output = Project::new().run(&["check", "nowhere"]);
     assert_eq!(output.status.code(), Some(2));
     assert!(text_of(&output.stderr).contains("cannot open nowhere"));
+}
+
+fn a_path_inside_a_project_leads_to_its_root() {
+    let project = Project::new().with(SETTINGS, settings("SessionStart", GREET));
+    for (path, status) in [(SETTINGS, 2), (".claude", 0)] {
+        let output = project.run(&["check", path]);
+        assert_eq!(output.status.code(), Some(status));
+        assert!(text_of(&output.stderr).contains(project.root.to_str().unwrap()), "{output:?}");
+    }
 }
 
 fn fix_makes_minimal_edits_and_checks_again() {

@@ -20,6 +20,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         the_readme_shows_a_real_report,
         two_checks_give_the_same_report,
         each_finding_is_reproduced_by_its_line,
+        the_shown_line_works_from_where_the_user_is,
         a_hooks_output_stays_text,
         colour_follows_the_environment,
         what_a_hook_touches_is_listed,
@@ -87,6 +88,22 @@ fn each_finding_is_reproduced_by_its_line() {
             .output()
             .unwrap();
         assert!(text_of(&output.stdout).contains(expected), "{line}\n{output:?}");
+    }
+}
+
+fn the_shown_line_works_from_where_the_user_is() {
+    let short = "echo 'Use tabs.' >&2";
+    let long = format!("# A greeting.\n{short}");
+    for (command, flags, shown) in [
+        (short, &[][..], "again: (cd 'my shop' && hookproof run"),
+        (&long, &[], "--verbose shows it"),
+        (&long, &["--verbose"], "-- '# A greeting."),
+    ] {
+        let project = Project::named("my shop").with(SETTINGS, settings("SessionStart", command));
+        let mut check = hookproof(project.root.parent().unwrap());
+        let report =
+            text_of(&check.args(["check", "my shop"]).args(flags).output().unwrap().stdout);
+        assert!(report.contains(shown), "{report}");
     }
 }
 

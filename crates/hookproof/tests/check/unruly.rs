@@ -149,6 +149,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         .chain(guilty)
         .chain(tests![
             a_hook_that_hangs_is_unverified,
+            a_program_that_is_looked_for_is_named,
             a_silenced_crash_is_found,
             a_space_in_the_real_path_is_an_error
         ])
@@ -164,6 +165,13 @@ fn a_hook_that_hangs_is_unverified() {
         (&hook["status"], &hook["reason"]),
         (&json!("unverified"), &json!("it had not finished after 200ms"))
     );
+}
+
+fn a_program_that_is_looked_for_is_named() {
+    let command = "command -v no-such-linter >/dev/null || exit 0; no-such-linter";
+    let report = Project::new().with(SETTINGS, settings("Stop", command)).check(&[]);
+    let reason = report["hooks"][0]["reason"].as_str().unwrap();
+    assert!(reason.ends_with("may need `no-such-linter`, which is not installed here"), "{reason}");
 }
 
 fn a_silenced_crash_is_found() {

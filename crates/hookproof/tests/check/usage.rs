@@ -16,6 +16,7 @@ pub(crate) fn tests() -> Vec<Trial> {
     };
     vec![
         trial("every_command_has_an_example", every_command_has_an_example),
+        trial("a_part_of_a_rule_finds_it", a_part_of_a_rule_finds_it),
         trial("bash_completes_commands_and_flags", bash_completes_commands_and_flags),
     ]
 }
@@ -30,6 +31,11 @@ fn every_command_has_an_example() {
         let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
         assert!(examples.contains(&call), "`{call} --help` has no example:\n{help}");
     }
+}
+
+fn a_part_of_a_rule_finds_it() {
+    let output = Project::new().run(&["explain", "stderr"]);
+    assert!(text_of(&output.stderr).contains("did you mean stderr-at-exit-0?"), "{output:?}");
 }
 
 fn bash_completes_commands_and_flags() {

@@ -2,20 +2,20 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 
 use crate::check::report::Excerpt;
 use crate::check::{Finding, HookReport, Live, Report, Severity, Status};
-use crate::terminal::{acts_on_terminal, counted, inert, shortened};
+use crate::terminal::{acts_on_terminal, counted, inert, shell_word, shortened};
 
-/// The report, with colour. With `verbose` it lists every hook, and not only those of note.
-pub(crate) fn render(report: &Report, verbose: bool) -> String {
-    let mut text: String = report
-        .findings
-        .iter()
-        .flat_map(|finding| [diagnostic(finding), "\n\n".to_owned()])
-        .collect();
+/// The report on the project at `project`, with colour. With `verbose` it lists every hook, and
+/// not only those of note.
+pub(crate) fn render(report: &Report, project: &Path, verbose: bool) -> String {
+    let shown =
+        |finding| [diagnostic(finding, &again(finding, project, verbose)), "\n\n".to_owned()];
+    let mut text: String = report.findings.iter().flat_map(shown).collect();
     let is_of_note = |hook: &&HookReport| {
         hook.status == Status::Unverified
             || !hook.writes_outside.is_empty()
@@ -26,21 +26,44 @@ pub(crate) fn render(report: &Report, verbose: bool) -> String {
     if !listed.is_empty() {
         text.extend([listed.as_str(), "\n"]);
     }
-    if let Some(reason) = &report.not_run_because {
+    if let Some(reason) = report.not_run_because.as_ref().filter(|_| !report.hooks.is_empty()) {
         text.extend([
             "No hook was run, so only the config was checked: ",
             reason.trim(),
             "\nFor hooks that you trust, pass --trusted.\n\n",
         ]);
+    } else if let Some(advice) = next_step(report) {
+        text.extend([advice.as_str(), "\n"]);
     }
     text + &summary(report) + "\n"
 }
 
+fn next_step(report: &Report) -> Option<String> {
+    if let Some(gravest) = report.findings.iter().rev().max_by_key(|finding| finding.severity) {
+        Some(format!("For a broken and a cured example, run `hookproof explain {}`.", gravest.rule))
+    } else if report.count(Status::Unverified) > 0 {
+        Some("To try an unverified hook on an event of your own, use `hookproof run`.".to_owned())
+    } else {
+        None
+    }
+}
+
+/// The command that shows `finding` again, from where the user is.
+fn again(finding: &Finding, project: &Path, verbose: bool) -> String {
+    const MAX_SHOWN_BYTES: usize = 600;
+    let line = &finding.reproduce;
+    if !verbose && (line.len() > MAX_SHOWN_BYTES || line.contains('\n')) {
+        "the command is long; --verbose shows it".to_owned()
+    } else if project == Path::new(".") {
+        line.clone()
+    } else {
+        format!("(cd {} && {line})", shell_word(&project.to_string_lossy()))
+    }
+}
+
 pub(super) fn summary(report: &Report) -> String {
     if report.hooks.is_empty() && report.findings.is_empty() {
-        let advice = "No hooks found in settings, plugins, skills, agents or .codex. \
-                      Give the root of a project or plugin: `hookproof check PATH`.";
-        return advice.to_owned();
+        return "No hooks found in settings, plugins, skills, agents or .codex.".to_owned();
     }
     let [works, broken, unverified] =
         [Status::Works, Status::Broken, Status::Unverified].map(|status| report.count(status));
@@ -87,7 +110,7 @@ fn entry(hook: &HookReport) -> String {
     std::iter::once(format!("{status:>10}: {}\n", inert(&heading))).chain(details).collect()
 }
 
-fn diagnostic(finding: &Finding) -> String {
+fn diagnostic(finding: &Finding, again: &str) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -108,7 +131,7 @@ fn diagnostic(finding: &Finding) -> String {
             .message(text.split('\n').map(inert).collect::<Vec<_>>().join("\n"))
     };
     if let Some(evidence) = &finding.evidence {
-        group = group.element(note("seen", evidence)).element(note("again", &finding.reproduce));
+        group = group.element(note("seen", evidence)).element(note("again", again));
     }
     if let Some(live) = finding.live {
         let verdict = match live {
@@ -146,6 +169,8 @@ fn first_line(excerpt: &Excerpt) -> Option<(usize, String, Range<usize>)> {
     };
     let lead = before.rsplit('\n').next().unwrap_or_default();
     let lead = shown(&mut lead.chars().skip(lead.chars().count().saturating_sub(CONTEXT_CHARS)));
+    let is_cut = marked.chars().nth(CONTEXT_CHARS).is_some();
+    let after = if is_cut { "…" } else { after };
     let [marked, after] = [marked, after].map(|part| shown(&mut part.chars().take(CONTEXT_CHARS)));
     let span = lead.len()..lead.len() + marked.len();
     Some((before.matches('\n').count() + 1, lead + &marked + &after, span))

@@ -125,7 +125,7 @@ pub(crate) fn find(id: &str) -> anyhow::Result<Rule> {
     all().find(|rule| rule.id == id).ok_or_else(|| {
         let closest = all()
             .map(|rule| rule.id)
-            .min_by_key(|known| strsim::levenshtein(known, id))
+            .min_by_key(|known| (!known.contains(id), strsim::levenshtein(known, id)))
             .unwrap_or_default();
         anyhow::anyhow!(
             "there is no rule {id:?}; did you mean {closest}? `hookproof explain` lists them all"

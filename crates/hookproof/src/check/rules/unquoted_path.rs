@@ -20,6 +20,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         (Some((trial, ())), _) => (trial, Severity::Error, "because"),
         (None, twin) => (&twin.as_ref()?.trial, Severity::Warning, "when"),
     };
+    let owner = if hook.plugin_root().is_some() { "plugin" } else { "project" };
     let quoted = quote_roots(hook.command());
     let is_in_command = quoted != hook.command();
     let fix = if is_in_command {
@@ -31,7 +32,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     Some(
         Draft::new(
             severity,
-            format!("the hook fails {when} the project's path has a space in it"),
+            format!("the hook fails {when} the {owner}'s path has a space in it"),
             fix,
         )
         .seen_in(trial)
