@@ -255,7 +255,11 @@ impl ConfigFile {
             if group.get("hooks").is_some() {
                 self.check_handler(event, handler, rules);
             }
-            let faults = (rules.inspect)(&mut hook, &self.owner);
+            let mut faults = (rules.inspect)(&mut hook, &self.owner);
+            if handler.text_of("command").is_some_and(|command| command.trim().is_empty()) {
+                let (message, fix) = ("the command is empty", "give it one, or remove the handler");
+                faults.push(Fault::new(FaultKind::BadEntry, hook.span_of("command"), message, fix));
+            }
             self.faults.extend(faults.into_iter().map(|fault| fault.within(&handler.span)));
             self.hooks.push(hook);
         }

@@ -17,6 +17,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         what_strict_json_forbids_is_named_with_its_line,
         a_bad_guard_entry_costs_the_whole_file_and_any_other_only_itself,
         files_that_cannot_be_config_get_a_clear_answer,
+        an_empty_command_is_a_fault_of_its_own,
         a_missing_project_is_an_error,
         a_path_inside_a_project_leads_to_its_root,
         fix_makes_minimal_edits_and_checks_again,
@@ -100,6 +101,16 @@ fn files_that_cannot_be_config_get_a_clear_answer() {
         let report = project.check(&[]);
         assert_eq!(rules(&report), ["config-unparsable"], "{cause}");
         assert!(report["findings"][0]["message"].as_str().unwrap().contains(cause), "{report:#}");
+    }
+}
+
+fn an_empty_command_is_a_fault_of_its_own() {
+    let mut hooks = events("SessionStart", GREET);
+    hooks["PreToolUse"] = events("PreToolUse", " ")["PreToolUse"].take();
+    for path in [SETTINGS, ".codex/hooks.json"] {
+        let report = Project::new().with(path, json!({"hooks": hooks}).to_string()).check(&[]);
+        assert_eq!(rules(&report), ["bad-entry"]);
+        assert_eq!(report["hooks"][0]["status"], "works");
     }
 }
 

@@ -3,7 +3,7 @@
 use libtest_mimic::Trial;
 use serde_json::json;
 
-use crate::support::{Project, SETTINGS, alarms, rules, settings, test, tests};
+use crate::support::{Project, SETTINGS, alarms, hookproof, json_of, rules, settings, test, tests};
 
 /// A name, an event, and a command that deserves no error and no warning.
 const INNOCENT: &[(&str, &str, &str)] = &[
@@ -83,6 +83,17 @@ const INNOCENT: &[(&str, &str, &str)] = &[
         "UserPromptSubmit",
         "{ cat /dev/stdin 2>/dev/null || cat; } | grep -q deploy && echo 'Use the canary.'; true",
     ),
+    (
+        "logger_for_several_events",
+        "Stop",
+        r#"jq -c '{all: ., asked: .prompt}' >>"$CLAUDE_PROJECT_DIR/log""#,
+    ),
+    (
+        "transcript_miner",
+        "Stop",
+        r#"head -n 1 "$(jq -r '.prompt as $asked | .transcript_path')" | grep -q revert || exit 0
+           echo 'Note why.' >&2; exit 2"#,
+    ),
     ("compaction", "PreCompact", "echo saved >>\"$CLAUDE_PROJECT_DIR/log\""),
     ("optional_field", "ConfigChange", r#"jq -r '.message // empty' >>"$CLAUDE_PROJECT_DIR/log""#),
     ("flood", "PostToolUse", "head -c 9000000 /dev/zero"),
@@ -151,6 +162,7 @@ pub(crate) fn tests() -> Vec<Trial> {
             a_hook_that_hangs_is_unverified,
             a_program_that_is_looked_for_is_named,
             a_silenced_crash_is_found,
+            the_users_language_changes_no_finding,
             a_space_in_the_real_path_is_an_error
         ])
         .collect()
@@ -179,6 +191,13 @@ fn a_silenced_crash_is_found() {
         .with(SETTINGS, settings("Stop", "\"$CLAUDE_PROJECT_DIR\"/gone.sh 2>/dev/null || true"))
         .check(&[]);
     assert_eq!(rules(&report), ["script-missing"]);
+}
+
+fn the_users_language_changes_no_finding() {
+    let project = Project::new().with(".codex/hooks.json", settings("Stop", "./gone.sh"));
+    let mut check = hookproof(&project.root);
+    check.envs([("LANG", "C.UTF-8"), ("LANGUAGE", "de")]).args(["check", "--format", "json"]);
+    assert_eq!(rules(&json_of(&check.output().unwrap())), ["script-missing"]);
 }
 
 fn a_space_in_the_real_path_is_an_error() {

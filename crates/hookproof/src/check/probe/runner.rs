@@ -206,6 +206,8 @@ impl<'a> Runner<'a> {
             (handler.matcher, handler.condition) = (None, None);
             options = options.handler(handler);
         }
+        // Failures are told by the messages of shells and tools, which must not be translated.
+        let options = options.env("LANGUAGE", "en");
         Ok(options.script(|script| script.output_cap(OUTPUT_CAP).envs(setup.variables.clone())))
     }
 

@@ -45,6 +45,10 @@ impl Stimulus {
 
     pub(super) fn set_up(&self, hook: Hook<'_>, code: &Code, session: Session) -> Setup {
         let mut setup = self.action.set_up(hook, code, session);
+        // The transcript follows from the event, and must not take the beliefs over.
+        if !self.beliefs.is_empty() && code.reads_transcript() {
+            setup.files.extend(self.action.transcript(hook, &setup.event, &setup.session));
+        }
         for belief in &self.beliefs {
             belief.apply(hook, &self.action, &mut setup);
         }

@@ -140,7 +140,7 @@ impl Action {
     }
 
     /// The path and the text of the transcript at `event`.
-    pub(super) fn transcript(
+    pub(in crate::check) fn transcript(
         &self,
         hook: Hook<'_>,
         event: &HookInput,

@@ -183,13 +183,14 @@ fn shows_intent(trial: &Trial) -> bool {
 
 /// Whether the hook does something in `believed` that it does not do in `real`.
 fn gains(real: &Trial, believed: &Trial) -> bool {
+    let has_subject = real.event.tool_name().is_some() || real.event.get("prompt").is_some();
     let acts = |trial: &Trial| {
         let is_sound = trial.failure.is_none();
         [
             trial.deed().is_some_and(|deed| deed <= Deed::Rewrites),
             shows_intent(trial),
             trial.changes_target(),
-            records_event(trial),
+            has_subject && records_event(trial),
         ]
         .map(|did| did && is_sound)
     };
@@ -218,8 +219,5 @@ fn records_event(trial: &Trial) -> bool {
         .flatten()
         .filter(|write| !is_litter(&write.path))
         .filter_map(run_script::Write::content);
-    let is_main_fact = trial.event.tool_name().is_some() || trial.event.get("prompt").is_some();
-    is_main_fact
-        && subject.len() > 4
-        && contents.any(|content| String::from_utf8_lossy(content).contains(&subject))
+    subject.len() > 4 && contents.any(|content| String::from_utf8_lossy(content).contains(&subject))
 }
