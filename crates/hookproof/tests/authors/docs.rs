@@ -7,6 +7,7 @@ pub(crate) const TESTS: Tests = named![
     the_guard_page_works,
     the_check_page_works,
     the_confinement_page_works,
+    the_install_page_works,
     the_verdicts_page_works,
     the_hosting_page_works
 ];
@@ -25,6 +26,10 @@ fn the_check_page_works() {
 
 fn the_confinement_page_works() {
     follow(include_str!("../../../../docs/confinement.md"));
+}
+
+fn the_install_page_works() {
+    follow(include_str!("../../../../docs/install.md"));
 }
 
 fn the_verdicts_page_works() {
