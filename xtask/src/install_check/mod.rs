@@ -51,6 +51,7 @@ impl Args {
         let routes = if self.routes.is_empty() { Route::value_variants() } else { &self.routes };
         for route in routes {
             let scratch = Scratch::new()?;
+            forget_own_crates(&scratch)?;
             route.follow(&scratch).with_context(|| format!("the route {route:?} failed"))?;
             println!("{route:?}: works");
         }
@@ -122,6 +123,13 @@ impl Scratch {
 /// All routes build here, with the same settings, so that the dependencies are compiled once.
 fn target_directory() -> PathBuf {
     workspace::root().join("target/install-check")
+}
+
+/// Cargo would take our crates as another route built them, and not read this route's sources.
+fn forget_own_crates(scratch: &Scratch) -> anyhow::Result<()> {
+    let own = workspace::published()?.into_iter().map(|it| format!("--package={}", it.name));
+    let mut cargo = scratch.command(env!("CARGO"), workspace::root());
+    run(cargo.args(["clean", "--quiet", "--release"]).args(own))
 }
 
 fn with_repository(text: &str) -> String {

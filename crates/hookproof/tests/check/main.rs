@@ -7,6 +7,7 @@ mod discovery;
 mod dispatch;
 mod live;
 mod provocation;
+mod readme;
 mod reports;
 mod run;
 mod samples;
@@ -21,6 +22,7 @@ fn main() -> std::process::ExitCode {
         dispatch::tests,
         live::tests,
         provocation::tests,
+        readme::tests,
         reports::tests,
         run::tests,
         samples::tests,

@@ -17,7 +17,6 @@ const VALIDATOR: &str = "HOOKPROOF_SCHEMA_VALIDATOR";
 pub(crate) fn tests() -> Vec<Trial> {
     let mut tests = tests![
         snapshot_of_the_example,
-        the_readme_shows_a_real_report,
         two_checks_give_the_same_report,
         each_finding_is_reproduced_by_its_line,
         the_shown_line_works_from_where_the_user_is,
@@ -50,24 +49,12 @@ fn snapshot_of_the_example() {
     }
 }
 
-fn the_readme_shows_a_real_report() {
-    let readme = std::fs::read_to_string(in_workspace("README.md")).unwrap();
-    let shown = readme.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    let report = text_of(
-        &hookproof(&in_workspace("")).args(["check", "examples/shop"]).output().unwrap().stdout,
-    );
-    let mut printed = report.lines();
-    assert!(shown.lines().all(|line| printed.any(|other| other == line)), "{report}");
-}
-
 fn two_checks_give_the_same_report() {
     let project = example();
     assert_eq!(project.check(&[]), project.check(&[]));
 }
 
 fn each_finding_is_reproduced_by_its_line() {
-    let binaries = Path::new(env!("CARGO_BIN_EXE_hookproof")).parent().unwrap();
-    let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
     let shown = [
         ("stderr-at-exit-0", "| undelivered"),
         ("exit-1-as-block", "exit | 1"),
@@ -81,12 +68,7 @@ fn each_finding_is_reproduced_by_its_line() {
         let project =
             Project::copy_of(&in_workspace(&format!("tests/fixtures/faults/{fault}/broken")));
         let line = project.check(&[])["findings"][0]["reproduce"].as_str().unwrap().to_owned();
-        let output = Command::new("sh")
-            .args(["-c", &line])
-            .env("PATH", &path)
-            .current_dir(&project.root)
-            .output()
-            .unwrap();
+        let output = project.shell(&line).output().unwrap();
         assert!(text_of(&output.stdout).contains(expected), "{line}\n{output:?}");
     }
 }

@@ -43,6 +43,11 @@ pub(crate) fn in_workspace(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(relative)
 }
 
+/// The directory of the workspace's programs.
+pub(crate) fn programs() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_hookproof")).parent().unwrap()
+}
+
 pub(crate) fn hookproof(directory: &Path) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
     command.current_dir(directory).env_remove("CLICOLOR_FORCE");
@@ -148,6 +153,14 @@ impl Project {
             command.env("HOME", &self.home);
         }
         command.args(arguments).output().unwrap()
+    }
+
+    /// A shell that runs `line` in the project, with our programs on its PATH.
+    pub(crate) fn shell(&self, line: &str) -> Command {
+        let path = format!("{}:{}", programs().display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).env("PATH", path).current_dir(&self.root);
+        shell
     }
 
     pub(crate) fn check(&self, flags: &[&str]) -> Value {

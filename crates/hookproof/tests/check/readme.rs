@@ -1,0 +1,38 @@
+//! What the README tells a new user to type.
+
+use libtest_mimic::Trial;
+
+use crate::support::{Project, hookproof, in_workspace, needing, programs, tests, text_of};
+
+const README: &str = include_str!("../../../../README.md");
+
+pub(crate) fn tests() -> Vec<Trial> {
+    let has_relay = programs().join("hook-relay").is_file();
+    let tour = tests![the_commands_work_in_their_order].into_iter();
+    let tour = tour.map(|trial| needing(trial, has_relay));
+    tour.chain(tests![the_first_command_gives_the_report_that_is_shown]).collect()
+}
+
+fn the_first_command_gives_the_report_that_is_shown() {
+    let (_, rest) = README.split_once("cargo run -p hookproof -- ").unwrap();
+    let arguments = rest.split('#').next().unwrap().split_whitespace();
+    let report = text_of(&hookproof(&in_workspace("")).args(arguments).output().unwrap().stdout);
+    let shown = README.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
+    let mut printed = report.lines();
+    assert!(shown.lines().all(|line| printed.any(|other| other == line)), "{report}");
+}
+
+fn the_commands_work_in_their_order() {
+    let project = Project::copy_of(&in_workspace("examples/shop"));
+    let rows = README.lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`'));
+    let mut last = String::new();
+    for (line, _) in rows {
+        let store = project.home.join("relay.db");
+        let output = project.shell(line).env("HOOK_RELAY_STORE", store).output().unwrap();
+        // The example has dead hooks, and its guards let much through.
+        let finds_fault = line.starts_with("hookproof check") || line == "hookproof guard";
+        assert_eq!(output.status.code(), Some(i32::from(finds_fault)), "{line}: {output:?}");
+        last = text_of(&output.stdout);
+    }
+    assert!(last.contains("Rebase, please."), "{last}");
+}
