@@ -17,6 +17,7 @@ mod project;
 mod run_report;
 mod suite;
 mod terminal;
+mod toml_file;
 
 // These serve the chores of the workspace, and may change in any release.
 #[doc(hidden)]

@@ -50,6 +50,7 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper::new("nohup", &[]),
     Wrapper::new("nsenter", &["-t"]),
     Wrapper::new("pkexec", &["--user"]),
+    Wrapper::new("sandbox-exec", &["-D", "-f", "-n", "-p"]),
     Wrapper::new("setsid", &[]),
     Wrapper::new("stdbuf", &["-e", "-i", "-o", "--error", "--input", "--output"]),
     Wrapper::new("strace", &["-e", "-o", "-s"]),

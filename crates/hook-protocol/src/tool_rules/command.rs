@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use brush_parser::ast::Word;
+
 use super::wrapper::Wrapper;
 
 /// The characters for which a word is quoted when a command is written anew.
@@ -16,23 +18,45 @@ pub(super) struct SimpleCommand {
     pub(super) assignments: usize,
     /// The words that the program gets.
     pub(super) arguments: Vec<String>,
+    /// The line and the column at which the last word ends, unless a redirection has followed.
+    pub(super) end: Option<(usize, usize)>,
 }
 
 impl SimpleCommand {
-    /// The command as written, with and without its assignments, unquoted, and behind each wrapper.
-    pub(super) fn spellings(&self, wrappers: &[Wrapper]) -> impl Iterator<Item = String> {
+    /// Adds a word as it was typed, with all but one of the spaces before it.
+    pub(super) fn add_written(&mut self, word: &Word) {
+        let gap = word.loc.as_ref().zip(self.end).and_then(|(place, (line, column))| {
+            place.start.column.checked_sub(column + 1).filter(|_| place.start.line == line)
+        });
+        self.written.push(" ".repeat(gap.unwrap_or_default()) + &word.value);
+        self.end = word.loc.as_ref().map(|place| (place.end.line, place.end.column));
+    }
+
+    /// The command as written, with and without its assignments.
+    pub(super) fn as_written(&self) -> impl Iterator<Item = String> {
         let (assignments, words) = self.written.split_at(self.assignments);
         let bare = if words.iter().any(|word| needs_rewriting(word)) {
             self.arguments.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
         } else {
-            words.join(" ")
+            words.join(" ").trim_start().to_owned()
         };
         let whole = (!assignments.is_empty()).then(|| format!("{} {bare}", assignments.join(" ")));
+        whole.into_iter().chain([bare])
+    }
+
+    /// The words that its program gets, and those of the command behind each wrapper.
+    pub(super) fn unquoted(&self, wrappers: &[Wrapper]) -> impl Iterator<Item = String> {
         let unwrapped = std::iter::successors(Some(self.arguments.as_slice()), |words| {
             let (program, arguments) = words.split_first()?;
             Wrapper::of(program, wrappers)?.command_in(arguments)
         });
-        whole.into_iter().chain([bare]).chain(unwrapped.map(|words| words.join(" ")))
+        unwrapped.map(|words| match words {
+            // Both kinds of test count as the second, without its end.
+            [open, inner @ .., _] if open == "[" || open == "[[" => {
+                format!("[[ {}", inner.join(" "))
+            }
+            _ => words.join(" "),
+        })
     }
 }
 

@@ -1,16 +1,14 @@
 //! The simple commands of a shell command line.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use brush_parser::ast::{
     self, AndOr, CommandPrefixOrSuffixItem as Item, CompoundCommand, ExtendedTestExpr,
     IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, SeparatorOperator,
 };
-use brush_parser::{ParserOptions, TokenizerError};
-use regex::Regex;
 
 use super::command::SimpleCommand;
+use super::parse::{MAX_NESTING, TOO_DEEP, parse_program};
 use super::word::Place;
 use super::wrapper::{Wrapper, program_name};
 
@@ -21,10 +19,6 @@ pub(super) const SYNTAX_ERROR: Doubt = "a syntax error";
 
 /// The longest line that is parsed.
 const MAX_LINE_BYTES: usize = 10_000;
-
-/// The parser recurses at each level of nesting and can backtrack over it, so the depth is bounded
-/// before it starts.
-const MAX_NESTING: usize = 6;
 
 /// The value of `$HOME` where the real one is not known.
 const SOME_HOME: &str = "/home/user";
@@ -137,16 +131,16 @@ impl Line {
     fn walk_pipeline(&mut self, pipeline: &ast::Pipeline) -> Result<(), Doubt> {
         self.has_structure |= pipeline.bang || pipeline.seq.len() > 1;
         for (index, command) in pipeline.seq.iter().enumerate() {
-            let is_timed = pipeline.timed.is_some() && index == 0;
+            let keyword = (pipeline.timed.is_some() && index == 0).then_some("time");
             let redirects = match command {
                 ast::Command::Simple(simple) if pipeline.seq.len() == 1 => {
-                    return self.walk_simple(simple, is_timed);
+                    return self.walk_simple(simple, keyword);
                 }
                 ast::Command::Simple(simple) => {
                     if index + 1 < pipeline.seq.len() && has_here_document(simple) {
                         return Err("a here-document before a pipe");
                     }
-                    self.perhaps(|line| line.walk_simple(simple, is_timed))?;
+                    self.perhaps(|line| line.walk_simple(simple, keyword))?;
                     continue;
                 }
                 ast::Command::Compound(_, Some(_)) => return Err("a redirected compound command"),
@@ -156,11 +150,12 @@ impl Line {
                 }
                 ast::Command::ExtendedTest(test, redirects) => {
                     self.walk_test(&test.expr)?;
-                    let words = vec!["[[".to_owned(), test.expr.to_string(), "]]".to_owned()];
+                    let written = vec!["[[".to_owned(), test.expr.to_string(), "]]".to_owned()];
+                    let arguments = written.iter().map(|it| it.replace(['"', '\''], "")).collect();
                     self.commands.push(SimpleCommand {
-                        written: words.clone(),
-                        assignments: 0,
-                        arguments: words,
+                        written,
+                        arguments,
+                        ..SimpleCommand::default()
                     });
                     redirects
                 }
@@ -199,7 +194,10 @@ impl Line {
             }
             CompoundCommand::BraceGroup(_) => Err("a `{ }` group"),
             CompoundCommand::CaseClause(_) => Err("a `case`"),
-            CompoundCommand::Coprocess(_) => Err("a coprocess"),
+            CompoundCommand::Coprocess(coprocess) => match &*coprocess.body {
+                ast::Command::Simple(simple) => self.walk_simple(simple, Some("coproc")),
+                _ => Err("a compound coprocess"),
+            },
             CompoundCommand::Arithmetic(_) | CompoundCommand::ArithmeticForClause(_) => {
                 Err("an arithmetic command")
             }
@@ -225,12 +223,15 @@ impl Line {
         }
     }
 
-    fn walk_simple(&mut self, simple: &ast::SimpleCommand, is_timed: bool) -> Result<(), Doubt> {
+    /// A `keyword` before the command counts as its program.
+    fn walk_simple(
+        &mut self,
+        simple: &ast::SimpleCommand,
+        keyword: Option<&str>,
+    ) -> Result<(), Doubt> {
         let mut command = SimpleCommand::default();
-        if is_timed {
-            command.written.push("time".to_owned());
-            command.arguments.push("time".to_owned());
-        }
+        command.written.extend(keyword.map(str::to_owned));
+        command.arguments.extend(keyword.map(str::to_owned));
         let name = simple.word_or_name.as_ref();
         let declares = name.is_none_or(|name| DECLARATIONS.contains(&name.value.as_str()));
         for item in simple.prefix.iter().flat_map(|prefix| &prefix.0) {
@@ -240,8 +241,8 @@ impl Line {
         let Some(name) = name else {
             return Ok(());
         };
-        command.assignments = if is_timed { 0 } else { command.written.len() };
-        command.written.push(name.value.clone());
+        command.assignments = if keyword.is_some() { 0 } else { command.written.len() };
+        command.add_written(name);
         command.arguments.push(self.expand(&name.value, Place::Program)?.text);
         for item in simple.suffix.iter().flat_map(|suffix| &suffix.0) {
             let argument = self.walk_item(item, declares, &mut command)?;
@@ -262,7 +263,10 @@ impl Line {
         command: &mut SimpleCommand,
     ) -> Result<Option<String>, Doubt> {
         let (word, place) = match item {
-            Item::IoRedirect(redirect) => return self.walk_redirect(redirect).map(|()| None),
+            Item::IoRedirect(redirect) => {
+                command.end = None;
+                return self.walk_redirect(redirect).map(|()| None);
+            }
             Item::ProcessSubstitution(..) => return Err(PROCESS_SUBSTITUTION),
             Item::AssignmentWord(assignment, _)
                 if matches!(assignment.value, ast::AssignmentValue::Array(_)) =>
@@ -279,13 +283,16 @@ impl Line {
             self.has_structure = true;
             if name == "IFS" {
                 return Err("an assignment to IFS");
-            } else if expanded.is_literal {
+            }
+            // An earlier command may have changed what an assignment does.
+            let is_certain = expanded.is_literal && self.commands.is_empty();
+            if is_certain && self.variables.get(name).is_none_or(|earlier| earlier == value) {
                 self.variables.insert(name.to_owned(), value.to_owned());
             } else {
                 self.variables.remove(name);
             }
         }
-        command.written.push(word.value.clone());
+        command.add_written(word);
         Ok(Some(expanded.text))
     }
 
@@ -319,52 +326,8 @@ impl Line {
 }
 
 const PROCESS_SUBSTITUTION: Doubt = "a process substitution";
-const TOO_DEEP: Doubt = "too much nesting to parse";
 
 fn has_here_document(simple: &ast::SimpleCommand) -> bool {
     let mut items = simple.suffix.iter().flat_map(|suffix| &suffix.0);
     items.any(|item| matches!(item, Item::IoRedirect(IoRedirect::HereDocument(..))))
-}
-
-fn parse_program(text: &str) -> Result<ast::Program, Doubt> {
-    static OVERFLOW: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"[0-9]{10}[<>]|~[+-]?[0-9]{10}").expect("it is valid"));
-    if bracket_depth(text) > MAX_NESTING {
-        return Err(TOO_DEEP);
-    }
-    // The parser panics on a descriptor or a directory index that overflows.
-    if OVERFLOW.is_match(&text.replace("\\\n", "")) {
-        return Err("a number that is too large to parse");
-    }
-    let options = ParserOptions::default();
-    let tokenize =
-        |text: &str| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
-    let tokens = match tokenize(text) {
-        Err(TokenizerError::UnterminatedSingleQuote(_)) => tokenize(&format!("{text}'")),
-        tokens => tokens,
-    }
-    .map_err(|_| SYNTAX_ERROR)?;
-    if keyword_depth(tokens.iter().map(brush_parser::Token::to_str)) > MAX_NESTING {
-        return Err(TOO_DEEP);
-    }
-    brush_parser::parse_tokens(&tokens, &options).map_err(|_| SYNTAX_ERROR)
-}
-
-fn bracket_depth(text: &str) -> usize {
-    greatest_depth(text.chars().map(|char| ("([{".contains(char), ")]}".contains(char))))
-}
-
-fn keyword_depth<'a>(words: impl Iterator<Item = &'a str>) -> usize {
-    const OPENERS: [&str; 8] = ["if", "while", "until", "for", "case", "coproc", "(", "{"];
-    const CLOSERS: [&str; 5] = ["fi", "done", "esac", ")", "}"];
-    greatest_depth(words.map(|word| (OPENERS.contains(&word), CLOSERS.contains(&word))))
-}
-
-/// The deepest level of a sequence whose items say whether they open and whether they close one.
-fn greatest_depth(items: impl Iterator<Item = (bool, bool)>) -> usize {
-    let levels = items.scan(0_usize, |depth, (opens, closes)| {
-        *depth = (*depth + usize::from(opens)).saturating_sub(usize::from(closes));
-        Some(*depth)
-    });
-    levels.max().unwrap_or_default()
 }

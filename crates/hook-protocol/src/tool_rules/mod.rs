@@ -5,13 +5,15 @@
 
 mod command;
 mod line;
+mod parse;
 mod path;
 mod wildcard;
 mod word;
 mod wrapper;
 
+use self::command::SimpleCommand;
 use self::line::Line;
-use self::wildcard::CommandPattern;
+use self::wildcard::{CommandPattern, Wildcard};
 pub use self::wrapper::Wrapper;
 use crate::{ConditionGrammar, HookInput, HookProtocol, Roots, Selection};
 
@@ -89,9 +91,15 @@ impl ToolRules {
             Ok(line) => line,
             Err(doubt) => return unsure(doubt),
         };
-        let pattern = CommandPattern::new(pattern);
-        let mut spellings = line.commands.iter().flat_map(|c| c.spellings(self.wrappers));
-        if let Some(spelling) = spellings.find(|spelling| pattern.matches(spelling)) {
+        let (exact, pattern) = (Wildcard::new(pattern.trim()), CommandPattern::new(pattern));
+        let matches_written = |written: &String| {
+            if pattern.is_exact() { exact.matches(written) } else { pattern.matches(written) }
+        };
+        let matching = |command: &SimpleCommand| {
+            let unquoted = || command.unquoted(self.wrappers).find(|it| pattern.matches(it));
+            command.as_written().find(matches_written).or_else(unquoted)
+        };
+        if let Some(spelling) = line.commands.iter().find_map(matching) {
             Selection::run(format!("`{rule}` matches `{spelling}`"))
         } else if line.is_dynamic && !(pattern.tests_program_only() && line.is_plain(self.wrappers))
         {

@@ -43,10 +43,9 @@ pub(super) enum CommandPattern {
 impl CommandPattern {
     pub(super) fn new(pattern: &str) -> Self {
         if let Some(prefix) = pattern.strip_suffix(":*") {
-            return Self::Prefix(prefix.replace("\\(", "(").replace("\\)", ")"));
+            return Self::Prefix(single_spaced(prefix).replace("\\(", "(").replace("\\)", ")"));
         }
-        let words: Vec<_> = pattern.trim().split(' ').filter(|word| !word.is_empty()).collect();
-        let wildcard = Wildcard::new(&words.join(" "));
+        let wildcard = Wildcard::new(&single_spaced(pattern.trim()));
         match wildcard.0.as_slice() {
             [head, tail] if tail.is_empty() && head.ends_with(' ') => {
                 Self::Prefix(head.trim_end_matches(' ').to_owned())
@@ -55,7 +54,13 @@ impl CommandPattern {
         }
     }
 
+    /// Whether it has no wildcard, and so is compared with a command as written, space for space.
+    pub(super) fn is_exact(&self) -> bool {
+        matches!(self, Self::Wildcard(Wildcard(parts)) if parts.len() == 1)
+    }
+
     pub(super) fn matches(&self, command: &str) -> bool {
+        let command = &single_spaced(command);
         match self {
             Self::Prefix(prefix) => command
                 .strip_prefix(prefix)
@@ -75,4 +80,11 @@ impl CommandPattern {
         };
         !head.is_empty() && !head.contains([' ', '*'])
     }
+}
+
+/// `text` with one space for each run of spaces and tabs.
+fn single_spaced(text: &str) -> String {
+    let mut chars: Vec<_> = text.replace('\t', " ").chars().collect();
+    chars.dedup_by(|next, last| *next == ' ' && *last == ' ');
+    chars.into_iter().collect()
 }

@@ -5,12 +5,11 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::{Finding, IgnoredFinding, Source, rules};
-use crate::project::{Hook, read_text};
-
-/// The newest version of `hookproof.toml` that this program reads.
-const VERSION: u32 = 1;
+use crate::project::{Hook, read_utf8};
+use crate::toml_file;
 
 /// Findings to set aside. All of the keys that are given must match.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -28,11 +27,18 @@ pub(crate) struct Ignore {
     reason: String,
 }
 
+/// The other keys are named so that a misspelt `ignore` is an error.
 #[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub(super) struct Ignores {
-    version: Option<u32>,
-    #[serde(default, rename = "ignore")]
+    #[serde(rename = "ignore")]
     entries: Vec<Ignore>,
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
+    #[serde(rename = "harness")]
+    _harness: IgnoredAny,
+    #[serde(rename = "case")]
+    _cases: IgnoredAny,
 }
 
 impl Ignores {
@@ -41,14 +47,12 @@ impl Ignores {
         if !path.exists() {
             return Ok(Self::default());
         }
-        let load = || Self::parse(&read_text(&path)?);
+        let load = || Self::parse(&read_utf8(&path)?);
         load().with_context(|| format!("cannot use {}", path.display()))
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let ignores: Self = toml::from_str(text)?;
-        let version = ignores.version.unwrap_or(VERSION);
-        ensure!(version <= VERSION, "it has version {version}, which needs a newer hookproof");
+        let ignores: Self = toml_file::parse(text)?;
         for (entry, number) in ignores.entries.iter().zip(1..) {
             ensure!(
                 !entry.reason.trim().is_empty(),

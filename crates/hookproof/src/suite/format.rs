@@ -10,9 +10,6 @@ use toml::Spanned;
 
 use crate::check::Ignore;
 
-/// The version that this program reads and writes.
-pub(super) const VERSION: u32 = 1;
-
 /// The tests of a project's hooks, and the findings that `check` sets aside.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

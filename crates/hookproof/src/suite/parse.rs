@@ -3,24 +3,18 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use hook_protocol::Carries;
-use serde::Deserialize;
 
-use super::format::{Case, Expect, File, VERSION};
-use crate::pattern;
+use super::format::{Case, Expect, File};
 use crate::project::read_utf8;
-use crate::terminal::{inert, inert_lines};
+use crate::terminal::inert;
+use crate::toml_file::{self, suggestion};
 
 /// The valid cases of one file, each with its harness and its line.
 #[derive(Debug)]
 pub(crate) struct Suite {
     pub(crate) cases: Vec<Case>,
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: Option<u32>,
 }
 
 impl Suite {
@@ -30,11 +24,7 @@ impl Suite {
     }
 
     pub(crate) fn parse(text: &str) -> anyhow::Result<Self> {
-        let Versioned { version } = toml::from_str(text).map_err(|error| explain(&error))?;
-        let version = version.unwrap_or(VERSION);
-        ensure!(version <= VERSION, "it has version {version}, which needs a newer hookproof");
-        let file: File = toml::from_str(text).map_err(|error| explain(&error))?;
-
+        let file: File = toml_file::parse(text)?;
         let line_starts: Vec<_> = text.match_indices('\n').map(|(at, _)| at + 1).collect();
         let mut names = HashSet::new();
         let checked = file.cases.into_iter().map(|case| {
@@ -48,27 +38,6 @@ impl Suite {
         });
         Ok(Self { cases: checked.collect::<anyhow::Result<_>>()? })
     }
-}
-
-/// `error`, with the likeliest meaning of a misspelt key or value.
-fn explain(error: &toml::de::Error) -> anyhow::Error {
-    let mut quoted = pattern!(r"`([^`]*)`")
-        .captures_iter(error.message())
-        .map(|found| found.extract::<1>().1[0]);
-    let written = quoted.next().filter(|_| error.message().starts_with("unknown "));
-    let hint = written.map(|written| suggestion(written, quoted)).unwrap_or_default();
-    anyhow!("{}{hint}", inert_lines(error.to_string().trim_end()))
-}
-
-fn suggestion<'a>(written: &str, known: impl Iterator<Item = &'a str>) -> String {
-    const CLOSE_ENOUGH: f64 = 0.75;
-    let written = written.to_lowercase();
-    known
-        .map(|word| (word, strsim::jaro_winkler(&written, word)))
-        .filter(|(_, similarity)| *similarity >= CLOSE_ENOUGH)
-        .max_by(|left, right| left.1.total_cmp(&right.1))
-        .map(|(word, _)| format!("; did you mean `{word}`?"))
-        .unwrap_or_default()
 }
 
 fn validate(case: &Case) -> anyhow::Result<()> {

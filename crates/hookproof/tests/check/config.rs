@@ -202,6 +202,7 @@ fn an_ignore_needs_a_reason_and_a_real_rule() {
     for (toml, complaint) in [
         ("rule = 'script-missing'", "reason"),
         ("rule = 'script-mising'\nreason = 'x'", "did you mean script-missing"),
+        ("rule = 'script-missing'\nreason = 'x'\n[[Ignores]]", "did you mean `ignore`"),
     ] {
         let output = with(toml).run(&["check"]);
         assert!(
