@@ -12,6 +12,7 @@ const { SandboxManager } = await import(
 );
 
 await SandboxManager.initialize({
+  bwrapPath: process.env.HOOKPROOF_BWRAP,
   network: { allowedDomains: [], deniedDomains: [] },
   filesystem: { denyRead: [secrets], allowWrite: ["."], denyWrite: [] },
 });
