@@ -80,15 +80,12 @@ fn run_in(cell: &Cell, request: &Request<'_>) -> Result<Option<Finished>, Failur
     };
     let setup = Setup { rung: Rung::Namespaces, request, steps: &plan.steps };
     let (streams, stdio) = Streams::open(&options.stdin, options)?;
-    let finished = launch(&plan, stdio, |init| {
-        pool::prepare();
-        match init.ready() {
-            Ok(opened) => direct(init, cell, &setup, opened, baseline, egress, streams).map(Some),
-            Err(Halt::Stumbled(stumble)) if Some(stumble.at) == overlay_step.map(Stage::Step) => {
-                Ok(None)
-            }
-            Err(halt) => Err(setup.failure(halt)),
+    let finished = launch(&plan, stdio, |init| match init.ready() {
+        Ok(opened) => direct(init, cell, &setup, opened, baseline, egress, streams).map(Some),
+        Err(Halt::Stumbled(stumble)) if Some(stumble.at) == overlay_step.map(Stage::Step) => {
+            Ok(None)
         }
+        Err(halt) => Err(setup.failure(halt)),
     });
     finished.during("start init")?
 }

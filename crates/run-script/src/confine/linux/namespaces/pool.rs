@@ -42,11 +42,6 @@ pub(super) fn take(request: &Request<'_>) -> Result<Cell, Failure> {
     Cell::build(request, key)
 }
 
-/// Starts the thread that [`give_back`] needs, for a caller who is about to wait anyway.
-pub(super) fn prepare() {
-    LazyLock::force(&JANITOR);
-}
-
 pub(super) fn give_back(cell: Cell, is_reusable: bool, mounts: [OwnedFd; 2]) {
     let retired = if is_reusable {
         let mut idle = idle();
