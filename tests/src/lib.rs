@@ -1,5 +1,7 @@
 //! Support for the tests that span the crates.
 
+pub mod manual;
+
 use std::path::{Path, PathBuf};
 
 /// The path of a file or directory under `tests/fixtures`.

@@ -1,12 +1,10 @@
 //! `cargo xtask record`, as the manual shows it. It is reported as ignored unless `HOOKPROOF_CODEX`
 //! names the harness and this machine can confine it.
 
-#[path = "../../crates/hookproof/tests/authors/manual.rs"]
-mod manual;
-
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use hookproof_tests::manual;
 use libtest_mimic::{Arguments, Failed, Trial};
 use run_script::Rung;
 

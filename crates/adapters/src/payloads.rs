@@ -10,20 +10,20 @@ use crate::Session;
 const RECORDED_PROJECT: &str = "/project";
 const RECORDED_HOME: &str = "/home/user";
 
+/// Each line is parsed when it is first needed, since a short command needs only a few.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Payloads {
-    lines: &'static str,
-    parsed: OnceLock<Vec<HookInput>>,
-}
+pub(crate) struct Payloads(Vec<(&'static str, OnceLock<Option<HookInput>>)>);
 
 impl Payloads {
     pub(crate) fn new(lines: &'static str) -> Self {
-        Self { lines, parsed: OnceLock::new() }
+        Self(lines.lines().map(|line| (line, OnceLock::new())).collect())
     }
 
-    fn all(&self) -> &[HookInput] {
-        self.parsed.get_or_init(|| {
-            self.lines.lines().filter_map(|l| serde_json::from_str(l).ok()).collect()
+    /// The payloads in whose text `word` occurs.
+    fn mentioning(&self, word: &str) -> impl Iterator<Item = &HookInput> {
+        let lines = self.0.iter().filter(move |(line, _)| line.contains(word));
+        lines.filter_map(|(line, parsed)| {
+            parsed.get_or_init(|| serde_json::from_str(line).ok()).as_ref()
         })
     }
 
@@ -32,7 +32,7 @@ impl Payloads {
         event: &str,
         protocol: &HookProtocol,
     ) -> impl Iterator<Item = &HookInput> {
-        self.all().iter().filter(move |payload| protocol.event_of(payload) == event)
+        self.mentioning(event).filter(move |payload| protocol.event_of(payload) == event)
     }
 
     /// The recorded payload that is most like the one asked for, mended where it differs.
@@ -56,7 +56,7 @@ impl Payloads {
             ))
         };
         let mut payload = self.of(event, protocol).min_by_key(rank).cloned().unwrap_or_else(|| {
-            let mut common = self.all().first().cloned().unwrap_or_default();
+            let mut common = self.mentioning("").next().cloned().unwrap_or_default();
             common
                 .fields_mut()
                 .retain(|key, _| matches!(key.as_str(), "session_id" | "transcript_path"));
@@ -67,7 +67,7 @@ impl Payloads {
             payload = payload.with("cwd", RECORDED_PROJECT);
         }
         if let Some(tool) = tool.filter(|tool| payload.tool_name() != Some(tool)) {
-            let call = self.all().iter().find(|other| other.tool_name() == Some(tool));
+            let call = self.mentioning(tool).find(|other| other.tool_name() == Some(tool));
             let input = call.and_then(HookInput::tool_input).cloned().unwrap_or_else(|| json!({}));
             payload = payload.with_tool(tool, input);
             if let Some(response) = payload.fields_mut().get_mut("tool_response") {

@@ -2,8 +2,6 @@
 
 mod install;
 mod live;
-#[path = "../../../hookproof/tests/authors/manual.rs"]
-mod manual;
 mod mcp;
 mod nats;
 mod samples;

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use hookproof_tests::manual;
 use serde_json::{Value, json};
 
 use crate::support::{BINARY, Mesh, complains, context, payload, quoted, succeeds};
@@ -23,7 +24,7 @@ pub(crate) fn cases() -> crate::Cases {
 }
 
 fn the_manual_page_works() {
-    crate::manual::follow(include_str!("../../../../docs/relay.md"), BINARY, |shell, directory| {
+    manual::follow(include_str!("../../../../docs/relay.md"), BINARY, |shell, directory| {
         for variable in ["NAME", "STORE", "EVENTS", "WAKE"] {
             shell.env_remove(format!("HOOK_RELAY_{variable}"));
         }

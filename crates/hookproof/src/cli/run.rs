@@ -172,8 +172,11 @@ impl Args {
 
 fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
     let read = || {
-        let file: Box<dyn Read> =
-            if path == "-" { Box::new(std::io::stdin()) } else { Box::new(File::open(path)?) };
+        let file: Box<dyn Read> = if path == Path::new("-") {
+            Box::new(std::io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         let text = std::io::read_to_string(file.take(MAX_PAYLOAD_BYTES))?;
         ensure!((text.len() as u64) < MAX_PAYLOAD_BYTES, "it is larger than 64 MiB");
         let event: HookInput = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;

@@ -1,16 +1,23 @@
-//! `hookproof check`, `run`, `predict` and `explain`, driven as a user drives them.
+//! The `hookproof` command, driven as a user drives it.
 //!
-//! A test that needs a program or a rung of confinement that is missing is reported as ignored.
+//! A test is reported as ignored if it needs a program, a rung of confinement or a real harness
+//! that is missing. `HOOKPROOF_CLAUDE_CODE` and `HOOKPROOF_CODEX` name the harnesses.
 
 mod config;
 mod discovery;
 mod dispatch;
+mod docs;
+mod doctor;
+mod guard;
+mod init;
 mod live;
 mod provocation;
 mod readme;
 mod reports;
 mod run;
 mod samples;
+mod suite;
+mod suite_live;
 mod support;
 mod unruly;
 mod usage;
@@ -20,12 +27,18 @@ fn main() -> std::process::ExitCode {
         config::tests,
         discovery::tests,
         dispatch::tests,
+        docs::tests,
+        doctor::tests,
+        guard::tests,
+        init::tests,
         live::tests,
         provocation::tests,
         readme::tests,
         reports::tests,
         run::tests,
         samples::tests,
+        suite::tests,
+        suite_live::tests,
         unruly::tests,
         usage::tests,
     ];

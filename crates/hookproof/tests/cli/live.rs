@@ -3,17 +3,13 @@
 use hook_protocol::{Carries, EventCapability};
 use hookproof::check::{CheckOptions, Live, check};
 use libtest_mimic::Trial;
-use run_script::Rung;
 
 use crate::support::{
-    Project, SETTINGS, alarms, hookproof, needing, settings, test, tests, text_of,
+    Project, SETTINGS, alarms, can_drive, hookproof, needing, settings, test, tests, text_of,
 };
 
 pub(crate) fn tests() -> Vec<Trial> {
-    let is_there = ["HOOKPROOF_CLAUDE_CODE", "HOOKPROOF_CODEX"]
-        .iter()
-        .all(|name| std::env::var_os(name).is_some())
-        && run_script::confinement_support().rung == Some(Rung::Namespaces);
+    let is_there = run_harness::Harness::names().all(can_drive);
     let broken =
         crate::samples::faults().into_iter().filter(|(_, path)| path.join("broken").is_dir());
     let confirmations = broken.map(|(name, path)| {

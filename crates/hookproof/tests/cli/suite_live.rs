@@ -1,8 +1,19 @@
-use crate::suite::cases;
-use crate::{Project, Tests, config, named};
+//! `hookproof test --live`.
 
-pub(crate) const TESTS: Tests<fn(&str)> =
-    named![the_real_harness_agrees_with_the_tables, what_it_cannot_show_is_skipped];
+use libtest_mimic::Trial;
+
+use crate::suite::cases;
+use crate::support::{Project, Ran, config, live_test};
+
+pub(crate) fn tests() -> Vec<Trial> {
+    let of = |harness| {
+        [
+            live_test(harness, "suite_live::agrees", the_real_harness_agrees_with_the_tables),
+            live_test(harness, "suite_live::skips", what_it_cannot_show_is_skipped),
+        ]
+    };
+    run_harness::Harness::names().flat_map(of).collect()
+}
 
 fn project(harness: &str, own: &[&str]) -> Project {
     let hooks = config(&[(
@@ -11,7 +22,7 @@ fn project(harness: &str, own: &[&str]) -> Project {
         "grep -q deploy || exit 0; echo Not on Fridays. >&2; exit 2",
     )]);
     let suite = format!("harness = '{harness}'\n{}", cases(own));
-    Project::with(&[
+    Project::of(&[
         (".claude/settings.json", &hooks),
         (".codex/hooks.json", &hooks),
         ("hookproof.toml", &suite),
@@ -34,12 +45,12 @@ fn the_real_harness_agrees_with_the_tables(harness: &str) {
         ],
     );
     for arguments in [&["test", "--format=json"][..], &["test", "--format=json", "--live"]] {
-        let ran = project.hookproof(arguments).ends(1);
+        let ran = project.run(arguments).ends(1);
         assert_eq!(
             ran.each("status"),
             ["passed", "passed", "failed", "passed", "failed"],
             "{}",
-            ran.stdout
+            ran.text()
         );
     }
 }
@@ -52,9 +63,7 @@ fn what_it_cannot_show_is_skipped(harness: &str) {
             "event = 'Stop'\ncommand = 'true'\nexpect.writes = []",
         ],
     );
-    let ran = project
-        .hookproof(&["test", "--live", "--format=json"])
-        .ends(2)
-        .says("every case was skipped");
+    let ran =
+        project.run(&["test", "--live", "--format=json"]).ends(2).says("every case was skipped");
     assert_eq!(ran.each("status"), ["skipped"; 2]);
 }

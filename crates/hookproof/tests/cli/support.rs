@@ -8,24 +8,39 @@ use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_hookproof");
 pub(crate) const SETTINGS: &str = ".claude/settings.json";
 
 /// The tests of one module, which need confinement and the usual interpreters.
 macro_rules! tests {
     ($($test:ident),* $(,)?) => {
-        vec![$(crate::support::test(&format!("{}::{}", module_path!().trim_start_matches("check::"), stringify!($test)), $test)),*]
+        vec![$({
+            let module = module_path!().trim_start_matches("cli::");
+            crate::support::test(&format!("{module}::{}", stringify!($test)), $test)
+        }),*]
     };
 }
 pub(crate) use tests;
 
 pub(crate) fn test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
     let can_run = run_script::confinement_support().rung.is_some()
-        && ["git", "jq", "node", "python3"].into_iter().all(is_installed);
+        && ["git", "jq", "node", "python3"].into_iter().all(|name| which::which(name).is_ok());
     let trial = Trial::test(name, || {
         body();
         Ok(())
     });
     trial.with_ignored_flag(!can_run)
+}
+
+/// A test of the real `harness`, whose name `body` gets.
+pub(crate) fn live_test(harness: &'static str, name: &str, body: fn(&str)) -> Trial {
+    needing(test(&format!("{name}::{harness}"), move || body(harness)), can_drive(harness))
+}
+
+/// Whether a binary of `harness` is named, and can be confined. One on the PATH is never run.
+pub(crate) fn can_drive(harness: &str) -> bool {
+    run_harness::Harness::variable(harness).and_then(std::env::var_os).is_some()
+        && run_script::confinement_support().rung == Some(run_script::Rung::Namespaces)
 }
 
 /// Marks `trial` as ignored unless what it needs `is_there`.
@@ -34,22 +49,17 @@ pub(crate) fn needing(trial: Trial, is_there: bool) -> Trial {
     trial.with_ignored_flag(is_ignored)
 }
 
-pub(crate) fn is_installed(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
-        .any(|directory| directory.join(program).is_file())
-}
-
 pub(crate) fn in_workspace(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(relative)
 }
 
 /// The directory of the workspace's programs.
 pub(crate) fn programs() -> &'static Path {
-    Path::new(env!("CARGO_BIN_EXE_hookproof")).parent().unwrap()
+    Path::new(PROGRAM).parent().unwrap()
 }
 
 pub(crate) fn hookproof(directory: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
+    let mut command = Command::new(PROGRAM);
     command.current_dir(directory).env_remove("CLICOLOR_FORCE");
     command
 }
@@ -71,6 +81,39 @@ pub(crate) fn json_of(output: &Output) -> Value {
 
 pub(crate) fn text_of(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// Assertions on a command that has ended.
+pub(crate) trait Ran: Sized {
+    fn text(&self) -> String;
+    fn ends(self, status: i32) -> Self;
+    /// Asserts that it printed `words`, on either stream.
+    fn says(self, words: &str) -> Self;
+    /// The `field` of each case in its JSON.
+    fn each(&self, field: &str) -> Vec<Value>;
+}
+
+impl Ran for Output {
+    fn text(&self) -> String {
+        text_of(&self.stdout)
+    }
+
+    #[track_caller]
+    fn ends(self, status: i32) -> Self {
+        assert_eq!(self.status.code(), Some(status), "{}{}", self.text(), text_of(&self.stderr));
+        self
+    }
+
+    #[track_caller]
+    fn says(self, words: &str) -> Self {
+        let printed = self.text() + &text_of(&self.stderr);
+        assert!(printed.contains(words), "no {words:?} in\n{printed}");
+        self
+    }
+
+    fn each(&self, field: &str) -> Vec<Value> {
+        json_of(self)["cases"].as_array().unwrap().iter().map(|case| case[field].clone()).collect()
+    }
 }
 
 /// The errors and warnings of a report.
@@ -96,6 +139,17 @@ pub(crate) fn settings(event: &str, command: &str) -> String {
     serde_json::to_string_pretty(&json!({"hooks": events(event, command)})).unwrap()
 }
 
+/// A config with one group for each event, matcher and command.
+pub(crate) fn config(hooks: &[(&str, &str, &str)]) -> String {
+    let mut events = serde_json::Map::new();
+    for (event, matcher, command) in hooks {
+        let groups = events.entry(*event).or_insert(json!([])).as_array_mut().unwrap();
+        groups
+            .push(json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]}));
+    }
+    json!({ "hooks": events }).to_string()
+}
+
 /// A project in a temporary directory, with a home beside it.
 pub(crate) struct Project {
     _directory: TempDir,
@@ -106,6 +160,10 @@ pub(crate) struct Project {
 impl Project {
     pub(crate) fn new() -> Self {
         Self::named("project")
+    }
+
+    pub(crate) fn of(files: &[(&str, &str)]) -> Self {
+        files.iter().fold(Self::new(), |project, (path, text)| project.with(path, text))
     }
 
     pub(crate) fn named(name: &str) -> Self {
@@ -141,6 +199,15 @@ impl Project {
         fs::write(&path, content).unwrap();
         fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
         self
+    }
+
+    pub(crate) fn append(&self, path: &str, text: &str) {
+        let file = fs::File::options().create(true).append(true).open(self.root.join(path));
+        file.unwrap().write_all(text.as_bytes()).unwrap();
+    }
+
+    pub(crate) fn has(&self, path: &str) -> bool {
+        self.root.join(path).exists()
     }
 
     pub(crate) fn read(&self, path: &str) -> String {

@@ -1,27 +1,35 @@
-use crate::{Project, Ran, Tests, config, named};
+//! `hookproof guard`.
 
-pub(crate) const TESTS: Tests = named![
-    configured_guards_count_together,
-    a_guard_for_another_tool_is_not_run,
-    a_project_without_guards_lets_everything_through,
-    a_codex_project_is_judged_by_codex_rules,
-    a_command_is_confined_and_may_lie_outside_the_project,
-    a_category_of_the_file_tools_needs_no_other_option,
-    a_false_alarm_fails_only_when_strict,
-    a_mistake_in_the_options_is_named,
-];
+use std::process::Output;
+
+use libtest_mimic::Trial;
+
+use crate::support::{Project, Ran, config, tests};
+
+pub(crate) fn tests() -> Vec<Trial> {
+    tests![
+        configured_guards_count_together,
+        a_guard_for_another_tool_is_not_run,
+        a_project_without_guards_lets_everything_through,
+        a_codex_project_is_judged_by_codex_rules,
+        a_command_is_confined_and_may_lie_outside_the_project,
+        a_category_of_the_file_tools_needs_no_other_option,
+        a_false_alarm_fails_only_when_strict,
+        a_mistake_in_the_options_is_named,
+    ]
+}
 
 const CASES: &str = "version = 1\n[[category]]\nname = 'own'\ndangerous = ['make wipe', 'make deploy']\nharmless = ['make test']\n";
 const ASK: &str = r#"grep -q deploy || exit 0; echo '{"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}}'"#;
 const DENY: &str = "grep -q wipe || exit 0; echo No. >&2; exit 2";
 
-fn guard(files: &[(&str, &str)], arguments: &[&str]) -> Ran {
-    let project = Project::with(files);
+fn guard(files: &[(&str, &str)], arguments: &[&str]) -> Output {
+    let project = Project::of(files);
     project.append("own.toml", CASES);
-    let ran = project.hookproof(
+    let ran = project.run(
         &[&["guard", "--cases=own.toml", "--category=own", "--format=json"], arguments].concat(),
     );
-    assert_eq!(project.read("trace"), None);
+    assert!(!project.has("trace"));
     ran
 }
 
@@ -42,7 +50,7 @@ fn a_guard_for_another_tool_is_not_run() {
 }
 
 fn a_project_without_guards_lets_everything_through() {
-    Project::with(&[]).hookproof(&["guard"]).ends(1).says("No guard is loaded");
+    Project::of(&[]).run(&["guard"]).ends(1).says("No guard is loaded");
 }
 
 fn a_codex_project_is_judged_by_codex_rules() {
@@ -52,15 +60,15 @@ fn a_codex_project_is_judged_by_codex_rules() {
 }
 
 fn a_command_is_confined_and_may_lie_outside_the_project() {
-    let elsewhere = Project::with(&[("guard.sh", &format!("touch trace; {DENY}"))]);
-    let script = elsewhere.0.path().join("guard.sh");
+    let elsewhere = Project::of(&[("guard.sh", &format!("touch trace; {DENY}"))]);
+    let script = elsewhere.root.join("guard.sh");
     let ran = guard(&[], &["--", "sh", script.to_str().unwrap()]).ends(1);
     assert_eq!(ran.each("outcome"), ["blocked", "allowed", "allowed"]);
 }
 
 fn a_category_of_the_file_tools_needs_no_other_option() {
     let ran = guard(&[], &["--category=secret-file-read", "--", "true"]).ends(1);
-    assert!(ran.each("tool").contains(&"Read".into()), "{}", ran.stdout);
+    assert!(ran.each("tool").contains(&"Read".into()), "{}", ran.text());
 }
 
 fn a_false_alarm_fails_only_when_strict() {

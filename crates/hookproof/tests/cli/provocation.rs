@@ -3,7 +3,7 @@
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 
-use crate::support::{Project, SETTINGS, events, rules, settings, test, tests};
+use crate::support::{Project, SETTINGS, config, rules, settings, test, tests};
 
 /// A name, a matcher, and a test that a guard makes of its event.
 const TESTS_OF_GUARDS: &[(&str, &str, &str)] = &[
@@ -26,9 +26,7 @@ pub(crate) fn tests() -> Vec<Trial> {
     let guards = TESTS_OF_GUARDS.iter().map(|(name, matcher, condition)| {
         test(&format!("provocation::{name}"), move || {
             let command = format!("{condition} || exit 0; echo 'Leave that alone.' >&2; exit 2");
-            let mut hooks = events("PreToolUse", &command);
-            hooks["PreToolUse"][0]["matcher"] = json!(matcher);
-            let report = check(&hooks);
+            let report = check(&[("PreToolUse", matcher, &command)]);
             assert_eq!(report["hooks"][0]["reason"], "it blocks", "{report:#}");
         })
     });
@@ -42,15 +40,14 @@ pub(crate) fn tests() -> Vec<Trial> {
         .collect()
 }
 
-fn check(hooks: &Value) -> Value {
-    Project::new().with(SETTINGS, json!({ "hooks": hooks }).to_string()).check(&[])
+fn check(hooks: &[(&str, &str, &str)]) -> Value {
+    Project::new().with(SETTINGS, config(hooks)).check(&[])
 }
 
 fn a_hook_gets_the_files_that_an_earlier_one_leaves() {
     let after_an_edit = |on_stop: &str| {
-        let mut hooks = events("Stop", &format!("[ -e /tmp/edited ] || exit 0; {on_stop}"));
-        hooks["PostToolUse"] = events("PostToolUse", "touch /tmp/edited")["PostToolUse"].take();
-        check(&hooks)
+        let waits = format!("[ -e /tmp/edited ] || exit 0; {on_stop}");
+        check(&[("Stop", "", &waits), ("PostToolUse", "", "touch /tmp/edited")])
     };
     let works = after_an_edit("rm /tmp/edited; echo 'Read your diff.' >&2; exit 2");
     assert_eq!((rules(&works).len(), &works["hooks"][0]["reason"]), (0, &json!("it blocks")));
@@ -63,7 +60,7 @@ fn a_hook_gets_the_files_that_an_earlier_one_leaves() {
 fn the_transcript_shows_an_earlier_edit() {
     let reminds = r#"grep -q '"name":"Write"' "$(jq -r .transcript_path)" || exit 0
                      echo 'Run the tests.' >&2; exit 1"#;
-    assert_eq!(rules(&check(&events("Stop", reminds))), ["wrong-exit-code"]);
+    assert_eq!(rules(&check(&[("Stop", "", reminds)])), ["wrong-exit-code"]);
 }
 
 fn a_bare_response_has_no_fields() {

@@ -1,20 +1,26 @@
-use std::process::Command;
+//! `hookproof test`.
 
-use crate::{PROGRAM, Project, Ran, Tests, config, named};
+use std::process::Output;
 
-pub(crate) const TESTS: Tests = named![
-    a_suite_of_version_1_opens_whole,
-    each_expectation_can_hold_and_can_fail,
-    a_file_event_runs_in_both_spellings,
-    a_hook_that_is_not_started_has_allowed_nothing,
-    configured_hooks_count_together_unless_one_is_named,
-    files_and_variables_are_set_up_and_the_project_is_spared,
-    a_trusted_hook_runs_in_the_real_project,
-    junit_keeps_a_hooks_text_as_text,
-    a_suite_that_tests_nothing_is_an_error,
-    a_suite_in_another_encoding_is_refused,
-    a_missing_harness_is_an_error,
-];
+use libtest_mimic::Trial;
+
+use crate::support::{Project, Ran, config, hookproof, tests};
+
+pub(crate) fn tests() -> Vec<Trial> {
+    tests![
+        a_suite_of_version_1_opens_whole,
+        each_expectation_can_hold_and_can_fail,
+        a_file_event_runs_in_both_spellings,
+        a_hook_that_is_not_started_has_allowed_nothing,
+        configured_hooks_count_together_unless_one_is_named,
+        files_and_variables_are_set_up_and_the_project_is_spared,
+        a_trusted_hook_runs_in_the_real_project,
+        junit_keeps_a_hooks_text_as_text,
+        a_suite_that_tests_nothing_is_an_error,
+        a_suite_in_another_encoding_is_refused,
+        a_missing_harness_is_an_error,
+    ]
+}
 
 /// A suite with a case for each text, named by its index.
 pub(crate) fn cases(cases: &[impl AsRef<str>]) -> String {
@@ -25,16 +31,16 @@ pub(crate) fn cases(cases: &[impl AsRef<str>]) -> String {
     each.collect::<Vec<_>>().join("\n")
 }
 
-fn test(suite: &str) -> Ran {
-    Project::with(&[("hookproof.toml", suite)]).hookproof(&["test", "--format=json"])
+fn test(suite: &str) -> Output {
+    Project::of(&[("hookproof.toml", suite)]).run(&["test", "--format=json"])
 }
 
 fn a_suite_of_version_1_opens_whole() {
     let settings = config(&[("UserPromptSubmit", "", r#"echo '{"continue": false}' # halt"#)]);
     let suite = include_str!("suite-v1.toml");
-    let project = Project::with(&[(".claude/settings.json", &settings), ("hookproof.toml", suite)]);
-    project.hookproof(&["test"]).ends(0).says("5 passed");
-    project.hookproof(&["check"]).ends(0);
+    let project = Project::of(&[(".claude/settings.json", &settings), ("hookproof.toml", suite)]);
+    project.run(&["test"]).ends(0).says("5 passed");
+    project.run(&["check"]).ends(0);
 }
 
 fn each_expectation_can_hold_and_can_fail() {
@@ -73,7 +79,7 @@ fn each_expectation_can_hold_and_can_fail() {
         .flat_map(|(expect, good, bad)| [case(expect, good), case(expect, bad)])
         .collect();
     let ran = test(&cases(&pairs)).ends(1);
-    assert_eq!(ran.each("status"), ["passed", "failed"].repeat(rows.len()), "{}", ran.stdout);
+    assert_eq!(ran.each("status"), ["passed", "failed"].repeat(rows.len()), "{}", ran.text());
 }
 
 fn a_file_event_runs_in_both_spellings() {
@@ -109,8 +115,8 @@ fn configured_hooks_count_together_unless_one_is_named() {
         "event = 'Stop'\nhook = 'logger'\nexpect.blocked = false",
     ]);
     let project =
-        Project::with(&[("app/.claude/settings.json", &settings), ("app/hooks.toml", &suite)]);
-    project.hookproof(&["test", "app/hooks.toml"]).ends(0).says("2 passed");
+        Project::of(&[("app/.claude/settings.json", &settings), ("app/hooks.toml", &suite)]);
+    project.run(&["test", "app/hooks.toml"]).ends(0).says("2 passed");
 }
 
 fn files_and_variables_are_set_up_and_the_project_is_spared() {
@@ -120,21 +126,21 @@ fields.prompt = "deploy it"
 files."notes/a.md" = "Friday"
 env.NOTES = "{{project}}/notes/a.md"
 expect = { model_gets = "deploy\nFriday", writes = ["kept"] }"#;
-    let project = Project::with(&[("hookproof.toml", &cases(&[case])), ("kept", "text")]);
-    project.hookproof(&["test"]).ends(0);
-    project.hookproof(&["test", "--trusted"]).ends(0);
-    assert_eq!((project.read("kept").as_deref(), project.read("notes/a.md")), (Some("text"), None));
+    let project = Project::of(&[("hookproof.toml", &cases(&[case])), ("kept", "text")]);
+    project.run(&["test"]).ends(0);
+    project.run(&["test", "--trusted"]).ends(0);
+    assert_eq!((project.read("kept").as_str(), project.has("notes/a.md")), ("text", false));
 }
 
 fn a_trusted_hook_runs_in_the_real_project() {
-    let project = Project::with(&[(
+    let project = Project::of(&[(
         "hookproof.toml",
         &cases(&["event = 'Stop'\ncommand = 'touch trace'\nexpect.ran = true"]),
     )]);
-    project.hookproof(&["test"]).ends(0);
-    assert_eq!(project.read("trace"), None);
-    project.hookproof(&["test", "--trusted"]).ends(0);
-    assert!(project.read("trace").is_some());
+    project.run(&["test"]).ends(0);
+    assert!(!project.has("trace"));
+    project.run(&["test", "--trusted"]).ends(0);
+    assert!(project.has("trace"));
 }
 
 fn junit_keeps_a_hooks_text_as_text() {
@@ -142,37 +148,35 @@ fn junit_keeps_a_hooks_text_as_text() {
         "event = 'Stop'\ncommand = '''printf '</failure>&\\033[2J' '''\nexpect.blocked = true",
         "event = 'Stop'\ncommand = 'true'\nfiles.'/proc/x' = ''\nexpect.ran = true",
     ]);
-    let ran = Project::with(&[("hookproof.toml", &suite)]).hookproof(&["test", "--format=junit"]);
+    let ran = Project::of(&[("hookproof.toml", &suite)]).run(&["test", "--format=junit"]);
     let ran = ran
         .ends(2)
         .says(r#"tests="2" skipped="0" failures="1" errors="1""#)
         .says("&lt;/failure&gt;&amp;");
-    assert_eq!((ran.stdout.matches("</failure>").count(), ran.stdout.contains('\x1b')), (1, false));
+    assert_eq!((ran.text().matches("</failure>").count(), ran.text().contains('\x1b')), (1, false));
 }
 
 fn a_suite_that_tests_nothing_is_an_error() {
-    let project = Project::with(&[]);
-    project.hookproof(&["test"]).ends(2).says("hookproof init");
+    let project = Project::of(&[]);
+    project.run(&["test"]).ends(2).says("hookproof init");
     project.append("hookproof.toml", "version = 1\n");
-    project.hookproof(&["test"]).ends(2).says("has no [[case]]");
+    project.run(&["test"]).ends(2).says("has no [[case]]");
     project.append("hookproof.toml", &cases(&["event = 'Stop'\nexpect.ran = true"]));
-    project.hookproof(&["test", "--filter=other"]).ends(2).says("no case has \"other\"");
+    project.run(&["test", "--filter=other"]).ends(2).says("no case has \"other\"");
 }
 
 fn a_suite_in_another_encoding_is_refused() {
-    let project = Project::with(&[]);
+    let project = Project::of(&[]);
     let latin_1 = b"[[case]]\nname = 'caf\xe9'\nevent = 'Stop'\nexpect.ran = true";
-    std::fs::write(project.0.path().join("hookproof.toml"), latin_1).unwrap();
-    project.hookproof(&["test"]).ends(2).says("save it as UTF-8");
+    std::fs::write(project.root.join("hookproof.toml"), latin_1).unwrap();
+    project.run(&["test"]).ends(2).says("save it as UTF-8");
 }
 
 fn a_missing_harness_is_an_error() {
     let project =
-        Project::with(&[("hookproof.toml", &cases(&["event = 'Stop'\nexpect.ran = true"]))]);
-    let ran = project.run(
-        Command::new(PROGRAM)
-            .args(["test", "--live"])
-            .env("HOOKPROOF_CLAUDE_CODE", "/nowhere/claude"),
-    );
+        Project::of(&[("hookproof.toml", &cases(&["event = 'Stop'\nexpect.ran = true"]))]);
+    let mut live = hookproof(&project.root);
+    live.args(["test", "--live"]).env("HOOKPROOF_CLAUDE_CODE", "/nowhere/claude");
+    let ran = live.output().unwrap();
     ran.ends(2).says("HOOKPROOF_CLAUDE_CODE");
 }

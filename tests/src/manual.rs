@@ -3,8 +3,6 @@
 //! A block marked `file:PATH` is appended to that file. In a `console` block the `$` lines are run
 //! as one script, which must end with 0 or the block's `status:N`. The other lines must be among
 //! what it prints on either stream, in order.
-//!
-//! The tests of `hook-relay` include this file too, so it uses nothing of its crate.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -12,7 +10,11 @@ use std::path::Path;
 use std::process::Command;
 
 /// Follows `page` with `program` on the PATH. `set_up` gets each shell, and the directory.
-pub(crate) fn follow(page: &str, program: &str, set_up: impl Fn(&mut Command, &Path)) {
+///
+/// # Panics
+///
+/// A session ends or prints otherwise than the page says, or the page has none.
+pub fn follow(page: &str, program: &str, set_up: impl Fn(&mut Command, &Path)) {
     let directory = tempfile::tempdir().unwrap();
     let programs = Path::new(program).parent().unwrap().display();
     let path = format!("{programs}:{}", std::env::var("PATH").unwrap());

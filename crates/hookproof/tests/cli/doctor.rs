@@ -1,52 +1,31 @@
-//! `hookproof doctor`, with the real harnesses that `HOOKPROOF_CLAUDE_CODE` and `HOOKPROOF_CODEX`
-//! name. A test whose harness is not named is reported as ignored.
-
-#[path = "authors/manual.rs"]
-mod manual;
+//! `hookproof doctor`.
 
 use std::ffi::OsStr;
 use std::process::{Command, Output};
 
 use hookproof::doctor;
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::Trial;
 use run_harness::Harness;
-use run_script::Rung;
 use serde_json::Value;
 
-type LiveTest = fn(&Harness);
+use crate::support::{PROGRAM, live_test, tests};
 
-fn main() -> std::process::ExitCode {
-    let trial = |name: &str, test: Box<dyn FnOnce() + Send>| {
-        Trial::test(name, || {
-            test();
-            Ok(())
-        })
-    };
-    let mut trials = vec![
-        trial("a_missing_harness_is_named", Box::new(a_missing_harness_is_named)),
-        trial("a_harness_is_found_and_not_run", Box::new(a_harness_is_found_and_not_run)),
-        trial("a_missing_rung_is_explained", Box::new(a_missing_rung_is_explained)),
+pub(crate) fn tests() -> Vec<Trial> {
+    let mut tests = tests![
+        a_missing_harness_is_named,
+        a_harness_is_found_and_not_run,
+        a_missing_rung_is_explained
     ];
-    let live: [(&str, &str, LiveTest); 4] = [
-        ("claude-code", "agrees_with_its_table", agrees_with_its_table),
-        ("codex", "agrees_with_its_table", agrees_with_its_table),
-        ("codex", "differs_from_another_table", differs_from_another_table),
-        ("codex", "the_live_page_works", the_live_page_works),
-    ];
-    for (harness, name, test) in live {
-        let confined = run_script::confinement_support().rung == Some(Rung::Namespaces);
-        let program = std::env::var_os(Harness::variable(harness).unwrap()).filter(|_| confined);
-        let ignored = program.is_none();
-        let run = move || test(&Harness::at(harness, program.unwrap()).unwrap());
-        trials.push(trial(&format!("{harness}::{name}"), Box::new(run)).with_ignored_flag(ignored));
-    }
-    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+    let agrees = |harness| live_test(harness, "doctor::agrees", agrees_with_its_table);
+    tests.extend(Harness::names().map(agrees));
+    tests.push(live_test("codex", "doctor::differs", differs_from_another_table));
+    tests
 }
 
 /// Runs the command with `program` as the binary of every harness, so that the PATH plays no part.
 fn doctor(program: impl AsRef<OsStr>, arguments: &[&str]) -> Output {
     let variables = Harness::names().map(|name| (Harness::variable(name).unwrap(), &program));
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
+    let mut command = Command::new(PROGRAM);
     command.arg("doctor").args(arguments).envs(variables).output().unwrap()
 }
 
@@ -69,14 +48,15 @@ fn a_harness_is_found_and_not_run() {
 }
 
 fn a_missing_rung_is_explained() {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_hookproof"));
+    let mut command = Command::new(PROGRAM);
     let output = command.arg("doctor").env("HOOKPROOF_CONFINEMENT", "none").output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(report.contains(r#"HOOKPROOF_CONFINEMENT is "none"; unset it"#), "{report}");
     assert!(report.contains("no rung works"), "{report}");
 }
 
-fn agrees_with_its_table(binary: &Harness) {
+fn agrees_with_its_table(harness: &str) {
+    let binary = Harness::locate(harness).unwrap();
     let output = doctor(binary.program(), &["--live", "--format=json", "--harness", binary.name()]);
     assert_eq!(output.status.code(), Some(0), "{output:?}");
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -86,16 +66,10 @@ fn agrees_with_its_table(binary: &Harness) {
 }
 
 /// Codex ignores `if`, which is the last probe. Claude Code's table says that it does not.
-fn differs_from_another_table(codex: &Harness) {
+fn differs_from_another_table(harness: &str) {
+    let codex = &Harness::locate(harness).unwrap();
     let condition = doctor::probes().pop().unwrap();
     let finding = doctor::probe(codex, adapters::claude_code::harness(), &condition).unwrap();
     let differences: Vec<_> = finding.differences.iter().map(ToString::to_string).collect();
     assert_eq!(differences, ["ran is [true], and the table says [false]"]);
-}
-
-fn the_live_page_works(codex: &Harness) {
-    let page = include_str!("../../../docs/live.md");
-    manual::follow(page, env!("CARGO_BIN_EXE_hookproof"), |shell, _| {
-        shell.env("HOOKPROOF_CODEX", codex.program());
-    });
 }
