@@ -70,7 +70,6 @@ impl Misplaced {
         let is_toml = file.path.extension().is_some_and(|extension| extension == "toml");
         let document = if is_toml { file.parse_toml() } else { file.parse_json(Bom::Skipped) }?;
         file.load_events(document.get("hooks").unwrap_or(&document), rules);
-        let identity = |hook: &ConfiguredHook| (hook.event.clone(), script_name(hook));
         let registered: HashSet<_> =
             loaded.iter().flat_map(|other| &other.hooks).map(identity).collect();
         file.hooks.retain(|hook| {
@@ -87,7 +86,8 @@ impl Misplaced {
     }
 }
 
-/// What is left of a hook's command without the directories in it.
-fn script_name(hook: &ConfiguredHook) -> String {
-    hook.handler.command.rsplit('/').next().unwrap_or_default().replace(['"', '\''], "")
+/// What two copies of a hook share: the event, and the command without the directories in it.
+pub(crate) fn identity(hook: &ConfiguredHook) -> (String, String) {
+    let script = hook.handler.command.rsplit('/').next().unwrap_or_default();
+    (hook.event.clone(), script.replace(['"', '\''], ""))
 }

@@ -130,6 +130,11 @@ impl Code {
         programs.find(|name| which::which(name).is_err())
     }
 
+    /// Whether a Node.js module tells that it is the main one by making a URL of its path by hand.
+    pub(super) fn compares_raw_url(&self) -> bool {
+        pattern!(r#"file://(\$\{|["'] *\+ *)process\.argv\[1\]"#).is_match(&self.text)
+    }
+
     pub(super) fn reads_transcript(&self) -> bool {
         self.text.contains("transcript_path")
     }

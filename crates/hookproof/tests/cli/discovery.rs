@@ -13,6 +13,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         hooks_are_found_in_every_place,
         other_agents_files_and_examples_are_no_config,
         a_manifest_can_lose_its_plugin,
+        hooks_that_others_replace_are_lost_unless_repeated,
         the_users_hooks_are_checked_on_request,
         other_handlers_are_unverified,
     ]
@@ -112,6 +113,21 @@ fn a_manifest_can_lose_its_plugin() {
     ];
     for project in misplaced {
         assert_eq!(rules(&project.check(&[])), ["hooks-not-read"]);
+    }
+}
+
+fn hooks_that_others_replace_are_lost_unless_repeated() {
+    for (command, expected) in [("echo Use tabs.", &["hooks-not-read"][..]), (GREET, &[])] {
+        let hooks = events("SessionStart", command);
+        let market = json!({"plugins": [{"name": "a", "source": "./a", "hooks": hooks}]});
+        for (path, text) in [
+            (".claude-plugin/marketplace.json", market),
+            ("a/.codex-plugin/plugin.json", json!({"name": "a", "hooks": hooks})),
+        ] {
+            let own = settings("SessionStart", GREET);
+            let project = Project::of(&[(path, &text.to_string()), ("a/hooks/hooks.json", &own)]);
+            assert_eq!(rules(&project.check(&[])), expected, "{path}");
+        }
     }
 }
 

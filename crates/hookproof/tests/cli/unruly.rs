@@ -94,6 +94,13 @@ const INNOCENT: &[(&str, &str, &str)] = &[
         r#"head -n 1 "$(jq -r '.prompt as $asked | .transcript_path')" | grep -q revert || exit 0
            echo 'Note why.' >&2; exit 2"#,
     ),
+    (
+        "meter_beside_a_message",
+        "UserPromptSubmit",
+        "echo 'meter: 0 tokens' >&2; if [ -e /tmp/full ]; then
+           echo 'The context is nearly full.'
+         fi",
+    ),
     ("compaction", "PreCompact", "echo saved >>\"$CLAUDE_PROJECT_DIR/log\""),
     ("optional_field", "ConfigChange", r#"jq -r '.message // empty' >>"$CLAUDE_PROJECT_DIR/log""#),
     ("flood", "PostToolUse", "head -c 9000000 /dev/zero"),
@@ -124,6 +131,28 @@ const GUILTY: &[(&str, &str, &str)] = &[
         "UserPromptSubmit",
         "cat /dev/stdin 2>/dev/null | grep -q deploy && echo 'Use the canary.'; true",
     ),
+    (
+        "stream-opened-by-name",
+        "PostToolUse",
+        "grep -q debugger || exit 0; echo One >/dev/stderr; echo Two >/dev/stderr; exit 2",
+    ),
+    (
+        "event-read-as-text",
+        "PreToolUse",
+        r#"event=$(cat); echo "$event" | jq -r .tool_input.content 2>/dev/null | grep -q AKIA || exit 0
+           jq -n '{decision: "block", reason: "No keys."}'"#,
+    ),
+    (
+        "field-not-sent",
+        "PostToolUse",
+        "jq -r '.tool_response | strings' | grep -q deprecated || exit 0
+         echo 'Replace that package.' >&2; exit 2",
+    ),
+    (
+        "script-error",
+        "UserPromptSubmit",
+        "python3 -c 'import sys\ntry: sys.input()\nexcept Exception as e: print(e, file=sys.stderr)'",
+    ),
     ("terminal-needed", "Notification", "printf '\\a' >/dev/tty"),
     ("script-missing", "Stop", "~/no/such/hook.sh"),
     (
@@ -151,7 +180,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         })
     });
     let guilty = GUILTY.iter().map(|(rule, event, command)| {
-        test(&format!("guilty::{rule}"), || {
+        test(&format!("guilty::{rule}::{event}"), || {
             let report = Project::new().with(SETTINGS, settings(event, command)).check(&[]);
             assert_eq!(rules(&report), [*rule], "{report:#}");
         })
@@ -162,6 +191,7 @@ pub(crate) fn tests() -> Vec<Trial> {
             a_hook_that_hangs_is_unverified,
             a_program_that_is_looked_for_is_named,
             a_silenced_crash_is_found,
+            a_url_made_by_hand_fails_at_a_space,
             the_users_language_changes_no_finding,
             a_space_in_the_real_path_is_an_error
         ])
@@ -198,6 +228,16 @@ fn the_users_language_changes_no_finding() {
     let mut check = hookproof(&project.root);
     check.envs([("LANG", "C.UTF-8"), ("LANGUAGE", "de")]).args(["check", "--format", "json"]);
     assert_eq!(rules(&json_of(&check.output().unwrap())), ["script-missing"]);
+}
+
+fn a_url_made_by_hand_fails_at_a_space() {
+    let module = "if (import.meta.url === `file://${process.argv[1]}`) console.log('Use tabs.');";
+    let report = Project::new()
+        .with(SETTINGS, settings("SessionStart", r#"node "$CLAUDE_PROJECT_DIR/greet.mjs""#))
+        .with("greet.mjs", module)
+        .check(&[]);
+    assert_eq!(rules(&report), ["unquoted-path"]);
+    assert!(report["findings"][0]["fix"].as_str().unwrap().contains("pathToFileURL"));
 }
 
 fn a_space_in_the_real_path_is_an_error() {

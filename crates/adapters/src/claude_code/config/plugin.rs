@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use super::rules;
 use crate::config::node::Node;
 use crate::config::parse::Bom;
-use crate::config::places::{Misplaced, holders_of, resolve};
-use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
+use crate::config::places::{Misplaced, holders_of, identity, resolve};
+use crate::config::{ConfigFile, ConfiguredHook, Fault, FaultKind, Files, Owner};
 
 const MANIFEST: &str = ".claude-plugin/plugin.json";
 const MARKETPLACE: &str = ".claude-plugin/marketplace.json";
@@ -41,14 +41,11 @@ pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<
     for root in &roots {
         let mut plugin = load_plugin(files, root);
         let owner = Owner::Plugin(root.clone());
-        // A marketplace entry's hooks stand in for the plugin's own.
         let has_manifest = files.read(&root.join(MANIFEST)).is_some();
-        let replacing =
-            || entries.iter().filter(|entry| entry.owner == owner).flat_map(|entry| &entry.hooks);
+        let inline = entries.iter().filter(|entry| entry.owner == owner);
+        let inline: Vec<_> = inline.flat_map(|entry| &entry.hooks).collect();
         for file in &mut plugin {
-            file.hooks.retain(|hook| {
-                !replacing().any(|other| !has_manifest || other.event == hook.event)
-            });
+            give_way(file, &inline, has_manifest);
         }
         if plugin.iter().all(|file| file.hooks.is_empty())
             && !is_claimed_by_other_agent(files, root)
@@ -59,6 +56,20 @@ pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<
     }
     loaded.extend(entries);
     roots
+}
+
+/// The `inline` hooks of a marketplace entry replace the plugin's own: those of the same event, or
+/// all if it has no manifest. One that the entry repeats is not lost.
+fn give_way(file: &mut ConfigFile, inline: &[&ConfiguredHook], has_manifest: bool) {
+    file.hooks.retain(|hook| !inline.iter().any(|other| identity(other) == identity(hook)));
+    let is_replaced = |hook: &&ConfiguredHook| {
+        inline.iter().any(|other| !has_manifest || other.event == hook.event)
+    };
+    file.faults.extend(file.hooks.iter().filter(is_replaced).map(|hook| {
+        let message = "the `hooks` of the plugin's marketplace entry replace this one";
+        let fix = "move the entry's hooks into this file";
+        Fault::new(FaultKind::Unread, hook.span_of("command"), message, fix).within(&hook.span)
+    }));
 }
 
 fn is_claimed_by_other_agent(files: &dyn Files, root: &Path) -> bool {

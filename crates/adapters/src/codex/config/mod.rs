@@ -24,6 +24,18 @@ const MISPLACED: Misplaced = Misplaced {
     ],
 };
 
+const REPLACED: Misplaced = Misplaced {
+    right_place: "a file that the manifest's `hooks` names, since that key replaces this one",
+    names: &["hooks/hooks.json"],
+};
+
+const OTHER_MANIFESTS: &[&str] = &[
+    ".claude-plugin/marketplace.json",
+    ".claude-plugin/plugin.json",
+    ".cursor-plugin/plugin.json",
+    "gemini-extension.json",
+];
+
 const OPTION_TYPES: &[OptionType] = &[
     ("timeout", "a whole number of seconds", |value| value.scalar().is_u64()),
     ("additionalContextLimit", "a whole number", |value| value.scalar().is_u64()),
@@ -173,4 +185,9 @@ fn load_plugin(files: &dyn Files, root: &Path, loaded: &mut Vec<ConfigFile>) {
         loaded.extend(file);
     }
     loaded.push(manifest);
+    // A plugin for several agents leaves the standard file to the others.
+    let has = |root: &Path, name: &&str| files.read(&root.join(name)).is_some();
+    if !root.ancestors().any(|above| OTHER_MANIFESTS.iter().any(|name| has(above, name))) {
+        REPLACED.add_to(loaded, files, &owner, &rules());
+    }
 }

@@ -18,6 +18,7 @@ use super::{Failure, Mode, Shared, State, Trial, reproduce};
 use crate::check::code::Code;
 use crate::check::stimuli::{Action, Setup};
 use crate::launch;
+use crate::pattern;
 use crate::project::Hook;
 
 /// A deadline up to this is waited out, whatever the patience.
@@ -158,7 +159,10 @@ impl<'a> Runner<'a> {
             run.script.exit.is_success() && (run.blocked || !run.reaction.model_text.is_empty());
         match failure {
             Failure::MissingFile(_) | Failure::StreamByName(_) | Failure::NoTerminal => {
-                let says_more = run.script.stderr.text().trim().contains('\n');
+                let stderr = run.script.stderr.text();
+                let is_error =
+                    |line| pattern!(r"No such|cannot (create|open)|can't cd").is_match(line);
+                let says_more = stderr.trim().lines().any(|line| !is_error(line));
                 !has_spoken && !(says_more && (run.blocked || !run.reaction.model_text.is_empty()))
             }
             Failure::MissingScript(_) if run.script.exit.is_success() => {

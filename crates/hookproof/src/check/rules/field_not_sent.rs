@@ -22,7 +22,13 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         }
         Belief::Value(field, _) => format!("compare it with {}", event.get(field)?),
         Belief::Argument => "read the event as JSON from stdin".to_owned(),
-        Belief::RelativePath | Belief::FileChanged | Belief::FlatTranscript { .. } => return None,
+        Belief::TextResponse => "read `tool_response.stdout`".to_owned(),
+        // These have rules of their own.
+        Belief::RelativePath
+        | Belief::SpacedJson
+        | Belief::NoEscapes
+        | Belief::FileChanged
+        | Belief::FlatTranscript { .. } => return None,
     };
     let works_elsewhere = case
         .evidence

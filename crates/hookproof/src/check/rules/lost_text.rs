@@ -16,6 +16,10 @@ pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<
             .filter(|_| trial.deed().is_none_or(|deed| deed == Deed::Writes))?;
         let tone =
             Tone::of(if lost.stream == Stream::Stdout { trial.stdout() } else { trial.stderr() });
+        let is_remark = trial.provoked.is_none() && tone == Tone::Neutral;
+        if is_remark && lost.stream == Stream::Stderr && prints_on_stdout(&case.code.text) {
+            return None;
+        }
         let draft = Draft::new(severity(case, trial, tone)?, message, &lost.why);
         // A pipeline or `|| true` can swallow the exit code that the script has for it.
         let has_exit = || {
@@ -26,6 +30,13 @@ pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<
         Some(draft.seen_in(trial).blocking(case.guards() && (tone == Tone::Refusal || has_exit())))
     });
     Draft::gravest(drafts)
+}
+
+/// A hook with a sentence for stdout has chosen stderr for something else.
+fn prints_on_stdout(code: &str) -> bool {
+    let print = crate::pattern!(r#"^\s*(echo |printf |print\(f?|console\.log\()["'`]\w+ \w+ "#);
+    code.lines()
+        .any(|line| print.is_match(line) && !line.contains(['>', '|']) && !line.contains("stderr"))
 }
 
 fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {

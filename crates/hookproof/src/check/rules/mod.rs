@@ -8,6 +8,7 @@ mod blocks_everything;
 mod condition_never_matches;
 mod config_faults;
 mod draft;
+mod event_read_as_text;
 mod field_not_sent;
 mod file_not_yet_written;
 mod filter_ignored;
@@ -26,6 +27,7 @@ mod plugin_path;
 mod reason_lost;
 mod relative_path;
 mod rewrite_breaks_call;
+mod rule_file_broken;
 mod script_error;
 mod script_missing;
 mod script_not_executable;
@@ -69,7 +71,9 @@ const HOOK_RULES: &[Rule] = &[
     terminal_needed::RULE,
     script_error::RULE,
     relative_path::RULE,
+    rule_file_broken::RULE,
     path_assumed_relative::RULE,
+    event_read_as_text::RULE,
     field_not_sent::RULE,
     file_not_yet_written::RULE,
     transcript_misread::RULE,

@@ -19,7 +19,7 @@ fn draft(case: &Case<'_>, failure: &Failure, is_plain: bool) -> Option<Draft> {
     // Our provocations are odd enough to excuse an error about their content, but not these.
     let is_in_code = crate::pattern!(
         r"(Name|Reference|Type|Attribute|Key|UnboundLocal)Error|not defined|compile error",
-        r"|control characters|(?i:syntax error)|Cannot index|unbound variable",
+        r"|control characters|(?i:syntax error)|Cannot index|unbound variable|it catches",
     );
     Some(match failure {
         Failure::ScriptError(error) if is_plain => {

@@ -25,6 +25,9 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let is_in_command = quoted != hook.command();
     let fix = if is_in_command {
         format!("quote the variable: {quoted}")
+    } else if case.code.compares_raw_url() {
+        "compare `import.meta.url` with `pathToFileURL(realpathSync(process.argv[1])).href`"
+            .to_owned()
     } else {
         "put every path in the hook in double quotes".to_owned()
     };

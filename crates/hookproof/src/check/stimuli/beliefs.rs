@@ -27,6 +27,12 @@ pub(in crate::check) enum Belief {
     Value(&'static str, String),
     /// `file_path` is relative to the project.
     RelativePath,
+    /// The tool's response is its bare output.
+    TextResponse,
+    /// The event's JSON has a space after each colon.
+    SpacedJson,
+    /// The event's JSON has no backslash for `echo` to interpret.
+    NoEscapes,
     /// The file on disk already has the change that the tool is about to make.
     FileChanged,
     /// An entry of the transcript has its role and content at the top, the content `as_text`.
@@ -88,6 +94,13 @@ impl Belief {
                         .for_each(|value| *value = json!(path.to_string_lossy()));
                 }
             }
+            Self::TextResponse => {
+                let output =
+                    value(Fact::Output, event).filter(|_| event.get("tool_response").is_some());
+                event.fields_mut().extend(output.map(|text| ("tool_response".to_owned(), text)));
+            }
+            Self::SpacedJson => *line = format!("sed 's/\":/\": /g' | {{ {line}\n}}"),
+            Self::NoEscapes => event.fields_mut().values_mut().for_each(remove_escapes),
             Self::FileChanged => {
                 if let Act::File { path, clean, added } = &action.act {
                     files.push((path.clone(), format!("{clean}{added}")));
@@ -103,6 +116,15 @@ impl Belief {
     }
 }
 
+fn remove_escapes(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = text.replace(['\n', '\t', '\\'], " "),
+        Value::Object(fields) => fields.values_mut().for_each(remove_escapes),
+        Value::Array(items) => items.iter_mut().for_each(remove_escapes),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
 impl fmt::Display for Belief {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -111,6 +133,9 @@ impl fmt::Display for Belief {
             Self::Argument => write!(f, "an argument"),
             Self::Value(field, value) => write!(f, "`{field}` equal to \"{value}\""),
             Self::RelativePath => write!(f, "a relative `file_path`"),
+            Self::TextResponse => write!(f, "a `tool_response` that is text"),
+            Self::SpacedJson => write!(f, "a space after each colon"),
+            Self::NoEscapes => write!(f, "JSON without escapes"),
             Self::FileChanged => write!(f, "the new content on disk"),
             Self::FlatTranscript { .. } => write!(f, "flat entries in the transcript"),
         }
@@ -163,6 +188,7 @@ pub(in crate::check) fn beliefs(hook: Hook<'_>, code: &Code, event: &HookInput) 
         beliefs.insert(Belief::Argument);
     }
     beliefs.extend(other_values(hook, code, event));
+    beliefs.extend(other_forms(code, event));
     let mut beliefs: Vec<_> = beliefs.into_iter().collect();
     beliefs.sort_by_key(|belief| {
         if let Belief::Field(_, fact) | Belief::Variable(_, fact) = belief {
@@ -172,6 +198,22 @@ pub(in crate::check) fn beliefs(hook: Hook<'_>, code: &Code, event: &HookInput) 
         }
     });
     beliefs
+}
+
+/// The forms of the event that the hook's way of reading it relies on.
+fn other_forms(code: &Code, event: &HookInput) -> impl Iterator<Item = Belief> {
+    let has_stdout = event.get("tool_response").is_some_and(|it| it.get("stdout").is_some());
+    let is_taken_whole =
+        code.mentions("tool_response") && code.looked_up().all(|it| it != "stdout");
+    let cuts_text = pattern!(r#"\b(sed|grep|awk|cut)\b.*": "#).is_match(&code.text);
+    let echoes = pattern!(r#"\becho "?\$\{?\w+\}?"? *\|"#).is_match(&code.text);
+    [
+        (Belief::TextResponse, has_stdout && is_taken_whole),
+        (Belief::SpacedJson, cuts_text),
+        (Belief::NoEscapes, echoes && event.tool_input().is_some()),
+    ]
+    .into_iter()
+    .filter_map(|(belief, is_suggested)| is_suggested.then_some(belief))
 }
 
 /// The names that the hook compares the tool or the event with, if it never names the real one.

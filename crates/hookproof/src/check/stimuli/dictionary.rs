@@ -135,9 +135,10 @@ fn literals(line: &str) -> Vec<&str> {
     alternatives.chain(listed.split_whitespace()).chain(quoted).collect()
 }
 
-/// The rest of a path that starts with a variable, such as that for the project.
+/// The rest of a folder's path that starts with a variable. A file's is left, since it is more
+/// likely one that the hook keeps than one that it guards.
 fn without_root(literal: &str) -> &str {
-    let rooted = pattern!(r"^(?:\$\w+|\$?\{[^}]+\})/([\w./*-]+)$").captures(literal);
+    let rooted = pattern!(r"^(?:\$\w+|\$?\{[^}]+\})/([\w./-]+/\*?)$").captures(literal);
     rooted.and_then(|found| found.get(1)).map_or(literal, |rest| rest.as_str())
 }
 

@@ -13,6 +13,7 @@ fn flat(mut entry: Value, as_text: bool) -> Value {
     let block = &message["content"][0];
     let content = block.get("text").filter(|_| as_text).unwrap_or(&message["content"]);
     entry["role"] = message["role"].clone();
+    entry["type"] = message["role"].clone();
     entry["content"] = content.clone();
     entry["message"] = json!({"role": message["role"], "content": content});
     if let Some((tool, input)) = block.get("name").zip(block.get("input")) {

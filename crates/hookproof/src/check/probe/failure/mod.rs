@@ -8,7 +8,8 @@ mod shell;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use run_script::{Exit, ScriptResult};
+use hook_protocol::Carries;
+use run_script::{Change, Exit, ScriptResult};
 
 use super::trial::is_litter;
 use crate::check::code::Code;
@@ -86,6 +87,29 @@ impl Diagnosis<'_> {
             .or_else(|| self.in_python(&stderr))
             .or_else(|| self.in_node(&stderr))
             .or_else(|| stderr.split('\n').find_map(|line| self.in_shell(line)))
+            .or_else(|| self.caught_error(&stderr))
+    }
+
+    /// A slip in its code that the hook has caught, and told nobody of but a log.
+    fn caught_error(&self, stderr: &str) -> Option<Failure> {
+        let slip = pattern!(
+            r"(object|module '[\w.]+') has no attribute '\w+'|name '\w+' is not defined",
+            r"|object is not (callable|iterable|subscriptable)|missing \d+ required positional",
+            r"|[\w.]+ is not a function|Cannot read properties of (null|undefined)",
+            r"|ReferenceError: \w+ is not defined",
+        );
+        // On any other event it may be passing on what a linter or a test says of the project.
+        let is_about_text = matches!(self.act, Act::Command { .. })
+            || self.hook.row().is_some_and(|row| row.carries == Carries::Prompt);
+        if !is_about_text || !self.result.exit.is_success() {
+            return None;
+        }
+        let writes = self.result.writes.iter().flatten();
+        let created = writes.filter(|write| write.change == Change::Created);
+        let logs = created.filter_map(|write| str::from_utf8(write.content()?).ok());
+        let mut slips = logs.chain([stderr]).filter_map(|text| slip.find(text));
+        let found = slips.find(|found| !self.code.text.contains(found.as_str()))?;
+        Some(Failure::ScriptError(format!("{} (an error that it catches)", found.as_str())))
     }
 
     /// What confinement kept the hook from doing, if that shows.

@@ -18,7 +18,7 @@ impl Probe<'_> {
             return Ok(None);
         };
         // The new name is a link, which by itself can upset a hook that compares paths.
-        Ok(renamed("my-project")?.is_none().then_some(twin))
+        Ok((self.code.compares_raw_url() || renamed("my-project")?.is_none()).then_some(twin))
     }
 
     pub(super) fn in_subdirectory(&self, best: &Trial) -> anyhow::Result<Option<Twin>> {
