@@ -139,7 +139,8 @@ const GUILTY: &[(&str, &str, &str)] = &[
     (
         "event-read-as-text",
         "PreToolUse",
-        r#"event=$(cat); echo "$event" | jq -r .tool_input.content 2>/dev/null | grep -q AKIA || exit 0
+        r#"event=$(cat); echo "$event" |
+           jq -r '.tool_input.content // .tool_input.new_string' 2>/dev/null | grep -q AKIA || exit 0
            jq -n '{decision: "block", reason: "No keys."}'"#,
     ),
     (

@@ -190,12 +190,10 @@ pub(in crate::check) fn beliefs(hook: Hook<'_>, code: &Code, event: &HookInput) 
     beliefs.extend(other_values(hook, code, event));
     beliefs.extend(other_forms(code, event));
     let mut beliefs: Vec<_> = beliefs.into_iter().collect();
-    beliefs.sort_by_key(|belief| {
-        if let Belief::Field(_, fact) | Belief::Variable(_, fact) = belief {
-            Some(*fact)
-        } else {
-            None
-        }
+    // What copies or changes the rest of the event comes after that rest.
+    beliefs.sort_by_key(|belief| match belief {
+        Belief::Field(_, fact) | Belief::Variable(_, fact) => (false, Some(*fact)),
+        other => (*other == Belief::NoEscapes, None),
     });
     beliefs
 }
