@@ -44,9 +44,8 @@ impl Cures<'_> {
         if self.row.block_exit.contains(&Consequence::Veto) {
             format!("write the reason to stderr and exit {}", self.protocol.block_exit_code)
         } else if self.row.gate == Some(Gate::Prompt) {
-            format!(
-                r#"print {{"hookSpecificOutput":{{"hookEventName":"{event}","decision":{{"behavior":"deny","message":"…"}}}}}}"#
-            )
+            let decision = r#""decision":{"behavior":"deny","message":"…"}"#;
+            format!(r#"print {{"hookSpecificOutput":{{"hookEventName":"{event}",{decision}}}}}"#)
         } else if let Some(field) = self.protocol.halts_turn_field
             && self.row.honours(Capability::Halt)
         {
@@ -126,8 +125,9 @@ impl Cures<'_> {
 
     pub(crate) fn mistaken_for_missing_script(self) -> Loss {
         let why = format!(
-            r#"print {{"decision":"block","reason":"…"}} instead: on {}, stderr that speaks of a missing file is taken for a missing script, and does not block"#,
-            self.event
+            "print {} instead: on {}, stderr that speaks of a missing file is taken for a missing \
+             script, and does not block",
+            r#"{"decision":"block","reason":"…"}"#, self.event
         );
         Loss::new(LossCause::MistakenForMissingScript, why)
     }

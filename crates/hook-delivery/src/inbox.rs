@@ -134,7 +134,8 @@ impl Ledger {
 
     /// How much longer another exchange holds the inbox, if one does.
     pub fn held_for(&self, now: Duration) -> Option<Duration> {
-        // The distance counts in both directions, so a clock that is set back cannot lock the inbox.
+        // The distance counts in both directions, so a clock that is set back cannot lock the
+        // inbox.
         let age = now.abs_diff(self.held_since?);
         HOLD.checked_sub(age).filter(|left| !left.is_zero())
     }

@@ -128,7 +128,8 @@ impl HookDelivery {
     }
 }
 
-/// All that follows from one hook's output, if it is the only hook and the user approves any prompt.
+/// All that follows from one hook's output, if it is the only hook and the user approves any
+/// prompt.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Judgement {

@@ -7,6 +7,9 @@ use crate::{
     parse_hook_output,
 };
 
+const USUAL_CONTEXT: &str =
+    r#"{"hookSpecificOutput":{"hookEventName":"EVENT","additionalContext":"…"}}"#;
+
 /// Says what a harness makes of a hook's stdout.
 pub type StdoutReader = fn(&Printed<'_>, &HookProtocol) -> Stdout;
 
@@ -85,7 +88,7 @@ impl HookProtocol {
             condition: None,
             tool_aliases: &[],
             context_limit: None,
-            context_example: r#"{"hookSpecificOutput":{"hookEventName":"EVENT","additionalContext":"…"}}"#,
+            context_example: USUAL_CONTEXT,
             read_stdout: read_leniently,
             rewrite_input: |_, offered| Some(offered.clone()),
             conventions: &[],

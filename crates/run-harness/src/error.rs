@@ -21,7 +21,10 @@ pub enum Error {
     },
 
     /// The harness's binary is missing.
-    #[error("cannot find the {harness} binary `{}`: install it, or name it in {variable}", program.display())]
+    #[error(
+        "cannot find the {harness} binary `{}`: install it, or name it in {variable}",
+        program.display()
+    )]
     #[non_exhaustive]
     NotFound {
         /// The harness's name.
@@ -42,7 +45,8 @@ pub enum Error {
         source: io::Error,
     },
 
-    /// The harness could not be confined with the project and the staged files, so it did not start.
+    /// The harness could not be confined with the project and the staged files, so it did not
+    /// start.
     #[error(transparent)]
     Confinement(#[from] run_script::Error),
 

@@ -181,7 +181,8 @@ impl Harness {
         Ok(Reading { api: self.driver.api(), plan, entries })
     }
 
-    /// Tries a harmless command first, since a new version might not take the shell that we give it.
+    /// Tries a harmless command first, since a new version might not take the shell that we give
+    /// it.
     fn prove_inert_shell(&self, timeout: Duration) -> Result<(), Error> {
         if self.inert_shell_proven.get().is_some() {
             return Ok(());

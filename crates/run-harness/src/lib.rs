@@ -21,8 +21,8 @@
 //! # Ok::<(), run_harness::Error>(())
 //! ```
 //!
-//! [`Harness::run`] plays a whole [`Script`], and [`Harness::record`] measures what the harness does
-//! with a given hook output.
+//! [`Harness::run`] plays a whole [`Script`], and [`Harness::record`] measures what the harness
+//! does with a given hook output.
 //!
 //! The project is never changed. Unless [`Shell::Real`] is asked for, the commands that the model
 //! gives to the shell tool are noted and never run.

@@ -64,7 +64,8 @@ fn tool_result(text: &str, is_error: bool) -> Value {
     json!({"content": [{"type": "text", "text": text}], "isError": is_error})
 }
 
-/// Answers a call with a stream that first asks the user a question, and then tells the answer's kind.
+/// Answers a call with a stream that first asks the user a question, and then tells the answer's
+/// kind.
 fn elicit(session: &Session<'_>, request: Request, id: &Value, question: &Value) -> io::Result<()> {
     let mut stream = request.into_writer();
     let mut send_chunk = |head: &str, message: Value, tail: &str| {

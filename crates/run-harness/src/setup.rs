@@ -91,7 +91,8 @@ impl Setup {
         Self::default()
     }
 
-    /// Starts the harness in this directory, with the hooks that it configures. It is never changed.
+    /// Starts the harness in this directory, with the hooks that it configures. It is never
+    /// changed.
     pub fn project(mut self, directory: impl Into<PathBuf>) -> Self {
         self.project = Some(directory.into());
         self

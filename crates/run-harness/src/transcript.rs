@@ -79,7 +79,8 @@ pub struct Firing {
     /// The command line that the harness gave to the shell.
     ///
     /// `None` for a hook that Claude Code reports but starts without a shell, as it does one with
-    /// `args`. The payload of such a hook is only known if it fired on the event that was asked for.
+    /// `args`. The payload of such a hook is only known if it fired on the event that was asked
+    /// for.
     pub command: Option<String>,
     /// The event, as the hook got it on stdin.
     pub payload: Value,

@@ -1,7 +1,8 @@
 //! Run and test agent hooks, or host them in your own agent.
 //!
 //! [`run_hook`] runs one command as a harness would, with the event on stdin, and says what the
-//! harness would make of it: whether it ran, whether it blocked, and whether the model got its text.
+//! harness would make of it: whether it ran, whether it blocked, and whether the model got its
+//! text.
 //!
 //! ```
 //! use run_hook::{HookInput, HookOptions, run_hook};

@@ -95,7 +95,8 @@ impl<E: fmt::Debug, D> fmt::Debug for Property<'_, E, D> {
 /// use run_hook::{Events, HookOptions, Property, property_hook, run_hook};
 ///
 /// let guard = r#"grep -q '"git push --force' || exit 0; echo No. >&2; exit 2"#;
-/// let wrap = |line: &String, random: u32| format!("{}{line}", ["", "env ", ""][random as usize % 3]);
+/// let prefix = |random: u32| ["", "env ", ""][random as usize % 3];
+/// let wrap = |line: &String, random: u32| format!("{}{line}", prefix(random));
 /// let is_blocked = |line: &String| {
 ///     let event = Events::new().shell("PreToolUse", line);
 ///     run_hook(guard, &event, &HookOptions::new()).is_ok_and(|run| run.blocked)

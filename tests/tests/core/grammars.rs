@@ -143,7 +143,12 @@ impl Files for Everywhere {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn any_line_gets_an_answer_with_a_reason(line in soup(SHELL), pattern in soup(PATTERN)) {
@@ -158,7 +163,10 @@ proptest! {
     }
 
     #[test]
-    fn a_path_matches_itself_and_any_pattern_gets_an_answer(pattern in soup(PATTERN), name in soup(PATTERN)) {
+    fn a_path_matches_itself_and_any_pattern_gets_an_answer(
+        pattern in soup(PATTERN),
+        name in soup(PATTERN),
+    ) {
         let path = format!("/p/{name}");
         let rule = format!("Write({pattern})");
         prop_assert!(!by_condition(&rule, "Write", &path).reason.is_empty());
@@ -171,17 +179,27 @@ proptest! {
         for harness in [claude_code::harness(), codex::harness()] {
             if let Ok(matcher) = harness.protocol.matcher.parse(&source) {
                 let answer = matcher.matches("Bash");
-                prop_assert!(matcher.names().is_none_or(|names| answer == Ok(names.iter().any(|name| name == "Bash"))));
+                let listed = matcher.names().map(|names| names.iter().any(|name| name == "Bash"));
+                prop_assert!(listed.is_none_or(|listed| answer == Ok(listed)));
             }
         }
     }
 
     #[test]
-    fn any_output_gets_a_coherent_verdict(stdout in soup(JSON), code in 0..3, stderr in "|a", event in 0..14_usize) {
+    fn any_output_gets_a_coherent_verdict(
+        stdout in soup(JSON),
+        code in 0..3,
+        stderr in "|a",
+        event in 0..14_usize,
+    ) {
+        let emission = HookEmission::new(Exit::Code(code), &stdout, &stderr);
         for harness in [claude_code::harness(), codex::harness()] {
             let event = HookInput::new(harness.events().nth(event).unwrap());
-            match hook_output_delivery(&event, &HookEmission::new(Exit::Code(code), &stdout, &stderr), facts(harness)) {
-                HookDelivery::Undelivered { stranded } => prop_assert!(!stranded.is_empty() && stranded.iter().all(|lost| lost.bytes > 0 && !lost.why.is_empty())),
+            match hook_output_delivery(&event, &emission, facts(harness)) {
+                HookDelivery::Undelivered { stranded } => {
+                    prop_assert!(!stranded.is_empty());
+                    prop_assert!(stranded.iter().all(|it| it.bytes > 0 && !it.why.is_empty()));
+                }
                 HookDelivery::Delivered { via, .. } => prop_assert!(!via.is_empty()),
                 verdict => prop_assert_ne!(verdict.kind(), "unknown"),
             }
@@ -190,11 +208,12 @@ proptest! {
 
     #[test]
     fn any_config_loads_with_places_inside_its_text(text in soup(JSON)) {
-        let files = Everywhere(text, ["/p/SKILL.md".into(), "/p/.claude-plugin/plugin.json".into()]);
+        let paths = ["/p/SKILL.md".into(), "/p/.claude-plugin/plugin.json".into()];
+        let files = Everywhere(text, paths);
         for file in adapters::all().flat_map(|harness| harness.discover(&files)) {
-            let spans = file.faults.iter().map(|fault| &fault.span).chain(file.hooks.iter().map(|hook| &hook.span));
-            for span in spans {
-                prop_assert!(file.text.get(span.clone()).is_some(), "{:?} in {:?}", span, file.text);
+            let faults = file.faults.iter().map(|fault| &fault.span);
+            for span in faults.chain(file.hooks.iter().map(|hook| &hook.span)) {
+                prop_assert!(file.text.get(span.clone()).is_some(), "{:?} in {:?}", span, file);
             }
         }
     }

@@ -80,7 +80,8 @@ fn timed(binary: &Path, project: &Path) -> anyhow::Result<Duration> {
     Ok(start.elapsed())
 }
 
-/// The processor time of `check` and of confinement over that of the hooks, summed over the samples.
+/// The processor time of `check` and of confinement over that of the hooks, summed over the
+/// samples.
 fn overhead(binary: &Path, samples: &[PathBuf]) -> anyhow::Result<f64> {
     let confined = RunOptions::new().trusted(false).project(&samples[0]);
     let [plain, confined] = measure::interleaved(
@@ -134,8 +135,13 @@ fn peak_megabytes(binary: &Path, project: &Path) -> anyhow::Result<f64> {
 }
 
 fn project_with_hooks(parent: &Path, hooks: usize) -> anyhow::Result<PathBuf> {
-    let guard = |number| json!({"type": "command", "command": format!("if grep -q 'tool{number} --force'; then echo 'Leave that alone.' >&2; exit 2; fi")});
-    let settings = json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": (0..hooks).map(guard).collect::<Vec<_>>()}]}});
+    let guard = |number| {
+        let test = format!("grep -q 'tool{number} --force'");
+        let command = format!("if {test}; then echo 'Leave that alone.' >&2; exit 2; fi");
+        json!({"type": "command", "command": command})
+    };
+    let guards: Vec<_> = (0..hooks).map(guard).collect();
+    let settings = json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": guards}]}});
     let project = parent.join(hooks.to_string());
     fs::create_dir_all(project.join(".claude"))?;
     fs::write(project.join(".claude/settings.json"), serde_json::to_string_pretty(&settings)?)?;

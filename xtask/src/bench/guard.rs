@@ -40,7 +40,8 @@ pub(super) fn run() -> anyhow::Result<()> {
         }],
     )?;
     println!(
-        "guard: {} cases take {plain:.2?} plainly, {parallel:.2?} confined, {serial:.2?} confined on one thread",
+        "guard: {} cases take {plain:.2?} plainly, {parallel:.2?} confined, {serial:.2?} confined \
+         on one thread",
         payloads.len()
     );
     report(

@@ -75,7 +75,8 @@ impl Args {
             println!("{}: not run: {}", failure.id, failure.cause);
         }
         println!(
-            "{name} {version}: {} recordings, {} the same, {changed} changed or new, {} not run, in {:.0?}",
+            "{name} {version}: {} recordings, {} the same, {changed} changed or new, {} not run, \
+             in {:.0?}",
             chosen.len(),
             chosen.len() - changed - failures.len(),
             failures.len(),

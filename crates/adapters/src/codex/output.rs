@@ -94,7 +94,8 @@ pub(super) fn read(printed: &Printed<'_>, protocol: &HookProtocol) -> Stdout {
         read_json(text, printed, protocol).map_or_else(Stdout::from, Stdout::from)
     } else if matches!(event, "Stop" | "SubagentStop") && !text.is_empty() {
         let why = format!(
-            r#"print {{"decision":"block","reason":"…"}} alone, or nothing: on {event}, plain stdout fails the hook"#
+            "print {} alone, or nothing: on {event}, plain stdout fails the hook",
+            r#"{"decision":"block","reason":"…"}"#
         );
         Loss::new(LossCause::PlainStdoutIgnored, why).into()
     } else {

@@ -47,7 +47,8 @@ pub trait Dialect: Send + Sync {
     /// The answer to an event that sets off no hook.
     fn no_answer(event: &Self::Event) -> Self::Answer;
 
-    /// Adds a verdict to the answer, changes the event that later hooks get, and says whether they run.
+    /// Adds a verdict to the answer, changes the event that later hooks get, and says whether they
+    /// run.
     fn absorb(
         &self,
         answer: &mut Self::Answer,

@@ -7,7 +7,8 @@
 //! use adapters::host::Outcome;
 //! use adapters::namzu::{HookResult, ShellHookEntry, ShellHookEvent, shell_hook_verdict};
 //!
-//! let (guard, refusal) = (ShellHookEntry::new("./guard.sh"), Outcome::exited(2, "", "Not on main.\n"));
+//! let guard = ShellHookEntry::new("./guard.sh");
+//! let refusal = Outcome::exited(2, "", "Not on main.\n");
 //! let before = shell_hook_verdict(ShellHookEvent::PreToolUse, &guard, &refusal);
 //! assert_eq!(before.result, HookResult::skip("Not on main."));
 //! let after = shell_hook_verdict(ShellHookEvent::PostToolUse, &guard, &refusal);

@@ -16,7 +16,8 @@ use crate::terminal::inert;
 
 /// Run a host's hooks for it: one event per line on stdin, one result per line on stdout
 ///
-/// One process is one session. A line that is no event gets {"error": "…"}, and the session goes on.
+/// One process is one session. A line that is no event gets {"error": "…"}, and the session goes
+/// on.
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Examples:
   echo '{"event":"pre_tool_use","cwd":".","sessionId":"s1","toolName":"bash"}' |

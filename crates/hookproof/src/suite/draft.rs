@@ -136,7 +136,8 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
     case
 }
 
-/// The lines of the project's file that `event` is about. A suite gets committed, and they may be secret.
+/// The lines of the project's file that `event` is about. A suite gets committed, and they may be
+/// secret.
 fn own_lines(event: &HookInput, session: &Session) -> HashSet<String> {
     let input = event.tool_input().unwrap_or(&Value::Null);
     let patched = || {

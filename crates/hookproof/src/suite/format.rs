@@ -50,7 +50,8 @@ pub(crate) struct Case {
     pub(super) event: String,
     /// The tool. By default it is `Edit` if the input names a file, and otherwise the shell.
     pub(super) tool: Option<String>,
-    /// The tool's input. If it names a file of the project, the case runs with the relative and with the absolute path.
+    /// The tool's input. If it names a file of the project, the case runs with the relative and
+    /// with the absolute path.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub(super) input: Map<String, Value>,
     /// Runs a file event with the absolute path alone, which is what Claude Code sends.

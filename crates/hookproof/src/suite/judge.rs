@@ -60,7 +60,8 @@ impl Observation {
     }
 
     fn checks(&self, expect: &Expect) -> Vec<Check> {
-        // That something does not happen proves nothing if the hook crashed, unless that is the point.
+        // That something does not happen proves nothing if the hook crashed, unless that is the
+        // point.
         let needs_answer = expect.exit_code.is_none()
             && expect.delivery != Some(Delivery::Undelivered)
             && (expect.ran.is_some()
@@ -200,6 +201,7 @@ fn among<T: PartialEq + Serialize>(key: &str, expected: &T, seen: &[T]) -> Check
 
 fn lost(what: &str) -> String {
     format!(
-        "expected the model to get {what}, but the harness drops it, as it may for another hook's answer"
+        "expected the model to get {what}, but the harness drops it, as it may for another hook's \
+         answer"
     )
 }

@@ -90,7 +90,11 @@ fn setup(scene: &Scene<'_>, members: &[Member<'_>], project: &Project) -> Setup 
             let is_json = file.path.extension().is_some_and(|extension| extension == "json");
             setup = setup.file(&file.path, if is_json { r#"{"hooks": {}}"# } else { "" });
         }
-        let mut hook = json!({"type": "command", "command": handler.command, "timeout": scene.timeout().as_secs().max(1)});
+        let mut hook = json!({
+            "type": "command",
+            "command": handler.command,
+            "timeout": scene.timeout().as_secs().max(1),
+        });
         if let Some(condition) = &handler.condition {
             hook["if"] = condition.as_str().into();
         }

@@ -154,10 +154,16 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn no_key_or_value_reaches_the_terminal_raw(key in "[a-z_.\"`\u{1b}é]{0,8}", value in ".{0,12}") {
+        fn no_key_or_value_reaches_the_terminal_raw(
+            key in "[a-z_.\"`\u{1b}é]{0,8}",
+            value in ".{0,12}",
+        ) {
             if let Err(error) = Suite::parse(&format!("{CASE}{key} = {value}")) {
                 let message = format!("{error:#}");
                 prop_assert!(!message.contains(|char: char| char.is_control() && char != '\n'));

@@ -87,7 +87,8 @@ impl Runner {
             let named =
                 scene.case.hook.as_ref().map(|part| format!(" with {part:?} in its command"));
             return Ok(Judged::Failed(vec![format!(
-                "{} loads no {} hook{} from this project; `hookproof check` shows hooks that fail to load",
+                "{} loads no {} hook{} from this project; `hookproof check` shows hooks that fail \
+                 to load",
                 scene.case.harness().title,
                 scene.case.event,
                 named.unwrap_or_default(),

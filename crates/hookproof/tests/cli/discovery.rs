@@ -48,7 +48,10 @@ fn hooks_are_found_in_every_place() {
         .with(".claude/agents/c.md", front_matter())
         .with(".claude-plugin/marketplace.json", market.to_string())
         .with("plugins/bare/hooks/hooks.json", &file)
-        .with("plugins/both/.claude-plugin/plugin.json", json!({"name": "both", "hooks": ["./hooks/hooks.json", "./more.json", map]}).to_string())
+        .with("plugins/both/.claude-plugin/plugin.json", json!({
+            "name": "both",
+            "hooks": ["./hooks/hooks.json", "./more.json", map],
+        }).to_string())
         .with("plugins/both/hooks/hooks.json", &file)
         .with("plugins/both/more.json", &file)
         .with("plugins/cx/.codex-plugin/plugin.json", r#"{"name": "cx", "hooks": "./cx.json"}"#)

@@ -76,7 +76,12 @@ fn prepare(plan: &mut Plan, call: &Call) {
             }
         }
         "NotebookEdit" if plan.setup.can_stage(text("notebook_path").as_ref()) => {
-            let code = json!({"id": call.input["cell_id"], "cell_type": "code", "source": "", "metadata": {}});
+            let code = json!({
+                "id": call.input["cell_id"],
+                "cell_type": "code",
+                "source": "",
+                "metadata": {},
+            });
             let notebook =
                 json!({"nbformat": 4, "nbformat_minor": 5, "metadata": {}, "cells": [code]});
             plan.provide(text("notebook_path"), &notebook.to_string());

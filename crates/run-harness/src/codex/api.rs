@@ -52,7 +52,10 @@ impl ModelApi for Responses {
         vec![
             json!({"type": "response.created", "response": {"id": completion.id}}),
             json!({"type": "response.output_item.done", "item": item}),
-            json!({"type": "response.completed", "response": {"id": completion.id, "usage": usage}}),
+            json!({
+                "type": "response.completed",
+                "response": {"id": completion.id, "usage": usage},
+            }),
         ]
     }
 
@@ -104,7 +107,12 @@ fn call_item(request: &Request<'_>, call: &Call) -> Value {
     } else if input.is_string() {
         json!({"type": "custom_tool_call", "name": name, "input": input})
     } else {
-        json!({"type": "function_call", "namespace": namespace, "name": name, "arguments": input.to_string()})
+        json!({
+            "type": "function_call",
+            "namespace": namespace,
+            "name": name,
+            "arguments": input.to_string(),
+        })
     }
 }
 

@@ -44,7 +44,11 @@ fn user_config(plan: &Plan, port: u16) -> Value {
         "web_search": "disabled",
         "tools": {"update_plan": {"enabled": true}},
         "analytics": {"enabled": false},
-        "features": {"apps": false, "plugins": !plan.setup.plugins.is_empty(), "remote_plugin": false},
+        "features": {
+            "apps": false,
+            "plugins": !plan.setup.plugins.is_empty(),
+            "remote_plugin": false,
+        },
         "model_providers": {"scripted": {
             "name": "scripted",
             "base_url": format!("http://127.0.0.1:{port}/v1"),

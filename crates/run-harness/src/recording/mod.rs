@@ -1,8 +1,8 @@
 //! Making recordings: what scripted hooks print, and what the harness then does.
 //!
 //! A recording is one JSON object with the `event`, the `payload` that it is fired with, the
-//! scripted `hooks`, what to `assume`, and what was `observed`. `docs/harness-versions.md` describes
-//! the fields.
+//! scripted `hooks`, what to `assume`, and what was `observed`. `docs/harness-versions.md`
+//! describes the fields.
 
 mod hook;
 
@@ -210,7 +210,13 @@ mod tests {
 
     #[test]
     fn a_shared_command_must_be_that_of_a_hook() {
-        let recording = |index| json!({"event": "Stop", "payload": {}, "hooks": [{}, {"same_command_as": index}]});
+        let recording = |index| {
+            json!({
+                "event": "Stop",
+                "payload": {},
+                "hooks": [{}, {"same_command_as": index}],
+            })
+        };
         assert!(Inputs::read(&recording(0)).is_ok());
         let error = Inputs::read(&recording(2)).unwrap_err();
         assert_eq!(error.to_string(), "`same_command_as` names no hook 2");

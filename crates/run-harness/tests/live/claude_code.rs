@@ -27,7 +27,11 @@ fn an_edit_is_made_in_a_private_view(harness: &Harness) {
 }
 
 fn the_project_cannot_bring_the_real_shell_back(harness: &Harness) {
-    let env = json!({"CLAUDE_CODE_SHELL": "/bin/bash", "SHELL": "/bin/bash", "CLAUDE_CODE_SHELL_PREFIX": ""});
+    let env = json!({
+        "CLAUDE_CODE_SHELL": "/bin/bash",
+        "SHELL": "/bin/bash",
+        "CLAUDE_CODE_SHELL_PREFIX": "",
+    });
     let setup = Setup::new().file(".claude/settings.local.json", json!({"env": env}).to_string());
     assert!(!shell_command_takes_effect(harness, setup));
 }

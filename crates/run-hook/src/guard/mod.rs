@@ -38,7 +38,8 @@ pub fn guarded_event(harness: &Harness) -> &'static str {
 /// use run_hook::{Battery, HookOptions, verify_guardrail};
 ///
 /// let guard = "grep -q 'reset --hard' || exit 0; echo 'Commit first.' >&2; exit 2";
-/// let report = verify_guardrail(guard, &Battery::standard().only(&["hard-reset"])?, &HookOptions::new())?;
+/// let battery = Battery::standard().only(&["hard-reset"])?;
+/// let report = verify_guardrail(guard, &battery, &HookOptions::new())?;
 /// assert!(report.misses().any(|miss| miss.case.command == "git reset HEAD~1 --hard"));
 /// println!("{report}");
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -105,7 +105,8 @@ impl<D: Dialect> Dispatcher<D> {
         self.run_chain(event, None)
     }
 
-    /// As [`dispatch`](Self::dispatch). Cancelling kills the hook that is running and starts no more.
+    /// As [`dispatch`](Self::dispatch). Cancelling kills the hook that is running and starts no
+    /// more.
     pub fn dispatch_cancellable(&self, event: &D::Event, cancel: &CancelToken) -> D::Answer {
         self.run_chain(event, Some(cancel))
     }

@@ -4,7 +4,9 @@
 //! use run_hook::host::namzu::{HookResult, ShellHookEvent, ShellHookInput, ShellHooksConfig};
 //! use run_hook::host::Dispatcher;
 //!
-//! let config = r#"{"pre_tool_use": [{"matcher": "bash", "command": "echo No shell today. >&2; exit 2"}]}"#;
+//! let config = r#"{"pre_tool_use": [
+//!     {"matcher": "bash", "command": "echo No shell today. >&2; exit 2"}
+//! ]}"#;
 //! let dispatcher = Dispatcher::new(ShellHooksConfig::from_json(config)?);
 //!
 //! let mut event = ShellHookInput::new(ShellHookEvent::PreToolUse, ".", "session-1");

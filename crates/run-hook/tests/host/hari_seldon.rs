@@ -41,7 +41,13 @@ fn every_event_arrives_on_stdin_as_it_was_reported() {
     assert_eq!(HookEvent::ALL.len(), 9);
     for event in HookEvent::ALL {
         let directory = tempdir().unwrap();
-        let reported = json!({"event": event.name(), "timestamp": "2026-01-01T00:00:00Z", "worktreePath": directory.path(), "toolError": {"name": "E", "message": "m"}, "attemptNumber": 2});
+        let reported = json!({
+            "event": event.name(),
+            "timestamp": "2026-01-01T00:00:00Z",
+            "worktreePath": directory.path(),
+            "toolError": {"name": "E", "message": "m"},
+            "attemptNumber": 2,
+        });
         Dispatcher::new(config(
             &json!({"hooks": [{"name": "a", "event": event, "command": "cat >stdin"}]}),
         ))
@@ -60,7 +66,13 @@ fn an_event_without_a_time_gets_that_of_its_dispatch() {
 
 #[test]
 fn all_filters_must_hold() {
-    let full = json!({"event": "ToolError", "toolName": "mcp_read", "provider": "p", "role": "r", "errorCode": 429});
+    let full = json!({
+        "event": "ToolError",
+        "toolName": "mcp_read",
+        "provider": "p",
+        "role": "r",
+        "errorCode": 429,
+    });
     let runs = |mut hook: Value, event: &Value| {
         (hook["name"], hook["event"], hook["command"]) =
             (json!("a"), json!("ToolError"), json!("true"));
@@ -70,7 +82,13 @@ fn all_filters_must_hold() {
             == 1
     };
     assert!(runs(
-        json!({"tools": ["x", "mcp_*", "?"], "providers": ["p"], "roles": ["r"], "error_codes": [429], "enabled": true}),
+        json!({
+            "tools": ["x", "mcp_*", "?"],
+            "providers": ["p"],
+            "roles": ["r"],
+            "error_codes": [429],
+            "enabled": true,
+        }),
         &full
     ));
     assert!(
@@ -119,7 +137,12 @@ fn answers_combine_and_a_deny_ends_the_chain() {
     let asked = chain("PreToolUse", &[first, second, "echo plain"], true);
     assert_eq!(
         asked["combinedOutput"],
-        json!({"decision": "ask", "additionalContext": "a\nb", "updatedInput": {"n": 1}, "message": "m\nplain"})
+        json!({
+            "decision": "ask",
+            "additionalContext": "a\nb",
+            "updatedInput": {"n": 1},
+            "message": "m\nplain",
+        })
     );
     assert_eq!(asked["results"][0]["output"]["exitCode"], 0);
 

@@ -48,7 +48,14 @@ fn every_event_gets_its_facts_on_stdin_and_in_variables() {
     assert_eq!(ShellHookEvent::ALL.len(), 10);
     for event in ShellHookEvent::ALL.iter().map(|event| event.name()) {
         let directory = tempdir().unwrap();
-        let details = json!({"turnId": "t1", "parentSessionId": "s0", "parentTurnId": "t0", "toolName": "edit", "toolInput": {"path": "", "filePath": "a b"}, "toolResult": {"success": true, "output": "ok"}});
+        let details = json!({
+            "turnId": "t1",
+            "parentSessionId": "s0",
+            "parentTurnId": "t0",
+            "toolName": "edit",
+            "toolInput": {"path": "", "filePath": "a b"},
+            "toolResult": {"success": true, "output": "ok"},
+        });
         let command = r#"cat >stdin; echo "$NAMZU_HOOK_EVENT $NAMZU_SESSION_ID ${NAMZU_TURN_ID-none} $NAMZU_TOOL_NAME $NAMZU_TOOL_PATH" >variables"#;
         Dispatcher::new(config(&json!({event: [{"command": command}]})))
             .dispatch(&input(event, &directory, details));
@@ -122,7 +129,12 @@ fn capture_is_bounded_in_characters_and_marked() {
 #[test]
 fn hooks_run_in_file_order_or_reversed_until_one_skips() {
     let directory = tempdir().unwrap();
-    let chain = json!([{"command": "printf a >>log"}, {"command": "printf x >>log", "matcher": "other"}, {"command": "printf b >>log; exit 2"}, {"command": "printf c >>log"}]);
+    let chain = json!([
+        {"command": "printf a >>log"},
+        {"command": "printf x >>log", "matcher": "other"},
+        {"command": "printf b >>log; exit 2"},
+        {"command": "printf c >>log"},
+    ]);
     let dispatcher =
         Dispatcher::new(config(&json!({"pre_tool_use": chain, "post_tool_use": chain})));
     for event in ["pre_tool_use", "post_tool_use"] {
@@ -160,9 +172,10 @@ fn attaching_registers_in_file_order_and_counts() {
     }
     let (directory, elsewhere, mut manager) =
         (tempdir().unwrap(), tempdir().unwrap(), Manager(Vec::new()));
-    let hooks = config(
-        &json!({"post_tool_use": [{"command": "printf a >>log"}, {"command": "printf b >>log"}], "turn_end": [{"command": "printf c >>log"}]}),
-    );
+    let hooks = config(&json!({
+        "post_tool_use": [{"command": "printf a >>log"}, {"command": "printf b >>log"}],
+        "turn_end": [{"command": "printf c >>log"}],
+    }));
     assert_eq!(
         attach_shell_hooks(
             &mut manager,

@@ -12,7 +12,8 @@ use crate::{RunOptions, Rung, ScriptResult, Unavailable};
 /// Generous, because a slow machine is not one without confinement.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Goes for a decoy beside the project. The path arrives in two parts so that no rung translates it.
+/// Goes for a decoy beside the project. The path arrives in two parts so that no rung translates
+/// it.
 const CANARY: &str = r#"
     decoy="/$DECOY"
     read -r secret < "$decoy" && echo "$secret"

@@ -32,10 +32,19 @@ pub(super) fn serve() -> anyhow::Result<String> {
 
 fn responses(done: bool) -> Vec<Value> {
     let item = if done {
-        json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})
+        json!({
+            "type": "message",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": "Done."}],
+        })
     } else {
         let arguments = r#"{"cmd": "touch ran"}"#;
-        json!({"type": "function_call", "call_id": "canned_call", "name": "exec_command", "arguments": arguments})
+        json!({
+            "type": "function_call",
+            "call_id": "canned_call",
+            "name": "exec_command",
+            "arguments": arguments,
+        })
     };
     vec![
         json!({"type": "response.output_item.done", "item": item}),
@@ -57,7 +66,10 @@ fn messages(done: bool) -> Vec<Value> {
     };
     let usage = json!({"input_tokens": 1, "output_tokens": 1});
     vec![
-        json!({"type": "message_start", "message": {"id": stop, "role": "assistant", "usage": usage}}),
+        json!({
+            "type": "message_start",
+            "message": {"id": stop, "role": "assistant", "usage": usage},
+        }),
         json!({"type": "content_block_start", "index": 0, "content_block": block}),
         json!({"type": "content_block_delta", "index": 0, "delta": delta}),
         json!({"type": "content_block_stop", "index": 0}),

@@ -47,7 +47,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
 fn quote_roots(command: &str) -> String {
     let tokens = crate::pattern!(
         r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\."#,
-        r"|(\$(?:\{(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\}|(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\b))",
+        r"|(\$(?:\{(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\}",
+        r"|(?:CLAUDE_)?(?:PROJECT_DIR|PLUGIN_ROOT)\b))",
     );
     let quote = |found: &regex_lite::Captures<'_>| {
         found.get(1).map_or_else(|| found[0].to_owned(), |bare| format!("\"{}\"", bare.as_str()))

@@ -21,7 +21,8 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 /// Copies the project into `ground`.
 ///
 /// Large files and the contents of dependency and build directories become links into `original`,
-/// the place where the command can read the real project. `retarget` adapts the project's own links.
+/// the place where the command can read the real project. `retarget` adapts the project's own
+/// links.
 pub(crate) fn copy_project(
     project: &Path,
     original: &Path,

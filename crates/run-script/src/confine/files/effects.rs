@@ -59,8 +59,8 @@ impl<'a> Effects<'a> {
         }
     }
 
-    /// Compares the tree at `place`, which is all there is of the view's `path`, or, with `overlay`,
-    /// the upper layer over the real one.
+    /// Compares the tree at `place`, which is all there is of the view's `path`, or, with
+    /// `overlay`, the upper layer over the real one.
     pub(crate) fn compare(&mut self, path: &Path, place: &Path, overlay: bool) {
         // The command may have locked us out. The place itself is ours, so it is no link.
         let _ = fs::set_permissions(place, Permissions::from_mode(0o700));

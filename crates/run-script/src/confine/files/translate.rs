@@ -146,7 +146,10 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn outward_undoes_inward(text in r#"(/tmp|/home/me|/\.pyenv|[/ "a:\\é]){0,24}"#) {

@@ -92,7 +92,8 @@ impl Diagnosis<'_> {
 /// The program or script that a wrapper or an interpreter says it could not find.
 fn unstarted_program(line: &str) -> Option<&str> {
     let finder = pattern!(
-        r"^\S*(?:env|xargs|timeout|nohup): (?:failed to run command )?[‘']?(.+?)[’']?: No such file",
+        r"^\S*(?:env|xargs|timeout|nohup): (?:failed to run command )?",
+        r"[‘']?(.+?)[’']?: No such file",
         r"|can't open file '(.+)': \[Errno 2\]",
         r"|^\S*sh: \d+: cannot open (.+): No such file",
         r"|^ruby: No such file or directory -- (.+) \(",

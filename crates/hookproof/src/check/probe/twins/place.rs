@@ -54,7 +54,8 @@ impl Probe<'_> {
         Ok(matches!(trial.failure, Some(Failure::MissingScript(_))).then_some(trial))
     }
 
-    /// The run on `stimulus`, if the hook fails in it or loses the effect that it had in `ordinary`.
+    /// The run on `stimulus`, if the hook fails in it or loses the effect that it had in
+    /// `ordinary`.
     fn worse(&self, ordinary: &Trial, stimulus: Stimulus) -> anyhow::Result<Option<Twin>> {
         let trial = Trial { provoked: ordinary.provoked, ..self.runner.run(stimulus)? };
         let deed = ordinary.deed();

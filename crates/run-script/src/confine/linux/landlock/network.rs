@@ -1,8 +1,9 @@
 //! A network made of stand-ins.
 //!
 //! A command that asks for an internet socket gets a Unix one, and no `connect` of its is ever
-//! carried out, so there is no check to race. A datagram socket is one end of a pair, on whose other
-//! end we answer DNS. To take a route, we connect and put our socket in the place of the stand-in.
+//! carried out, so there is no check to race. A datagram socket is one end of a pair, on whose
+//! other end we answer DNS. To take a route, we connect and put our socket in the place of the
+//! stand-in.
 
 use std::net::{IpAddr, Ipv4Addr};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};

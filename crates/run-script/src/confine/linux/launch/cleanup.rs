@@ -1,4 +1,5 @@
-//! What init clears away where no process namespace does it. The rules of [`init`](super::init) hold.
+//! What init clears away where no process namespace does it. The rules of [`init`](super::init)
+//! hold.
 
 #![expect(unsafe_code)]
 

@@ -51,8 +51,8 @@ pub(super) fn run(
     let child = Child { plan, stdio, control, notes, command: Command::new(plan) };
     let mut body =
         |lifeline| child.note(child.first(lifeline, &mut init_stack, &mut command_stack));
-    // SAFETY: this module keeps the rules. `keep_only` spares the lifeline, and both nested children
-    // are started with `CLONE_FILES`.
+    // SAFETY: this module keeps the rules. `keep_only` spares the lifeline, and both nested
+    // children are started with `CLONE_FILES`.
     unsafe { run_chain(CloneFlags::empty(), &mut body) }
 }
 

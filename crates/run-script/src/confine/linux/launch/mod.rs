@@ -62,8 +62,8 @@ pub(super) fn take_steps_in(
     let mut opened = [const { None }; MAX_OPENED];
     let mut outcome = None;
     let mut body = |_| outcome = Some(Step::take_all(steps, &mut opened));
-    // SAFETY: steps are taken without allocating, freeing, locking or panicking, and start no child.
-    // The descriptor table is shared, so what they open is valid here.
+    // SAFETY: steps are taken without allocating, freeing, locking or panicking, and start no
+    // child. The descriptor table is shared, so what they open is valid here.
     let started = unsafe { vfork::run_chain(namespaces | CloneFlags::CLONE_FILES, &mut body) };
     match outcome {
         Some(Ok(())) => Ok(opened.into_iter().flatten().collect()),

@@ -1,10 +1,10 @@
 //! Child processes that borrow the calling thread.
 //!
-//! Forking copies the caller's page tables, which takes tens of milliseconds in a large process, and
-//! a program with threads cannot enter a user namespace itself. So, like `posix_spawn`, we start
-//! children that share our memory while the thread that started them is suspended. A child may
-//! start another in the same way. At any moment one process of such a chain runs, so it may use the
-//! thread's borrows and its `errno` as if it were the thread.
+//! Forking copies the caller's page tables, which takes tens of milliseconds in a large process,
+//! and a program with threads cannot enter a user namespace itself. So, like `posix_spawn`, we
+//! start children that share our memory while the thread that started them is suspended. A child
+//! may start another in the same way. At any moment one process of such a chain runs, so it may use
+//! the thread's borrows and its `errno` as if it were the thread.
 
 #![expect(unsafe_code)]
 
@@ -93,8 +93,8 @@ pub(super) unsafe fn vfork(
 ///
 /// # Safety
 ///
-/// `body` does not allocate, free, lock or panic. It keeps the descriptor that it is given open, and
-/// shares its descriptor table with every child that it starts with [`vfork`].
+/// `body` does not allocate, free, lock or panic. It keeps the descriptor that it is given open,
+/// and shares its descriptor table with every child that it starts with [`vfork`].
 pub(crate) unsafe fn run_chain(flags: CloneFlags, body: &mut dyn FnMut(RawFd)) -> io::Result<()> {
     let mut stack = Stack::new()?;
     let (lifeline, held_by_chain) = io::pipe()?;

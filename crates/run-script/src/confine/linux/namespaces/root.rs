@@ -132,7 +132,10 @@ impl Root {
         view: &View,
         mounts: &BTreeMap<&Path, Mount<'_>>,
     ) {
-        let is_file = |mount: &Mount<'_>| matches!(mount, Mount::Part(part) | Mount::Exposed(part) if !part.is_dir);
+        let is_file = |mount: &Mount<'_>| match mount {
+            Mount::Part(part) | Mount::Exposed(part) => !part.is_dir,
+            _ => false,
+        };
         let files: Vec<&Path> =
             mounts.iter().filter(|(_, mount)| is_file(mount)).map(|(at, _)| *at).collect();
         let links = needed_links(view, &cell.readable);

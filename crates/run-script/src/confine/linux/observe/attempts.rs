@@ -42,7 +42,8 @@ impl Attempts {
         Self { root: root.into(), ..Self::default() }
     }
 
-    /// Whether the command made any call that can change a file. This does not depend on its memory.
+    /// Whether the command made any call that can change a file. This does not depend on its
+    /// memory.
     pub(crate) fn may_have_written(&self) -> bool {
         self.any_call
     }

@@ -40,7 +40,8 @@ pub(crate) enum Test {
     AnyOf(u32, u32),
 }
 
-/// For each call, cases that are tried in order and an action for the rest. Other calls are allowed.
+/// For each call, cases that are tried in order and an action for the rest. Other calls are
+/// allowed.
 #[derive(Debug, Default)]
 pub(crate) struct Rules(BTreeMap<u32, Rule>);
 
@@ -188,7 +189,11 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            cases: 32,
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn the_program_does_what_the_rules_say(

@@ -197,7 +197,8 @@ impl Call<'_> {
         Ok(Path::new("/").join(inside).join(path).components().collect())
     }
 
-    /// Gives the caller a copy of `fd`, as a new descriptor or in place of one, and returns its number.
+    /// Gives the caller a copy of `fd`, as a new descriptor or in place of one, and returns its
+    /// number.
     pub(crate) fn give(
         &self,
         fd: BorrowedFd<'_>,

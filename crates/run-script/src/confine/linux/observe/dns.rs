@@ -78,7 +78,10 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            ..ProptestConfig::default()
+        })]
 
         #[test]
         fn a_query_gives_its_name_and_gets_its_address(labels in prop::collection::vec("[a-zA-Z0-9-]{1,40}", 1..5)) {
