@@ -91,7 +91,8 @@ impl Replayer {
         }
         let intended =
             (finding.effect == Effect::NeverRuns).then(|| intended_scene(hook)).flatten();
-        let scene = finding.scene.as_ref().or(intended.as_ref()).ok_or("no event shows it")?;
+        let scene =
+            finding.scene.as_ref().or(intended.as_ref()).ok_or("no single event shows it")?;
         let payload = Value::Object(scene.event.fields().clone());
         let outcome = self.0[hook.harness.name()]
             .fire(&setup(hook, scene, shared), &payload)

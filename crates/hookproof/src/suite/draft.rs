@@ -13,7 +13,7 @@ use serde_json::{Map, Value};
 use super::format::{Case, Delivery, Expect, Texts};
 use super::scene::{PATH_FIELDS, map_strings, placeholders};
 use super::{Runner, Suite, Verdict};
-use crate::check::{HookReport, Report, Witness};
+use crate::check::{HookReport, Report, Status, Witness};
 use crate::project::read_text;
 use crate::terminal::shortened;
 use crate::{launch, pattern};
@@ -41,7 +41,11 @@ pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Sui
     for hook in report.hooks.iter().filter(|hook| !known.iter().any(|case| names_hook(case, hook)))
     {
         let Some(witness) = &hook.witness else {
-            let why = hook.reason.as_deref().unwrap_or("it is broken; see `hookproof check`");
+            let why = match hook.status {
+                Status::Works => "it needs the files of an earlier event; write its case yourself",
+                Status::Broken => "it is broken; see `hookproof check`",
+                Status::Unverified => hook.reason.as_deref().unwrap_or_default(),
+            };
             draft.passed_over.push((hook.command.clone(), why.to_owned()));
             continue;
         };
@@ -155,13 +159,12 @@ fn own_lines(event: &HookInput, session: &Session) -> HashSet<String> {
     lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
-/// The name of the script that `command` runs, or else its start.
+/// The name of the script that `command` runs, or else its start without directories.
 fn short_name(command: &str) -> String {
     let script = pattern!(r"[\w.-]+\.(sh|bash|py|[cm]?[jt]s|rb|pl)\b").find(command);
-    script.map_or_else(
-        || shortened(command.lines().next().unwrap_or_default(), 30),
-        |name| name.as_str().to_owned(),
-    )
+    let first_line = command.lines().next().unwrap_or_default();
+    let bare = pattern!(r#"\S*/|""#).replace_all(first_line, "");
+    script.map_or_else(|| shortened(&bare, 30), |name| name.as_str().to_owned())
 }
 
 fn relative_input(event: &HookInput, session: &Session) -> Map<String, Value> {

@@ -9,6 +9,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         the_draft_passes_and_fails_once_a_hook_breaks,
         an_existing_file_is_kept_and_gets_no_case_twice,
         a_suite_that_more_cases_would_break_is_left_alone,
+        a_hook_that_waits_for_another_gets_no_case,
         nothing_is_written_without_a_working_hook,
         no_line_of_the_projects_files_is_copied,
     ]
@@ -67,6 +68,16 @@ fn no_line_of_the_projects_files_is_copied() {
         let ran = project.run(&["init", "--print"]).ends(0).says("[[case]]");
         assert!(!ran.text().contains("decoy"), "{}", ran.text());
     }
+}
+
+fn a_hook_that_waits_for_another_gets_no_case() {
+    let settings = config(&[
+        ("UserPromptSubmit", "", r#""/usr/bin/env" touch /tmp/asked"#),
+        ("Stop", "", "rm /tmp/asked 2>/dev/null || exit 0; echo 'Sum it up.' >&2; exit 2"),
+    ]);
+    let project = Project::of(&[(SETTINGS, &settings)]);
+    let ran = project.run(&["init", "--print"]).ends(0).says("write its case yourself");
+    ran.says("name = \"env touch asked on UserPromptSubmit");
 }
 
 fn nothing_is_written_without_a_working_hook() {
