@@ -13,6 +13,7 @@ mod init;
 mod live;
 mod provocation;
 mod readme;
+mod relay;
 mod reports;
 mod run;
 mod samples;
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
         live::tests,
         provocation::tests,
         readme::tests,
+        relay::tests,
         reports::tests,
         run::tests,
         samples::tests,

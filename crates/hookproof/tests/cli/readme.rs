@@ -2,14 +2,13 @@
 
 use libtest_mimic::Trial;
 
-use crate::support::{Project, hookproof, in_workspace, needing, programs, tests, text_of};
+use crate::support::{Project, has_relay, hookproof, in_workspace, needing, tests, text_of};
 
 const README: &str = include_str!("../../../../README.md");
 
 pub(crate) fn tests() -> Vec<Trial> {
-    let has_relay = programs().join("hook-relay").is_file();
     let tour = tests![the_commands_work_in_their_order].into_iter();
-    let tour = tour.map(|trial| needing(trial, has_relay));
+    let tour = tour.map(|trial| needing(trial, has_relay()));
     tour.chain(tests![the_first_command_gives_the_report_that_is_shown]).collect()
 }
 

@@ -54,8 +54,13 @@ pub(crate) fn in_workspace(relative: &str) -> PathBuf {
 }
 
 /// The directory of the workspace's programs.
-pub(crate) fn programs() -> &'static Path {
+fn programs() -> &'static Path {
     Path::new(PROGRAM).parent().unwrap()
+}
+
+/// Whether `hook-relay` was built too, as it is for the tests of the whole workspace.
+pub(crate) fn has_relay() -> bool {
+    programs().join("hook-relay").is_file()
 }
 
 pub(crate) fn hookproof(directory: &Path) -> Command {
