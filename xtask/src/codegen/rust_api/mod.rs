@@ -10,7 +10,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Context;
-use syn::{Attribute, Item, UseTree};
+use syn::{Attribute, Ident, Item, UseTree};
 
 use self::outline::{declaration, is_public};
 
@@ -40,7 +40,9 @@ impl Library {
         path: Option<&str>,
         conditions: &[Attribute],
     ) -> anyhow::Result<()> {
-        for mut item in items {
+        // A private type may share its name with a public one of another module.
+        let private: Vec<_> = items.iter().filter_map(private_name).cloned().collect();
+        for mut item in items.into_iter().filter(|item| !implements_any(item, &private)) {
             if let Some(attributes) = outline::attributes(&mut item) {
                 if attributes.iter().any(|it| is_for_tests(it) || is_hidden(it)) {
                     continue;
@@ -84,14 +86,25 @@ fn parse(file: &Path) -> anyhow::Result<Vec<Item>> {
     read().with_context(|| format!("cannot read {}", file.display()))
 }
 
+fn private_name(item: &Item) -> Option<&Ident> {
+    declaration(item).filter(|(visibility, _)| !is_public(visibility)).map(|(_, name)| name)
+}
+
+/// Whether `item` is an `impl` block of one of `types`.
+fn implements_any(item: &Item, types: &[Ident]) -> bool {
+    let Item::Impl(block) = item else { return false };
+    let syn::Type::Path(subject) = &*block.self_ty else { return false };
+    subject.path.segments.first().is_some_and(|segment| types.contains(&segment.ident))
+}
+
 fn is_for_tests(attribute: &Attribute) -> bool {
     attribute.path().is_ident("cfg")
-        && attribute.parse_args::<syn::Ident>().is_ok_and(|it| it == "test" || it == "doctest")
+        && attribute.parse_args::<Ident>().is_ok_and(|it| it == "test" || it == "doctest")
 }
 
 fn is_hidden(attribute: &Attribute) -> bool {
     attribute.path().is_ident("doc")
-        && attribute.parse_args::<syn::Ident>().is_ok_and(|it| it == "hidden")
+        && attribute.parse_args::<Ident>().is_ok_and(|it| it == "hidden")
 }
 
 /// The file that `#[path = "…"]` names.
@@ -134,6 +147,7 @@ mod tests {
             #[cfg(feature = "doors")] mod inner;
             #[cfg(test)] mod tests;
             #[doc(hidden)] pub mod chores { pub fn sweep() {} }
+            mod shed { struct Door; impl Clone for Door {} }
             pub use inner::Door;
             pub mod keys { pub const COUNT: u8 = 3; }"#;
         let inner = "
