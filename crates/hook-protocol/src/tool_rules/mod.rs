@@ -13,7 +13,7 @@ mod wrapper;
 
 use self::command::SimpleCommand;
 use self::line::Line;
-use self::wildcard::{CommandPattern, Wildcard};
+use self::wildcard::CommandPattern;
 pub use self::wrapper::Wrapper;
 use crate::{ConditionGrammar, HookInput, HookProtocol, Roots, Selection};
 
@@ -91,13 +91,10 @@ impl ToolRules {
             Ok(line) => line,
             Err(doubt) => return unsure(doubt),
         };
-        let (exact, pattern) = (Wildcard::new(pattern.trim()), CommandPattern::new(pattern));
-        let matches_written = |written: &String| {
-            if pattern.is_exact() { exact.matches(written) } else { pattern.matches(written) }
-        };
+        let pattern = CommandPattern::new(pattern);
         let matching = |command: &SimpleCommand| {
             let unquoted = || command.unquoted(self.wrappers).find(|it| pattern.matches(it));
-            command.as_written().find(matches_written).or_else(unquoted)
+            command.as_written().find(|it| pattern.matches_written(it)).or_else(unquoted)
         };
         if let Some(spelling) = line.commands.iter().find_map(matching) {
             Selection::run(format!("`{rule}` matches `{spelling}`"))

@@ -37,6 +37,8 @@ impl Wildcard {
 pub(super) enum CommandPattern {
     /// These words, alone or before a space.
     Prefix(String),
+    /// This command, without a star.
+    Exact(String),
     Wildcard(Wildcard),
 }
 
@@ -44,6 +46,9 @@ impl CommandPattern {
     pub(super) fn new(pattern: &str) -> Self {
         if let Some(prefix) = pattern.strip_suffix(":*") {
             return Self::Prefix(single_spaced(prefix).replace("\\(", "(").replace("\\)", ")"));
+        }
+        if let Ok([only]) = <[String; 1]>::try_from(Wildcard::new(pattern.trim()).0) {
+            return Self::Exact(only);
         }
         let wildcard = Wildcard::new(&single_spaced(pattern.trim()));
         match wildcard.0.as_slice() {
@@ -54,9 +59,12 @@ impl CommandPattern {
         }
     }
 
-    /// Whether it has no wildcard, and so is compared with a command as written, space for space.
-    pub(super) fn is_exact(&self) -> bool {
-        matches!(self, Self::Wildcard(Wildcard(parts)) if parts.len() == 1)
+    /// An exact pattern is compared with a command as written space for space.
+    pub(super) fn matches_written(&self, command: &str) -> bool {
+        match self {
+            Self::Exact(exact) => exact == command,
+            Self::Prefix(_) | Self::Wildcard(_) => self.matches(command),
+        }
     }
 
     pub(super) fn matches(&self, command: &str) -> bool {
@@ -65,6 +73,7 @@ impl CommandPattern {
             Self::Prefix(prefix) => command
                 .strip_prefix(prefix)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(' ')),
+            Self::Exact(exact) => single_spaced(exact) == *command,
             Self::Wildcard(wildcard) => wildcard.matches(command),
         }
     }
@@ -73,6 +82,7 @@ impl CommandPattern {
     pub(super) fn tests_program_only(&self) -> bool {
         let head = match self {
             Self::Prefix(prefix) => prefix,
+            Self::Exact(_) => return false,
             Self::Wildcard(Wildcard(parts)) => match parts.as_slice() {
                 [head, tail] if tail.is_empty() => head,
                 _ => return false,

@@ -61,7 +61,8 @@ pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<
 /// The `inline` hooks of a marketplace entry replace the plugin's own: those of the same event, or
 /// all if it has no manifest. One that the entry repeats is not lost.
 fn give_way(file: &mut ConfigFile, inline: &[&ConfiguredHook], has_manifest: bool) {
-    file.hooks.retain(|hook| !inline.iter().any(|other| identity(other) == identity(hook)));
+    let repeated: BTreeSet<_> = inline.iter().copied().map(identity).collect();
+    file.hooks.retain(|hook| !repeated.contains(&identity(hook)));
     let is_replaced = |hook: &&ConfiguredHook| {
         inline.iter().any(|other| !has_manifest || other.event == hook.event)
     };

@@ -84,6 +84,16 @@ impl Evidence {
     pub(super) fn shows_a_deed(&self) -> bool {
         self.sound_trials().any(|trial| trial.deed().is_some())
     }
+
+    /// Whether the hook was seen to change what the model does or knows.
+    pub(super) fn sways_model(&self) -> bool {
+        self.sound_trials().any(|trial| !trial.is_idle())
+    }
+
+    /// The last trial, if nothing in any event made the hook react.
+    pub(super) fn last_if_deaf(&self) -> Option<&Trial> {
+        self.trials.last().filter(|_| self.trials.iter().all(|trial| trial.provoked.is_none()))
+    }
 }
 
 pub(super) fn gather(hook: Hook<'_>, code: &Code, shared: &Shared<'_>, state: &State) -> Evidence {

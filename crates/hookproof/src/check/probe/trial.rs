@@ -28,7 +28,7 @@ pub(in crate::check) struct Trial {
     /// The `hookproof run` command that makes this run again.
     pub(in crate::check) reproduce: String,
     /// Its action in a few words.
-    pub(super) occasion: String,
+    pub(in crate::check) occasion: String,
     pub(super) response: Response,
 }
 

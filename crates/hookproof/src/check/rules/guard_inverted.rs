@@ -17,8 +17,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         trial.is_quiet()
             && matches!(&trial.action().act, Act::Command { line, .. } if is_feared(line))
     })?;
-    let [refused, allowed] =
-        [plain, spared].map(|trial| trial.action().describe(case.hook.event()));
+    let (refused, allowed) = (&plain.occasion, &spared.occasion);
     let message = format!("the hook blocks {refused}, and lets {allowed} through");
     let fix = "turn its test round, so that it refuses only what it names";
     Some(Draft::new(Severity::Warning, message, fix).seen_in(plain))

@@ -40,18 +40,15 @@ fn prints_on_stdout(code: &str) -> bool {
 }
 
 fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
-    let trials = || case.evidence.sound_trials();
-    let has_other_purpose =
-        trials().any(|other| other.deed().is_some()) || !case.evidence.tally.egress.is_empty();
-    // A hook that knows how to reach the model chose not to here.
-    let knows_how = trials().any(|other| !other.is_idle());
+    let has_other_purpose = case.evidence.shows_a_deed() || !case.evidence.tally.egress.is_empty();
     match (trial.provoked, tone) {
         (_, Tone::Log) => None,
         (Some(_), Tone::Refusal | Tone::Instruction) if has_other_purpose => {
             Some(Severity::Warning)
         }
         (Some(_), Tone::Refusal | Tone::Instruction) => Some(Severity::Error),
-        _ if knows_how => None,
+        // A hook that knows how to reach the model chose not to here.
+        _ if case.evidence.sways_model() => None,
         (Some(Provoked::Content), _) if !trial.has_written() => Some(Severity::Error),
         (Some(_), Tone::Complaint) if !trial.has_written() => Some(Severity::Warning),
         (Some(_), _) => (!has_other_purpose).then_some(Severity::Warning),

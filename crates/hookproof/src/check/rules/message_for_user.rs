@@ -4,7 +4,6 @@ use hook_delivery::HookDelivery;
 use hook_protocol::{Capability, Carries};
 
 use super::{Case, Draft, Rule};
-use crate::check::probe::Trial;
 use crate::check::tone::{self, Tone};
 use crate::check::{Effect, Severity};
 
@@ -12,13 +11,11 @@ pub(super) const RULE: Rule = Rule { id: "message-for-user", effect: Effect::Und
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
     let hook = case.hook;
-    let knows_how = case.code.mentions("additionalContext")
-        || case.evidence.sound_trials().any(|trial| !trial.is_idle());
+    let knows_how = case.code.mentions("additionalContext") || case.evidence.sways_model();
     if knows_how || !hook.honours(Capability::Inject) || hook.row()?.carries == Carries::Stop {
         return None;
     }
-    let is_idle = |trial: &&Trial| trial.is_idle();
-    case.evidence.sound_trials().filter(is_idle).find_map(|trial| {
+    case.evidence.sound_trials().find_map(|trial| {
         let json =
             trial.run.json.as_ref().filter(|_| trial.run.delivery == HookDelivery::Silent)?;
         let texts = [

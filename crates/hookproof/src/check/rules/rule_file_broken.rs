@@ -10,9 +10,11 @@ use crate::project::read_text;
 pub(super) const RULE: Rule = Rule { id: "rule-file-broken", effect: Effect::Crashes, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    let is_lenient =
-        pattern!(r"(?i)json5|jsonc|yaml|comments|literal_eval").is_match(&case.code.text);
-    let trial = case.evidence.trials.last().filter(|_| case.evidence.is_inert() && !is_lenient)?;
+    let lenient_parser = pattern!(r"(?i)json5|jsonc|yaml|comments|literal_eval");
+    if !case.evidence.is_inert() || lenient_parser.is_match(&case.code.text) {
+        return None;
+    }
+    let trial = case.evidence.trials.last()?;
     // Files that are JSON with comments by custom are another program's.
     let is_own = |name: &str| !pattern!(r"^(\.|[jt]sconfig|deno|biome)").is_match(name);
     let (message, fix) = case.code.files.iter().find_map(|path| {

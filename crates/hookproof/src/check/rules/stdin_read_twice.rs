@@ -6,9 +6,8 @@ use crate::check::{Effect, Severity};
 pub(super) const RULE: Rule = Rule { id: "stdin-read-twice", effect: Effect::MisreadsEvent, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    let trials = &case.evidence.trials;
-    let is_deaf = !trials.is_empty() && trials.iter().all(|trial| trial.provoked.is_none());
-    let text = if is_deaf && case.code.scripts.len() <= 1 { &case.code.text } else { return None };
+    let trial = case.evidence.last_if_deaf().filter(|_| case.code.scripts.len() <= 1)?;
+    let text = &case.code.text;
     let readers = crate::pattern!(
         r#"(?m)(?:\$\(|^|; *)(?:cat|jq(?: +-[a-mo-z]+)* +(?:'[^']*'|"[^"]*"|[.\w]+))"#,
         r"(?: *2> */dev/null)? *(?:\)|\|[^|]|>>? *[^&\s]+ *$)",
@@ -30,5 +29,5 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     } else {
         return None;
     };
-    Some(Draft::new(Severity::Warning, problem, fix).seen_in(trials.last()?))
+    Some(Draft::new(Severity::Warning, problem, fix).seen_in(trial))
 }

@@ -34,9 +34,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
 
 /// A hook that catches the error shows it only by never reacting to its event.
 fn swallowed<'a>(case: &Case<'a>) -> Option<(&'a Trial, String)> {
-    let (trials, text) = (&case.evidence.trials, &case.code.text);
+    let (trial, text) = (case.evidence.last_if_deaf()?, &case.code.text);
     let opens = pattern!(r#"(?:< *|\bcat +|(?:Sync|open)\(\\?["'])/dev/stdin\b"#).is_match(text);
     let has_fallback = pattern!(r"Sync\(0|process\.stdin|sys\.stdin").is_match(text);
-    let is_deaf = trials.iter().all(|trial| trial.provoked.is_none());
-    Some((trials.last()?, "/dev/stdin".to_owned())).filter(|_| opens && !has_fallback && is_deaf)
+    (opens && !has_fallback).then(|| (trial, "/dev/stdin".to_owned()))
 }
