@@ -163,6 +163,20 @@ proptest! {
     }
 
     #[test]
+    fn substitution_changes_nothing_but_the_variable(
+        before in soup(SHELL),
+        shell in one_of(&["", "\neval ", "; sh -c "][..]),
+        quoted in soup(SHELL),
+        after in soup(SHELL),
+    ) {
+        let before = format!("{before}{shell}{quoted}");
+        let command = format!("{before}${{ROLE}}{after}");
+        let prepared = adapters::hari_seldon::harness().prepare_command(&command);
+        let spelling = prepared.strip_prefix(&before).and_then(|rest| rest.strip_suffix(&after));
+        prop_assert_eq!(spelling.map(|it| it.trim_matches(['"', '\''])), Some("${ROLE}"));
+    }
+
+    #[test]
     fn a_path_matches_itself_and_any_pattern_gets_an_answer(
         pattern in soup(PATTERN),
         name in soup(PATTERN),

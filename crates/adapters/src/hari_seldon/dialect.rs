@@ -33,8 +33,10 @@ impl Dialect for HooksConfig {
 
     fn launch(&self, hook: &HookDefinition, input: &HookInput) -> Launch {
         let payload = input.payload();
-        let own =
-            event::variables(&payload).into_iter().map(|(name, value)| (name.to_owned(), value));
+        let own = event::variables(&payload)
+            .into_iter()
+            .filter(|(name, value)| !value.is_empty() || !hook.env.contains_key(*name))
+            .map(|(name, value)| (name.to_owned(), value));
         let worktree = input.worktree_path.as_deref().map(Path::new);
         Launch {
             command: substitution::as_references(&hook.command),

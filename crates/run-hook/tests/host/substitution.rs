@@ -42,8 +42,71 @@ fn a_hostile_value_arrives_whole_and_never_runs() {
         r#"sh -c "printf %s '[${ERROR_MESSAGE}]'""#,
         r#"sh -c "printf %s \"[${ERROR_MESSAGE}]\"""#,
         r#"eval "printf %s [${ERROR_MESSAGE}]""#,
+        "eval printf %s [${ERROR_MESSAGE}] 2>${TASK_ID}.log",
+        r#"sh -c 'printf %s ['"${ERROR_MESSAGE}"]"#,
+        r#"text=`sh -c "printf %s [${ERROR_MESSAGE}]"`; printf %s "$text""#,
+        r#"sh -c 'printf %s "[$1]"' sh ${ERROR_MESSAGE}"#,
+        r#"eval "$(printf 'f=%s' ${TASK_ID})"; test $f = t && printf %s [${ERROR_MESSAGE}]"#,
+        ": <<-A <<'B'\n\tit's\n\tA\n\"\nB\nprintf %s [${ERROR_MESSAGE}]",
     ];
     for command in commands {
         assert_eq!(stdout(command).trim_end(), format!("[{HOSTILE}]"), "{command}");
     }
+}
+
+/// The ways to hand one word of code to a shell, as what comes before and after it.
+const SHELLS: [(&str, &str); 9] = [
+    ("sh -c ", ""),
+    ("bash -e -u -o pipefail -c ", ""),
+    ("sh -c \\\n  ", ""),
+    ("sh -ce -- ", " name"),
+    ("env A=b /bin/sh 2>&1 -c\t", ""),
+    ("'bash' --norc -co pipefail ", ""),
+    ("eval ", ""),
+    ("if true; then A=b eval ", "; fi"),
+    ("(true | eval command ", " 2>/dev/null)"),
+];
+
+#[test]
+fn a_value_is_data_in_any_shell_inside_any_other() {
+    let single = |code: &str| format!("'{}'", code.replace('\'', r"'\''"));
+    let double = |code: &str| format!("\"{}\"", code.replace('\\', r"\\").replace('"', "\\\""));
+    let handed_on = |code: &str| -> Vec<String> {
+        // `command` takes only a simple one.
+        let shells = SHELLS
+            .iter()
+            .filter(|(before, _)| !before.contains("command") || code.starts_with("printf"));
+        let words = [single(code), double(code)];
+        shells
+            .flat_map(|(before, after)| {
+                words.each_ref().map(|word| format!("{before}{word}{after}"))
+            })
+            .collect()
+    };
+    for code in ["printf %s [${ERROR_MESSAGE}]", "printf %s '[${ERROR_MESSAGE}]'"] {
+        for command in handed_on(code).iter().flat_map(|inner| handed_on(inner)) {
+            assert_eq!(stdout(&command), format!("[{HOSTILE}]"), "{command}");
+        }
+    }
+}
+
+#[test]
+fn a_word_that_no_shell_reads_is_left_as_data() {
+    assert_eq!(stdout(r#"sh -c 'echo p' | grep -c "${PROVIDER}""#), "1\n");
+    assert_eq!(stdout(r#"echo eval "${PROVIDER}""#), "eval p\n");
+    assert_eq!(stdout("echo 'echo $2' >s; sh s -c ${PROVIDER}"), "p\n");
+}
+
+#[test]
+fn a_variable_is_empty_in_more_than_four_shells() {
+    let nested = |depth| stdout(&format!("{}echo a${{PROVIDER}}", "eval ".repeat(depth)));
+    assert_eq!([4, 5, 500].map(nested), ["ap\n", "a\n", "a\n"]);
+}
+
+#[test]
+fn a_hooks_own_variable_stands_where_the_event_has_none() {
+    let hook = json!({"name": "a", "event": "Setup", "command": "echo ${MODEL} ${ROLE}", "env": {"MODEL": "own", "ROLE": "own"}});
+    let event = input(json!({"event": "Setup", "role": "sent"}));
+    let mut answer = Dispatcher::new(config(&json!({"hooks": [hook]}))).dispatch(&event);
+    assert_eq!(answer.results.remove(0).output.unwrap().stdout.unwrap(), "own sent\n");
 }
