@@ -30,7 +30,7 @@ const MAX_EVENT_BYTES: u64 = 64 * 1024 * 1024;
   echo '{"hook_event_name": "UserPromptSubmit"}' | hook-relay hook --name api"#)]
 pub(super) struct Args {
     /// Append the session's AG-UI events to this file, one per line
-    #[arg(long, value_name = "FILE", env = "HOOK_RELAY_EVENTS")]
+    #[arg(long, value_name = "FILE", env = super::unless_empty("HOOK_RELAY_EVENTS"))]
     events: Option<PathBuf>,
 }
 

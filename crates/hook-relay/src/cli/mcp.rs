@@ -12,7 +12,7 @@ use crate::mcp::{Wake, serve};
   hook-relay mcp --name api --wake always")]
 pub(super) struct Args {
     /// Which clients get wakes. auto: those that declare the capability claude/channel
-    #[arg(long, env = "HOOK_RELAY_WAKE", default_value = "auto")]
+    #[arg(long, env = super::unless_empty("HOOK_RELAY_WAKE"), default_value = "auto")]
     #[arg(value_parser = one_of(Wake::ALL, Wake::as_str))]
     wake: Wake,
 }

@@ -15,10 +15,13 @@ use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::{Location, Name, Relay};
+use crate::{Location, Name, Relay, frame};
 
 pub(crate) const NAME_VARIABLE: &str = "HOOK_RELAY_NAME";
 pub(crate) const STORE_VARIABLE: &str = "HOOK_RELAY_STORE";
+
+/// The options of [`Identity`], each of which takes a value.
+pub(crate) const IDENTITY_OPTIONS: [&str; 3] = ["--store", "--name", "--default-name"];
 
 /// The exit status of a command that could not do its job.
 const COULD_NOT_RUN: u8 = 2;
@@ -63,10 +66,10 @@ enum Command {
 struct Identity {
     /// A SQLite file or a nats:// URL [default: hook-relay/relay.db in your data directory]
     // Parsed later, since clap would repeat a bad value with its password.
-    #[arg(long, global = true, env = STORE_VARIABLE, hide_env_values = true)]
+    #[arg(long, global = true, env = unless_empty(STORE_VARIABLE), hide_env_values = true)]
     store: Option<String>,
     /// The name of this peer
-    #[arg(long, global = true, env = NAME_VARIABLE)]
+    #[arg(long, global = true, env = unless_empty(NAME_VARIABLE))]
     name: Option<Name>,
     /// The name to use if neither --name nor its variable is set
     #[arg(long, global = true, value_name = "NAME")]
@@ -116,7 +119,9 @@ pub fn main() -> ExitCode {
     match Cli::try_parse().map(execute) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(error)) => {
-            let _ = writeln!(io::stderr(), "error: {error:#}");
+            // It may quote a config file.
+            let lines: Vec<_> = format!("{error:#}").lines().map(frame::quote).collect();
+            let _ = writeln!(io::stderr(), "error: {}", lines.join("\n"));
             failure
         }
         Err(usage) => {
@@ -130,7 +135,7 @@ pub fn main() -> ExitCode {
 fn invoked_as_hook() -> bool {
     let mut arguments = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok());
     while let Some(word) = arguments.next() {
-        if ["--store", "--name", "--default-name"].contains(&word.as_str()) {
+        if IDENTITY_OPTIONS.contains(&word.as_str()) {
             arguments.next();
         } else if Command::has_subcommand(&word) {
             return word == "hook";
@@ -157,6 +162,11 @@ fn execute(Cli { command, identity }: Cli) -> anyhow::Result<()> {
             print(script)
         }
     }
+}
+
+/// `variable`, unless it is set to nothing, which clap would take for a value.
+fn unless_empty(variable: &'static str) -> Option<&'static str> {
+    std::env::var_os(variable).is_none_or(|value| !value.is_empty()).then_some(variable)
 }
 
 /// Parses one of `values` from its name.

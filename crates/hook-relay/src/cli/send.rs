@@ -26,6 +26,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", conflicts_with = "to")]
     mention: Vec<Name>,
     /// The message as one argument, of at most 9,000 bytes, or - to read it from stdin
+    #[arg(allow_hyphen_values = true)]
     text: String,
 }
 

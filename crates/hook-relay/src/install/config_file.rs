@@ -1,11 +1,13 @@
 //! A user's config file: read whole, edited in memory, and replaced in one step.
 
+use std::collections::HashSet;
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
 use serde_json::{Map, Value};
 use toml_edit::DocumentMut;
 
@@ -32,6 +34,15 @@ impl ConfigFile {
         self.edit(|text| {
             let mut root =
                 if text.trim().is_empty() { Map::new() } else { serde_json::from_str(text)? };
+            let tree = jsonc_parser::parse_to_ast(
+                text,
+                &CollectOptions::default(),
+                &ParseOptions::default(),
+            )?
+            .value;
+            if let Some(key) = tree.as_ref().and_then(repeated_key) {
+                bail!("the key {key:?} stands twice in one object; merge the two");
+            }
             let before = root.clone();
             edit(&mut root)?;
             Ok(if root == before {
@@ -68,6 +79,21 @@ impl ConfigFile {
         replace(&self.path, &self.text)
             .with_context(|| format!("cannot write {}", self.path.display()))?;
         Ok(Some(self.path))
+    }
+}
+
+/// A key of which only the last value would be written back.
+fn repeated_key<'a>(value: &'a ast::Value<'_>) -> Option<&'a str> {
+    match value {
+        ast::Value::Array(array) => array.elements.iter().find_map(repeated_key),
+        ast::Value::Object(object) => {
+            let mut seen = HashSet::new();
+            object.properties.iter().find_map(|member| {
+                let key = member.name.as_str();
+                if seen.insert(key) { repeated_key(&member.value) } else { Some(key) }
+            })
+        }
+        _ => None,
     }
 }
 

@@ -7,6 +7,7 @@ use anyhow::Context;
 use serde_json::{Map, Value, json};
 
 use super::{Launch, object_at};
+use crate::cli::IDENTITY_OPTIONS;
 use crate::harnesses;
 use crate::hook::{LIFECYCLE, Moment};
 
@@ -33,7 +34,8 @@ pub(super) fn add(
         let groups = groups.with_context(|| format!("`hooks.{event}` is not an array"))?;
         // An earlier entry is changed in place: Codex keys its trust in a hook by position.
         if let Some(earlier) = commands(groups).find(|command| is_relay(command, launch)) {
-            *earlier = json!(command);
+            let added = additions(earlier.as_str().unwrap_or_default());
+            *earlier = json!(format!("{command} {added}").trim_end());
             continue;
         }
         let is_ending = matches!(moment, Moment::TurnEnded | Moment::SessionEnded);
@@ -54,4 +56,32 @@ fn is_relay(command: &Value, launch: &Launch) -> bool {
     let words = command.as_str().and_then(shlex::split).unwrap_or_default();
     matches!(words.as_slice(), [program, subcommand, ..] if subcommand == "hook"
         && Path::new(program).file_name() == Path::new(&launch.program).file_name())
+}
+
+/// What the user has added to the relay's `command`, such as `--events`, as they quoted it.
+fn additions(command: &str) -> String {
+    let mut words = quoted_words(command).into_iter().skip(2);
+    let mut added = Vec::new();
+    while let Some(word) = words.next() {
+        if IDENTITY_OPTIONS.contains(&word) {
+            words.next();
+        } else if !word.split_once('=').is_some_and(|(flag, _)| IDENTITY_OPTIONS.contains(&flag)) {
+            added.push(word);
+        }
+    }
+    added.join(" ")
+}
+
+/// The words of `command`, each with its quotes.
+fn quoted_words(command: &str) -> Vec<&str> {
+    let mut words = Vec::new();
+    let mut start = 0;
+    for end in command.match_indices(' ').map(|(at, _)| at).chain([command.len()]) {
+        let word = &command[start..end];
+        if shlex::split(word).is_some() {
+            words.extend((!word.is_empty()).then_some(word));
+            start = end + 1;
+        }
+    }
+    words
 }

@@ -13,6 +13,7 @@ pub(crate) fn cases() -> crate::Cases {
         claude_code_keeps_its_config_and_gains_the_relay_once,
         codex_keeps_its_config_and_gains_only_events_that_it_has,
         the_installed_command_runs_anywhere_and_yields_to_the_environment,
+        a_second_install_keeps_what_the_user_added,
         a_config_that_cannot_be_understood_changes_nothing,
     ]
 }
@@ -104,8 +105,11 @@ fn a_config_that_cannot_be_understood_changes_nothing() {
     let mut with_password =
         mesh.command("bob", &["install", "--store", "nats://u:decoy@127.0.0.1"]);
     complains(&mut with_password, "", 2, "credentials do not belong");
-    for (servers, cause) in [("{,}", "line 1 column 2"), (r#"{"mcpServers": []}"#, "not an object")]
-    {
+    for (servers, cause) in [
+        ("{,}", "line 1 column 2"),
+        (r#"{"mcpServers": []}"#, "not an object"),
+        (r#"{"a": [{"b": 1, "b": 2}]}"#, "\"b\" stands twice"),
+    ] {
         write(&mesh, ".mcp.json", servers);
         assert!(
             complains(&mut mesh.command("bob", &["install"]), "", 2, cause).contains(".mcp.json")
@@ -113,4 +117,18 @@ fn a_config_that_cannot_be_understood_changes_nothing() {
         assert_eq!(read(&mesh, ".mcp.json"), servers);
     }
     assert!(!mesh.directory().join(".claude").exists());
+}
+
+fn a_second_install_keeps_what_the_user_added() {
+    let mesh = Mesh::sqlite();
+    let added = r#"--events "$CLAUDE_PROJECT_DIR/my  run.jsonl" 2>>log"#;
+    let earlier =
+        format!("'/old place/hook-relay' hook --store 'a b.db' {added} --default-name=old");
+    let settings =
+        json!({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": earlier}]}]}});
+    write(&mesh, ".claude/settings.json", &settings.to_string());
+    mesh.run("bob", &["install"]);
+    let events = &read_json(&mesh, ".claude/settings.json")["hooks"];
+    let command = |event: &str| events[event][0]["hooks"][0]["command"].as_str().unwrap();
+    assert_eq!(command("Stop"), format!("{} {added}", command("SessionStart")));
 }

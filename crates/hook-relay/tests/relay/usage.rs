@@ -12,6 +12,7 @@ pub(crate) fn cases() -> crate::Cases {
         the_manual_page_works,
         what_would_pass_in_silence_gets_a_note,
         send_refuses_bad_input_and_queues_none_of_it,
+        an_empty_variable_is_unset_and_a_text_may_start_with_a_dash,
         the_hook_never_exits_2,
         the_hook_gives_up_on_input_that_never_ends,
         only_events_that_reach_the_peers_own_model_carry_messages,
@@ -191,4 +192,13 @@ fn the_command_line_matches_its_snapshot() {
     insta::with_settings!({snapshot_path => "../../../../api", prepend_module_to_snapshot => false}, {
         insta::assert_snapshot!("hook-relay-cli", lines);
     });
+}
+
+fn an_empty_variable_is_unset_and_a_text_may_start_with_a_dash() {
+    let mesh = Mesh::sqlite();
+    mesh.run("alice", &["send", "--to", "bob", "- rebase\u{200f}"]);
+    let mut hook = mesh.bare_command(&["hook", "--default-name", "bob", "--store", &mesh.store]);
+    hook.envs(["NAME", "EVENTS"].map(|variable| (format!("HOOK_RELAY_{variable}"), "")));
+    let reply = succeeds(&mut hook, &payload("SessionStart"));
+    assert_eq!(quoted(&context(&reply)), [r"- rebase\u{200f}"]);
 }
