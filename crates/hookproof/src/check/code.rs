@@ -113,8 +113,10 @@ impl Code {
 
     /// The names that it looks up in some object, as fields or as keys.
     pub(super) fn looked_up(&self) -> impl Iterator<Item = &str> {
-        let lookup =
-            pattern!(r#"(?:\.get\(|\[)\s*\\?["'](\w+)|\.(\w+)\b(\()?|\{([\w\s,:={}]+)\}\s*="#);
+        let lookup = pattern!(
+            r#"(?:\.get\(|\[)\s*\\?["'](\w+)|\.(\w+)\b(\()?"#,
+            r"|\{([\w\s,:={}]+)\}\s*(?:=|\)\s*(?:=>|\{))",
+        );
         let lookups = lookup.captures_iter(&self.text).filter(|found| found.get(3).is_none());
         let names = lookups.filter_map(|found| found.get(1).or(found.get(2)).or(found.get(4)));
         let is_gap = |char: char| !char.is_alphanumeric() && char != '_';

@@ -125,6 +125,12 @@ const GUILTY: &[(&str, &str, &str)] = &[
         "PreToolUse",
         "if jq -r .tool_input.content | grep -q 'private key'; then echo 'No keys.' >&2; exit 2; fi",
     ),
+    (
+        "field-not-sent",
+        "PostToolUse",
+        r#"node -e 'const seen = ({ tool_result: ran }) => /FAILED/.test(ran?.stdout);
+           if (seen(JSON.parse(fs.readFileSync(0)))) { console.error("Mend the test."); process.exit(2) }'"#,
+    ),
     ("script-error", "UserPromptSubmit", "echo 'export STAGE=dev' >>\"$CLAUDE_ENV_FILE\""),
     (
         "stream-opened-by-name",
@@ -191,6 +197,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         .chain(tests![
             a_hook_that_hangs_is_unverified,
             a_program_that_is_looked_for_is_named,
+            a_condition_may_do_all_the_matching,
             a_silenced_crash_is_found,
             a_url_made_by_hand_fails_at_a_space,
             the_users_language_changes_no_finding,
@@ -250,4 +257,12 @@ fn a_space_in_the_real_path_is_an_error() {
         (rules(&report), &report["findings"][0]["severity"]),
         (vec!["unquoted-path"], &json!("error"))
     );
+}
+
+fn a_condition_may_do_all_the_matching() {
+    let refusal = "echo 'dist/ is build output.' >&2; exit 2";
+    let hook = json!({"type": "command", "if": "Edit(dist/**)", "command": refusal});
+    let settings = json!({"hooks": {"PreToolUse": [{"matcher": "Edit", "hooks": [hook]}]}});
+    let report = Project::new().with(SETTINGS, settings.to_string()).check(&[]);
+    assert_eq!(report["hooks"][0]["status"], "works", "{report:#}");
 }

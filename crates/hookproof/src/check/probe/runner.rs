@@ -205,7 +205,8 @@ impl<'a> Runner<'a> {
             let confined = launch::confine(hook.confined_options(event, session), files);
             confined.script(|script| script.stage_writes(stimulus.after.iter().flatten()))
         };
-        if stimulus.unmatched {
+        // The harness chose the hook by the real event, whatever the hook is made to see.
+        if stimulus.unmatched || !stimulus.beliefs.is_empty() {
             let mut handler: Handler = hook.config.handler.clone();
             (handler.matcher, handler.condition) = (None, None);
             options = options.handler(handler);

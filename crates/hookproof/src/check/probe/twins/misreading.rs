@@ -61,7 +61,9 @@ impl Probe<'_> {
         });
         let act = proven.map(|trial| &trial.action().act);
         act.filter(|act| discriminant(*act) == discriminant(&baseline.act))
-            .map(|act| self.runner.run(Stimulus::of(&baseline.with(act.clone()))))
+            .map(|act| baseline.with(act.clone()))
+            .filter(|action| self.runner.admits(action))
+            .map(|action| self.runner.run(Stimulus::of(&action)))
             .transpose()
     }
 
