@@ -191,6 +191,9 @@ impl Fault {
     }
 }
 
+/// The most hooks, and the most faults, of one file. The largest real ones have under a hundred.
+const MAX_ENTRIES: usize = 10_000;
+
 impl ConfigFile {
     /// Opens the file at `path`, if there is one. One that cannot be read has that as its fault.
     pub(crate) fn open(files: &dyn Files, path: PathBuf, owner: Owner) -> Option<Self> {
@@ -233,6 +236,12 @@ impl ConfigFile {
     pub(crate) fn settle(mut files: Vec<Self>) -> Vec<Self> {
         files.retain(|file| !file.hooks.is_empty() || !file.faults.is_empty());
         for file in &mut files {
+            // Each hook is compared with each fault, here and in a report.
+            if file.hooks.len().max(file.faults.len()) > MAX_ENTRIES {
+                (file.hooks, file.faults) = Default::default();
+                let message = "the file has more than the 10,000 entries that hookproof reads";
+                file.reject(0..0, message, "split it, or remove what is generated");
+            }
             for hook in &mut file.hooks {
                 let mut fatal =
                     file.faults.iter().filter(|fault| fault.kind != FaultKind::IgnoredOption);

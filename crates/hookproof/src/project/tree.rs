@@ -28,8 +28,8 @@ const PASSED_OVER: &[&str] = &[
     "worktrees",
 ];
 
-/// The directories of the user's own config that can hold hooks in front matter.
-const USER_DIRECTORIES: [&str; 3] = [".claude/agents", ".claude/commands", ".claude/skills"];
+/// The directories of a project or a home that can hold hooks in front matter.
+const PAGE_DIRECTORIES: [&str; 3] = [".claude/agents", ".claude/commands", ".claude/skills"];
 
 #[derive(Debug)]
 pub(super) struct Tree {
@@ -41,25 +41,40 @@ pub(super) struct Tree {
 
 impl Tree {
     pub(super) fn walk(root: PathBuf, user_home: Option<PathBuf>) -> Self {
-        let user = user_home.iter().flat_map(|home| USER_DIRECTORIES.map(|name| home.join(name)));
-        let starts = std::iter::once(root.clone())
-            .chain(user.filter(|directory| !directory.starts_with(&root)));
-        let is_wanted = |entry: &DirEntry| {
-            entry.depth() == 0
-                || !entry.file_type().is_dir()
-                || !PASSED_OVER.iter().any(|name| entry.file_name() == *name)
-        };
-        let mut files: Vec<_> = starts
-            .flat_map(|start| {
-                WalkDir::new(start).max_depth(MAX_DEPTH).into_iter().filter_entry(is_wanted)
-            })
-            .filter_map(Result::ok)
-            .filter(|entry| !entry.file_type().is_dir())
-            .map(DirEntry::into_path)
-            .collect();
+        // A project's link must not lead the search elsewhere, while users may link to anything.
+        let is_inside = |page: &PathBuf| page.canonicalize().is_ok_and(|it| it.starts_with(&root));
+        let own = pages(&root).filter(is_inside);
+        let starts = own.chain(user_home.iter().flat_map(|home| pages(home))).chain([root.clone()]);
+        let mut files: Vec<_> = starts.flat_map(files_below).collect();
         files.sort_unstable_by(|left, right| bytes(left).cmp(bytes(right)));
+        files.dedup();
         Self { root, user_home, files }
     }
+}
+
+/// The agents, commands and skills of `base`. The harness loads them whatever they are called, and
+/// installers often make them links.
+fn pages(base: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let directories = PAGE_DIRECTORIES.map(|name| base.join(name)).into_iter();
+    let entries = directories.filter_map(|directory| directory.read_dir().ok()).flatten();
+    entries.filter_map(|entry| Some(entry.ok()?.path())).filter(|page| !leads_up(page))
+}
+
+/// Whether `page` is a link to a directory that it lies in.
+fn leads_up(page: &Path) -> bool {
+    page.canonicalize().is_ok_and(|target| page != target && page.starts_with(target))
+}
+
+/// Follows no link to a directory, except `start` itself.
+fn files_below(start: PathBuf) -> impl Iterator<Item = PathBuf> {
+    let is_wanted = |entry: &DirEntry| {
+        entry.depth() == 0
+            || !entry.file_type().is_dir()
+            || !PASSED_OVER.iter().any(|name| entry.file_name() == *name)
+    };
+    let entries = WalkDir::new(start).max_depth(MAX_DEPTH).into_iter().filter_entry(is_wanted);
+    let files = entries.filter_map(Result::ok).filter(|entry| !entry.file_type().is_dir());
+    files.map(DirEntry::into_path)
 }
 
 impl Files for Tree {

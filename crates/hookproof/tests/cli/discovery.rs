@@ -11,6 +11,8 @@ const MANIFEST: &str = ".claude-plugin/plugin.json";
 pub(crate) fn tests() -> Vec<Trial> {
     tests![
         hooks_are_found_in_every_place,
+        pages_are_found_behind_links_and_under_any_name,
+        a_config_with_too_many_entries_is_refused,
         other_agents_files_and_examples_are_no_config,
         a_manifest_can_lose_its_plugin,
         hooks_that_others_replace_are_lost_unless_repeated,
@@ -155,4 +157,33 @@ fn other_handlers_are_unverified() {
         [&report["hooks"][0]["status"], &report["hooks"][1]["status"]],
         ["unverified", "broken"]
     );
+}
+
+fn pages_are_found_behind_links_and_under_any_name() {
+    let project = [
+        ".agents/skills/a/SKILL.md",
+        ".claude/skills/worktrees/SKILL.md",
+        "team/b.md",
+        "~/c/SKILL.md",
+    ]
+    .into_iter()
+    .fold(Project::new(), |project, page| project.with(page, front_matter()));
+    for (link, target) in [
+        ("skills/a", "../../.agents/skills/a"),
+        ("agents", "../team"),
+        ("skills/outside", "../../../home/c"),
+        ("skills/up", "../.."),
+    ] {
+        std::os::unix::fs::symlink(target, project.root.join(".claude").join(link)).unwrap();
+    }
+    let expected = ["agents/b.md", "skills/a/SKILL.md", "skills/worktrees/SKILL.md"];
+    let expected = expected.map(|page| format!("claude-code .claude/{page}:8 works"));
+    assert_eq!(places(&project.check(&[])), expected);
+}
+
+fn a_config_with_too_many_entries_is_refused() {
+    let config = json!({"hooks": {"Stop": vec![json!({"hooks": [{}]}); 20_000]}});
+    let report = Project::new().with(SETTINGS, config.to_string()).check(&[]);
+    let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+    assert!(finding["message"].as_str().unwrap().contains("10,000 entries"), "{finding}");
 }
