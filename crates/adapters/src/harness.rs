@@ -27,6 +27,7 @@ impl Session {
 }
 
 /// The values that the matcher of one event is tried on.
+#[doc(hidden)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Subjects {
     /// These and no others.
@@ -35,6 +36,7 @@ pub enum Subjects {
     Open(&'static [&'static str]),
 }
 
+#[doc(hidden)]
 impl Subjects {
     /// The values that are known.
     pub fn known(self) -> &'static [&'static str] {
@@ -140,41 +142,14 @@ impl Harness {
         self.table.iter().flat_map(CapabilityTable::events)
     }
 
-    /// The values that a matcher can meet on `event`, as far as they are known.
-    pub fn subjects(&self, event: &str) -> Subjects {
-        (self.subjects)(event)
-    }
-
-    /// Finds and loads its config files.
-    pub fn discover(&self, files: &dyn Files) -> Vec<ConfigFile> {
-        let mut loaded = (self.discover)(files);
-        loaded.extend(config::settings::load(files, self, self.settings_files));
-        ConfigFile::settle(loaded)
-    }
-
     /// What it makes of the `options` of a handler for `event` in its config.
     pub fn read_handler(&self, event: &str, options: &Map<String, Value>) -> Handler {
         (self.read_handler)(event, options)
     }
 
-    /// What it makes of `command` before the shell gets it.
-    pub fn prepare_command(&self, command: &str) -> String {
-        (self.prepare_command)(command)
-    }
-
     /// The variables that it sets for a hook on `event`.
     pub fn variables(&self, event: &HookInput, session: &Session) -> Vec<(&'static str, String)> {
         (self.variables)(event, session)
-    }
-
-    /// The transcript of a session at the last of `events`, if there is one by then.
-    pub fn transcript(&self, events: &[HookInput]) -> Option<String> {
-        (self.transcript)(events)
-    }
-
-    /// The event that someone who wrote `name` most likely meant.
-    pub fn event_meant_by(&self, name: &str) -> Option<&'static str> {
-        spelling::closest_event(name, self.events())
     }
 
     /// The recorded payloads of `event`, moved to `session`.
@@ -205,6 +180,37 @@ impl Harness {
             Some(input) => Payloads::with_input(payload, input),
             None => payload,
         }
+    }
+}
+
+// These serve our own crates, and may change in any release.
+#[doc(hidden)]
+impl Harness {
+    /// The values that a matcher can meet on `event`, as far as they are known.
+    pub fn subjects(&self, event: &str) -> Subjects {
+        (self.subjects)(event)
+    }
+
+    /// Finds and loads its config files.
+    pub fn discover(&self, files: &dyn Files) -> Vec<ConfigFile> {
+        let mut loaded = (self.discover)(files);
+        loaded.extend(config::settings::load(files, self, self.settings_files));
+        ConfigFile::settle(loaded)
+    }
+
+    /// What it makes of `command` before the shell gets it.
+    pub fn prepare_command(&self, command: &str) -> String {
+        (self.prepare_command)(command)
+    }
+
+    /// The transcript of a session at the last of `events`, if there is one by then.
+    pub fn transcript(&self, events: &[HookInput]) -> Option<String> {
+        (self.transcript)(events)
+    }
+
+    /// The event that someone who wrote `name` most likely meant.
+    pub fn event_meant_by(&self, name: &str) -> Option<&'static str> {
+        spelling::closest_event(name, self.events())
     }
 }
 

@@ -16,7 +16,6 @@
 
 pub mod claude_code;
 pub mod codex;
-pub mod config;
 pub mod hari_seldon;
 mod harness;
 pub mod host;
@@ -25,7 +24,12 @@ mod payloads;
 mod shape;
 mod spelling;
 
-pub use harness::{Harness, Session, Subjects};
+// These serve `hookproof check`, and may change in any release.
+#[doc(hidden)]
+pub mod config;
+#[doc(hidden)]
+pub use harness::Subjects;
+pub use harness::{Harness, Session};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {

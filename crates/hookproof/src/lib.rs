@@ -8,7 +8,6 @@
 //! To test one hook from Rust, use the `run_hook` crate.
 
 pub mod check;
-pub mod cli;
 mod guard;
 mod launch;
 mod lineup;
@@ -19,7 +18,9 @@ mod suite;
 mod terminal;
 mod toml_file;
 
-// These serve the chores of the workspace, and may change in any release.
+// These serve the binary and the chores of the workspace, and may change in any release.
+#[doc(hidden)]
+pub mod cli;
 #[doc(hidden)]
 pub mod doctor;
 #[doc(hidden)]
