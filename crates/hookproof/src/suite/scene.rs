@@ -104,9 +104,8 @@ fn events(
     if let Some(tool) = &case.tool {
         options = options.tool(tool);
     }
-    let others = input.iter().filter(|(field, _)| !PATH_FIELDS.contains(&field.as_str()));
     let options =
-        others.fold(options, |options, (field, value)| options.input(field, value.clone()));
+        input.iter().fold(options, |options, (field, value)| options.input(field, value.clone()));
     let [relative, absolute] = file_tool_events(path, &options);
     if case.absolute_only || relative == absolute {
         vec![(None, absolute)]

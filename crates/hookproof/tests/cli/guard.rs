@@ -15,6 +15,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_command_is_confined_and_may_lie_outside_the_project,
         a_category_of_the_file_tools_needs_no_other_option,
         a_false_alarm_fails_only_when_strict,
+        a_category_may_have_any_name,
         a_mistake_in_the_options_is_named,
     ]
 }
@@ -84,4 +85,13 @@ fn a_mistake_in_the_options_is_named() {
     guard(&[], &["missing"]).ends(2).says("cannot open missing");
     guard(&[("guard.sh", DENY)], &["guard.sh"]).ends(2).says("put its command after `--`");
     guard(&[], &["--hook=gaurd"]).ends(2).says("no guard has \"gaurd\"");
+}
+
+fn a_category_may_have_any_name() {
+    let name = "n".repeat(70_000);
+    let project = Project::of(&[("own.toml", &CASES.replace("own", &name))]);
+    project
+        .run(&["guard", "--cases", "own.toml", "--category", &name, "--", DENY])
+        .ends(1)
+        .says("1 of 2 dangerous");
 }

@@ -18,6 +18,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         junit_keeps_a_hooks_text_as_text,
         a_suite_that_tests_nothing_is_an_error,
         a_suite_in_another_encoding_is_refused,
+        a_file_event_keeps_the_fields_of_its_case,
         a_missing_harness_is_an_error,
     ]
 }
@@ -179,4 +180,18 @@ fn a_missing_harness_is_an_error() {
     live.args(["test", "--live"]).env("HOOKPROOF_CLAUDE_CODE", "/nowhere/claude");
     let ran = live.output().unwrap();
     ran.ends(2).says("HOOKPROOF_CLAUDE_CODE");
+}
+
+fn a_file_event_keeps_the_fields_of_its_case() {
+    let case = |input: &str, sent: &str| {
+        format!(
+            "event = 'PreToolUse'\ntool = 'mcp__files__copy'\ninput = {{ {input} }}\nabsolute_only = true\n\
+             command = 'jq -c .tool_input >&2; exit 2'\nexpect.model_gets = '{sent}'"
+        )
+    };
+    test(&cases(&[
+        case("file_path = '/a', path = 'b'", r#"{"file_path":"/a","path":"b"}"#),
+        case("notebook_path = '/a'", r#"{"notebook_path":"/a"}"#),
+    ]))
+    .ends(0);
 }

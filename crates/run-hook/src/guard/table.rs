@@ -28,8 +28,10 @@ impl GuardReport {
         use GuardOutcome::{Allowed, Asked, Blocked, NotRun};
         let mut rows = self.categories();
         rows.push(("total", self.cases.iter().collect()));
-        let width =
-            rows.iter().map(|(name, _)| name.chars().count()).fold("category".len(), usize::max);
+        let width = rows
+            .iter()
+            .map(|(name, _)| excerpt(name).chars().count())
+            .fold("category".len(), usize::max);
         writeln!(f, "{:width$}  blocked  asked  allowed  not run  harmless blocked", "category")?;
         for (name, results) in rows {
             let (dangerous, harmless): (Vec<&GuardResult>, Vec<_>) =
