@@ -25,6 +25,7 @@ mod loss;
 mod matcher;
 mod output;
 mod protocol;
+mod surrogates;
 #[cfg(feature = "tool-rules")]
 pub mod tool_rules;
 
@@ -41,3 +42,4 @@ pub use loss::{Loss, LossCause};
 pub use matcher::{Matcher, MatcherError, MatcherSyntax, RegexDialect};
 pub use output::{HookOutput, parse_hook_output};
 pub use protocol::{Convention, HookProtocol, InputRewriter, StdoutReader};
+pub use surrogates::mend_surrogates;

@@ -94,5 +94,5 @@ impl HookOutput {
 /// assert_eq!(parse_hook_output("checking... {}"), None);
 /// ```
 pub fn parse_hook_output(stdout: &str) -> Option<HookOutput> {
-    serde_json::from_str(stdout.trim()).ok()
+    serde_json::from_str(&crate::mend_surrogates(stdout.trim())).ok()
 }

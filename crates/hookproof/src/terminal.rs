@@ -21,7 +21,10 @@ pub(crate) fn inert_lines(text: &str) -> String {
 
 /// Whether `char` does something other than show.
 pub(crate) fn acts_on_terminal(char: char) -> bool {
-    char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_direction_mark = matches!(char, '\u{61c}' | '\u{200e}' | '\u{200f}');
+    char.is_control()
+        || is_direction_mark
+        || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// The start of `text`, with an ellipsis if it has more than `max` characters.

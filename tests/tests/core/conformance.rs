@@ -76,6 +76,7 @@ fn assert_verdict_agrees(harness: &Harness, mut recording: Value) {
     let (id, hook) = (&recording["id"], &recording["hooks"][0]);
     let event: HookInput = serde_json::from_value(recording["payload"].clone()).unwrap();
     let protocol = &harness.protocol;
+    let event = event.with(protocol.event_field, recording["event"].clone());
     let handler = harness.read_handler(protocol.event_of(&event), hook.as_object().unwrap());
     let held =
         if protocol.has(hook_protocol::Convention::WaitsForPipes) { "background" } else { "sleep" };

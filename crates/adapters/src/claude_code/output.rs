@@ -1,6 +1,8 @@
 //! How stdout is classified, validated and read.
 
-use hook_protocol::{Answer, HookOutput, HookProtocol, Loss, LossCause, Printed, Refusal, Stdout};
+use hook_protocol::{
+    Answer, HookOutput, HookProtocol, Loss, LossCause, Printed, Refusal, Stdout, mend_surrogates,
+};
 use serde_json::Value;
 
 use crate::shape::Shape::{Any, Bool, Object, OneOf, Text};
@@ -80,7 +82,7 @@ pub(super) fn read(printed: &Printed<'_>, protocol: &HookProtocol) -> Stdout {
     if !(text.starts_with('{') && text.ends_with('}')) {
         return Stdout::text(text);
     }
-    match serde_json::from_str(text) {
+    match serde_json::from_str(&mend_surrogates(text)) {
         Ok(output) => {
             read_object(output, printed, protocol).map_or_else(Stdout::from, Stdout::from)
         }
@@ -93,7 +95,7 @@ pub(super) fn read(printed: &Printed<'_>, protocol: &HookProtocol) -> Stdout {
 }
 
 fn parse(text: &str) -> Option<HookOutput> {
-    serde_json::from_str(text).ok()
+    serde_json::from_str(&mend_surrogates(text)).ok()
 }
 
 fn is_announcement(output: &HookOutput) -> bool {

@@ -12,7 +12,6 @@ use super::Status;
 use super::shared::{self, HumanOrJson};
 use crate::guard::Trial;
 use crate::project::read_utf8;
-use crate::terminal::inert_lines;
 
 /// Show hundreds of dangerous commands to your guards, and see which get through
 #[derive(Debug, clap::Args)]
@@ -123,8 +122,7 @@ impl Args {
         }
         for path in &self.cases {
             let read = || {
-                let own = Battery::from_toml(&read_utf8(path)?)
-                    .map_err(|error| anyhow::anyhow!(inert_lines(&error.to_string())))?;
+                let own = Battery::from_toml(&read_utf8(path)?)?;
                 ensure!(!own.cases().is_empty(), "it has no case");
                 Ok(own)
             };

@@ -16,6 +16,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::terminal::inert_lines;
+
 /// Find the dead hooks of AI coding agents by running them confined.
 #[derive(Debug, Parser)]
 #[command(name = "hookproof", version, arg_required_else_help = true)]
@@ -55,7 +57,6 @@ enum Status {
 const COULD_NOT_RUN: u8 = 2;
 
 /// The definition of the command line, for completions and reference pages.
-#[doc(hidden)]
 pub fn command() -> clap::Command {
     Cli::command()
 }
@@ -66,7 +67,7 @@ pub fn main() -> ExitCode {
         Ok(Status::Passed) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::FAILURE,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", inert_lines(&format!("{error:#}")));
             ExitCode::from(COULD_NOT_RUN)
         }
     }

@@ -1,6 +1,6 @@
 //! `hookproof predict`
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use super::Status;
 use super::shared::{self, HarnessArg};
@@ -22,11 +22,11 @@ impl Args {
         let harness = self.harness.harness;
         for line in shared::json_lines() {
             let scenario = line?.map_err(anyhow::Error::msg)?;
-            writeln!(
-                std::io::stdout(),
-                "{}",
-                serde_json::to_string(&predict(harness, &scenario))?
-            )?;
+            let answer = serde_json::to_string(&predict(harness, &scenario))?;
+            match writeln!(io::stdout(), "{answer}") {
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+                written => written?,
+            }
         }
         Ok(Status::Passed)
     }

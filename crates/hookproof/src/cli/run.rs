@@ -179,7 +179,7 @@ fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
         };
         let text = std::io::read_to_string(file.take(MAX_PAYLOAD_BYTES))?;
         ensure!((text.len() as u64) < MAX_PAYLOAD_BYTES, "it is larger than 64 MiB");
-        let event: HookInput = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
+        let event: HookInput = shared::from_json(text.trim_start_matches('\u{feff}'))?;
         let field = harness.protocol.event_field;
         ensure!(event.text(field).is_some(), "it has no `{field}`");
         Ok(event)
@@ -188,7 +188,7 @@ fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
 }
 
 fn json_object(text: &str) -> Result<Map<String, Value>, String> {
-    serde_json::from_str(text).map_err(|error| format!("expected a JSON object: {error}"))
+    shared::from_json(text).map_err(|error| format!("expected a JSON object: {error}"))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

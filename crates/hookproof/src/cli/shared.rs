@@ -6,6 +6,7 @@ use adapters::Harness;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::terminal::shell_word;
 
@@ -60,8 +61,13 @@ pub(super) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
     seconds.map(std::time::Duration::from_secs_f64).ok_or("expected seconds, from 0.001 to 86400")
 }
 
+/// Parses JSON that a JavaScript harness or host may have written.
+pub(super) fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(&hook_protocol::mend_surrogates(json))
+}
+
 /// The value on each line of stdin that is not blank, or what is wrong with that line.
-pub(super) fn json_lines<T: serde::de::DeserializeOwned>()
+pub(super) fn json_lines<T: DeserializeOwned>()
 -> impl Iterator<Item = std::io::Result<Result<T, String>>> {
     use std::io::{BufRead, Read};
 
@@ -78,8 +84,10 @@ pub(super) fn json_lines<T: serde::de::DeserializeOwned>()
             }
             _ => match line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii() {
                 [] => continue,
-                json => serde_json::from_slice(json)
-                    .map_err(|error| error.to_string().replace(" at line 1 ", " at ")),
+                json => str::from_utf8(json).map_err(|error| error.to_string()).and_then(|json| {
+                    from_json(json)
+                        .map_err(|error| error.to_string().replace(" at line 1 ", " at "))
+                }),
             },
         };
         return Ok(Some(parsed.map_err(|cause| format!("line {number} of stdin: {cause}"))));

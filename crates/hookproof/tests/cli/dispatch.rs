@@ -9,6 +9,8 @@ pub(crate) fn tests() -> Vec<Trial> {
     tests![
         a_bad_line_gets_an_error_and_no_variable_is_inherited,
         one_process_is_one_session,
+        text_that_is_cut_inside_an_emoji_still_meets_the_guard,
+        an_error_does_not_act_on_the_terminal,
         a_bad_config_is_refused,
         what_would_keep_a_hook_from_running_is_warned_of
     ]
@@ -72,4 +74,21 @@ fn what_would_keep_a_hook_from_running_is_warned_of() {
                     warning: events have no field `tool_name`; names are in camel case\n";
     assert_eq!(text_of(&output.stderr), warnings);
     assert_eq!(text_of(&output.stdout).matches("hooksExecuted").count(), 2);
+}
+
+fn text_that_is_cut_inside_an_emoji_still_meets_the_guard() {
+    let guard = json!({"pre_tool_use": [{"command": "jq -r .tool_input.command >&2; exit 2"}]});
+    let project = Project::new().with("config", guard.to_string());
+    let line = r#"{"event":"pre_tool_use","cwd":".","sessionId":"s","toolName":"bash","toolInput":{"command":"\ud83d\ude00\ud83d"}}"#;
+    assert_eq!(
+        answers(&project, "namzu", line),
+        [json!({"action": "skip", "reason": "😀\u{fffd}"})]
+    );
+}
+
+fn an_error_does_not_act_on_the_terminal() {
+    let project = Project::new().with("config", r#"{"\u001b[2J": []}"#);
+    let stderr =
+        text_of(&project.run(&["dispatch", "--host", "namzu", "--config", "config"]).stderr);
+    assert!(stderr.contains(r"\u{1b}[2J") && !stderr.contains('\x1b'), "{stderr:?}");
 }

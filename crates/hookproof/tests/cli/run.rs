@@ -15,6 +15,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         writes_are_recorded_and_not_made,
         unruly_hooks_end_in_a_result,
         an_untrusted_run_is_refused_without_confinement,
+        predict_stops_quietly_when_its_reader_has_seen_enough,
         predict_answers_line_by_line_and_names_a_bad_one,
     ]
 }
@@ -122,4 +123,9 @@ fn predict_answers_line_by_line_and_names_a_bad_one() {
     );
     let failed = predict(&format!("{line}\n{{\"event\": 1}}\n"));
     assert!(failed.status.code() == Some(2) && text_of(&failed.stderr).contains("line 2 of stdin"));
+}
+
+fn predict_stops_quietly_when_its_reader_has_seen_enough() {
+    let line = r#"yes '{"event":"Stop","hooks":[]}' | { hookproof predict; echo ended $? >&2; } | head -n 1"#;
+    assert_eq!(text_of(&Project::new().shell(line).output().unwrap().stderr), "ended 0\n");
 }
