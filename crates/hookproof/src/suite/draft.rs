@@ -12,6 +12,7 @@ use serde_json::{Map, Value};
 
 use super::format::{Case, Delivery, Expect, Texts};
 use super::scene::{PATH_FIELDS, map_strings, placeholders};
+use super::shrink::one_line_forms;
 use super::{Runner, Suite, Verdict};
 use crate::check::{HookReport, Report, Status, Witness};
 use crate::project::read_text;
@@ -79,20 +80,21 @@ fn names_hook(case: &Case, hook: &HookReport) -> bool {
         && case.hook.as_ref().is_some_and(|part| hook.command.contains(part))
 }
 
-/// The text of the strictest form of `case` that passes.
+/// The text of the strictest form of `case` that passes, as short as it can be cut.
 fn first_to_pass(case: &Case, runner: &Runner) -> Option<String> {
     // A hook's words may change from run to run.
     let wordless =
         Case { expect: Expect { model_gets: None, ..case.expect.clone() }, ..case.clone() };
     let absolute = |case: &Case| Case { absolute_only: true, ..case.clone() };
-    let passes = |text: &String| {
-        let report = Suite::parse(text).map(|suite| runner.run(&suite, &ProgressBar::hidden()));
-        report.is_ok_and(|report| report.count(Verdict::Passed) == report.cases.len())
+    let proven = |case: &Case| {
+        let text = to_toml(case)?;
+        let report = runner.run(&Suite::parse(&text).ok()?, &ProgressBar::hidden());
+        (report.count(Verdict::Passed) == report.cases.len()).then_some(text)
     };
-    [case, &absolute(case), &wordless, &absolute(&wordless)]
-        .into_iter()
-        .filter_map(to_toml)
-        .find(passes)
+    [case, &absolute(case), &wordless, &absolute(&wordless)].into_iter().find_map(|form| {
+        let whole = proven(form)?;
+        Some(one_line_forms(form).find_map(|short| proven(&short)).unwrap_or(whole))
+    })
 }
 
 fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {

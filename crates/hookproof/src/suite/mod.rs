@@ -12,6 +12,7 @@ pub(crate) mod render;
 mod report;
 mod runner;
 mod scene;
+mod shrink;
 
 pub(crate) use self::format::File;
 pub(crate) use self::parse::Suite;

@@ -12,6 +12,8 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_hook_that_waits_for_another_gets_no_case,
         nothing_is_written_without_a_working_hook,
         no_line_of_the_projects_files_is_copied,
+        a_case_keeps_only_the_line_that_its_hook_minds,
+        a_case_keeps_its_lines_if_no_one_is_enough,
     ]
 }
 
@@ -68,6 +70,26 @@ fn no_line_of_the_projects_files_is_copied() {
         let ran = project.run(&["init", "--print"]).ends(0).says("[[case]]");
         assert!(!ran.text().contains("decoy"), "{}", ran.text());
     }
+}
+
+fn a_case_keeps_only_the_line_that_its_hook_minds() {
+    let linter = "grep -q 'debugger' || exit 0; echo 'Take it out.' >&2; exit 2";
+    for file in [SETTINGS, ".codex/hooks.json"] {
+        let project = Project::of(&[(file, &config(&[("PreToolUse", "Write|Edit", linter)]))]);
+        project.run(&["init"]).ends(0).says("Added 1 case");
+        let suite = project.read("hookproof.toml");
+        assert!(!suite.contains("password"), "{suite}");
+        assert_eq!(suite.contains("*** End Patch"), file != SETTINGS, "{suite}");
+        project.run(&["test"]).ends(0).says("it blocks");
+    }
+}
+
+fn a_case_keeps_its_lines_if_no_one_is_enough() {
+    let linter = "e=$(cat); for w in debugger FIXME; do echo \"$e\" | grep -q $w || exit 0; done; \
+                  echo 'Tidy up.' >&2; exit 2";
+    let project = Project::of(&[(SETTINGS, &config(&[("PreToolUse", "Write", linter)]))]);
+    project.run(&["init"]).ends(0).says("Added 1 case");
+    project.run(&["test"]).ends(0).says("it blocks");
 }
 
 fn a_hook_that_waits_for_another_gets_no_case() {
