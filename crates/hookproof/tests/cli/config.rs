@@ -6,7 +6,7 @@ use std::process::Command;
 use libtest_mimic::Trial;
 use serde_json::json;
 
-use crate::support::{Project, SETTINGS, alarms, events, rules, settings, tests, text_of};
+use crate::support::{Project, SETTINGS, alarms, config, events, rules, settings, tests, text_of};
 
 const GREET: &str = "echo 'Write British English.'";
 const BOM: &str = "\u{feff}";
@@ -18,6 +18,8 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_bad_guard_entry_costs_the_whole_file_and_any_other_only_itself,
         files_that_cannot_be_config_get_a_clear_answer,
         an_empty_command_is_a_fault_of_its_own,
+        a_matcher_with_quotes_or_wide_letters_is_dead,
+        a_matcher_that_means_its_odd_characters_is_left_alone,
         a_missing_project_is_an_error,
         a_path_inside_a_project_leads_to_its_root,
         fix_makes_minimal_edits_and_checks_again,
@@ -111,6 +113,39 @@ fn an_empty_command_is_a_fault_of_its_own() {
         let report = Project::new().with(path, json!({"hooks": hooks}).to_string()).check(&[]);
         assert_eq!(rules(&report), ["bad-entry"]);
         assert_eq!(report["hooks"][0]["status"], "works");
+    }
+}
+
+const GUARD: &str = "grep -q 'git push' || exit 0; echo 'Open a pull request.' >&2; exit 2";
+
+fn a_matcher_with_quotes_or_wide_letters_is_dead() {
+    let matchers = [
+        ("Ｂａｓｈ", "U+FF22", "write \"Bash\""),
+        ("“Bash”", "U+201C", "write \"Bash\""),
+        ("'Bash'", "U+0027", "write \"Bash\""),
+        ("<Bash>", "U+003C", "write \"Bash\""),
+        ("Bash\u{200b}", "U+200B", "write \"Bash\""),
+        ("Bash｜Write", "U+FF5C", "write \"Bash|Write\""),
+        ("`mcp__git__.*`", "U+0060", "write \"mcp__git__.*\""),
+        ("终端", "matches no value", "a list of tool names"),
+    ];
+    for path in [SETTINGS, ".codex/hooks.json"] {
+        for (matcher, cause, cure) in matchers {
+            let report =
+                Project::of(&[(path, &config(&[("PreToolUse", matcher, GUARD)]))]).check(&[]);
+            let finding = &report["findings"][0];
+            assert_eq!(report["hooks"][0]["status"], "broken", "{matcher} in {path}");
+            assert!(finding["message"].as_str().unwrap().contains(cause), "{finding}");
+            assert!(finding["fix"].as_str().unwrap().contains(cure), "{finding}");
+        }
+    }
+}
+
+fn a_matcher_that_means_its_odd_characters_is_left_alone() {
+    for matcher in ["Bash(?<!x)", "mcp__[^'].*", "Bash|终端"] {
+        let hooks = config(&[("PreToolUse", matcher, GUARD)]);
+        let report = Project::of(&[(SETTINGS, &hooks)]).check(&[]);
+        assert!(!rules(&report).contains(&"matcher-never-matches"), "{matcher}: {report}");
     }
 }
 

@@ -59,6 +59,13 @@ impl<'a> Subject<'a> {
             |names| names.iter().map(String::as_str).collect(),
         );
 
+        if let Some((stray, plain)) = self.without_strays(source, matcher) {
+            let code = u32::from(stray);
+            return dead(
+                &format!("has `{stray}` (U+{code:04X}), which no tool has in its name"),
+                format!("write \"{plain}\""),
+            );
+        }
         let recased = self.recased(source);
         if recased != source && (!is_partly_alive || matcher.names().is_some()) {
             let repair = Repair::edit(self.hook.file, self.hook.config.span_of("matcher"), |raw| {
@@ -117,7 +124,7 @@ impl<'a> Subject<'a> {
         let is_foreign = |name: &&str| self.is_foreign(name);
         let is_no_name = matcher.names().is_none()
             && self.is_tool
-            && pattern!(r"[ /:=(]|\\\.|^\*|\.\w+\$?$").is_match(source);
+            && pattern!(r"[ /:=(]|[^ -~]|\\\.|^\*|\.\w+\$?$").is_match(source);
         if self.is_closed || is_no_name || names.iter().all(is_foreign) {
             let fix = if is_no_name { cure_for_pattern(source) } else { self.cure_for_names() };
             return dead(
@@ -126,6 +133,22 @@ impl<'a> Subject<'a> {
             );
         }
         None
+    }
+
+    /// The first character that no tool's name can hold, and `source` without those, if they are
+    /// what keeps a tool out. Pasted text brings quotes, and input methods full-width forms.
+    fn without_strays(&self, source: &str, matcher: &Matcher) -> Option<(char, String)> {
+        let is_stray = |c: &char| !c.is_ascii() || "\"'`<>".contains(*c);
+        // In a class, a lookaround or an optional part, such a character may be meant.
+        let is_literal = self.is_tool && !source.contains(['[', '?']);
+        let stray = source.chars().find(is_stray).filter(|_| is_literal)?;
+        let plain: String = source.chars().map(narrowed).filter(|c| !is_stray(c)).collect();
+        let cured = self.hook.harness.protocol.matcher.parse(plain.trim()).ok()?;
+        let is_won =
+            |name: &&str| cured.matches(name) == Ok(true) && matcher.matches(name) == Ok(false);
+        let is_wrapped_mcp = plain.starts_with("mcp__") && !source.starts_with("mcp__");
+        let wins = is_wrapped_mcp || self.known.iter().any(is_won);
+        (wins && !cured.is_everything()).then(|| (stray, plain.trim().to_owned()))
     }
 
     /// Whether `name` is that of another agent's tool, of a program or of a slash command.
@@ -182,6 +205,11 @@ impl<'a> Subject<'a> {
             ),
         }
     }
+}
+
+/// The ASCII character that `c` is the full-width form of, or else `c`.
+fn narrowed(c: char) -> char {
+    ('！'..='～').zip('!'..='~').find(|(wide, _)| *wide == c).map_or(c, |(_, narrow)| narrow)
 }
 
 fn cure_for_pattern(source: &str) -> String {
