@@ -18,7 +18,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_bad_guard_entry_costs_the_whole_file_and_any_other_only_itself,
         files_that_cannot_be_config_get_a_clear_answer,
         an_empty_command_is_a_fault_of_its_own,
-        a_matcher_with_quotes_or_wide_letters_is_dead,
+        a_matcher_in_a_notation_that_the_harness_lacks_is_dead,
         a_matcher_that_means_its_odd_characters_is_left_alone,
         a_missing_project_is_an_error,
         a_path_inside_a_project_leads_to_its_root,
@@ -118,7 +118,7 @@ fn an_empty_command_is_a_fault_of_its_own() {
 
 const GUARD: &str = "grep -q 'git push' || exit 0; echo 'Open a pull request.' >&2; exit 2";
 
-fn a_matcher_with_quotes_or_wide_letters_is_dead() {
+fn a_matcher_in_a_notation_that_the_harness_lacks_is_dead() {
     let matchers = [
         ("Ｂａｓｈ", "U+FF22", "write \"Bash\""),
         ("“Bash”", "U+201C", "write \"Bash\""),
@@ -127,6 +127,11 @@ fn a_matcher_with_quotes_or_wide_letters_is_dead() {
         ("Bash\u{200b}", "U+200B", "write \"Bash\""),
         ("Bash｜Write", "U+FF5C", "write \"Bash|Write\""),
         ("`mcp__git__.*`", "U+0060", "write \"mcp__git__.*\""),
+        ("Bash+Write", "not split", "write \"Bash|Write\""),
+        ("{Bash,Write}", "the matcher", "Write"),
+        ("Bash\\|Write", "not split", "write \"Bash|Write\""),
+        ("All", "the name of a tool", "write \"*\""),
+        ("!Bash", "cannot leave a name out", "use names such as"),
         ("终端", "matches no value", "a list of tool names"),
     ];
     for path in [SETTINGS, ".codex/hooks.json"] {
@@ -142,7 +147,7 @@ fn a_matcher_with_quotes_or_wide_letters_is_dead() {
 }
 
 fn a_matcher_that_means_its_odd_characters_is_left_alone() {
-    for matcher in ["Bash(?<!x)", "mcp__[^'].*", "Bash|终端"] {
+    for matcher in ["Bash(?<!x)", "mcp__[^'].*", "Bash|终端", "Bash+", "Bash{1}", "Bash\\b"] {
         let hooks = config(&[("PreToolUse", matcher, GUARD)]);
         let report = Project::of(&[(SETTINGS, &hooks)]).check(&[]);
         assert!(!rules(&report).contains(&"matcher-never-matches"), "{matcher}: {report}");

@@ -17,7 +17,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let field = hook.row()?.matcher_field?;
     let source = hook.config.handler.matcher.as_deref()?;
     let draft = match hook.harness.protocol.matcher.parse(source) {
-        Ok(matcher) => Subject::of(hook, field).judge(source, &matcher)?,
+        Ok(matcher) => Suspect::of(hook, field, source, matcher).judge()?,
         Err(error @ MatcherError::Invalid(_)) => Draft::new(
             Severity::Error,
             format!("the matcher matches nothing: {error}"),
@@ -28,9 +28,11 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     Some(draft.at(hook.config.span_of("matcher")))
 }
 
-/// What a matcher is tried on.
-struct Subject<'a> {
+/// A matcher, and what it is tried on.
+struct Suspect<'a> {
     hook: Hook<'a>,
+    source: &'a str,
+    matcher: Matcher,
     field: &'static str,
     /// The known values, with their other names.
     known: Vec<&'static str>,
@@ -38,117 +40,135 @@ struct Subject<'a> {
     is_tool: bool,
 }
 
-impl<'a> Subject<'a> {
-    fn of(hook: Hook<'a>, field: &'static str) -> Self {
+impl<'a> Suspect<'a> {
+    fn of(hook: Hook<'a>, field: &'static str, source: &'a str, matcher: Matcher) -> Self {
         let subjects = hook.harness.subjects(hook.event());
         let known =
             subjects.known().iter().flat_map(|name| hook.harness.protocol.names_of(name)).collect();
         let is_tool = hook.row().is_some_and(|row| row.carries == Carries::Tool);
-        Self { hook, field, known, is_closed: matches!(subjects, Subjects::Closed(_)), is_tool }
+        let is_closed = matches!(subjects, Subjects::Closed(_));
+        Self { hook, source, matcher, field, known, is_closed, is_tool }
     }
 
-    fn judge(&self, source: &str, matcher: &Matcher) -> Option<Draft> {
-        let meets =
-            |matcher: &Matcher| self.known.iter().any(|name| matcher.matches(name) != Ok(false));
-        let is_partly_alive = matcher.is_everything() || meets(matcher);
-        let severity = if is_partly_alive { Severity::Warning } else { Severity::Error };
-        let dead =
-            |why: &str, fix: String| Some(Draft::new(severity, format!("the matcher {why}"), fix));
-        let names: Vec<_> = matcher.names().map_or_else(
-            || source.split('|').collect(),
-            |names| names.iter().map(String::as_str).collect(),
-        );
+    fn judge(&self) -> Option<Draft> {
+        self.stray_character()
+            .or_else(|| self.wrong_case())
+            .or_else(|| self.bare_server())
+            .or_else(|| self.wrong_separator())
+            .or_else(|| self.no_known_value())
+    }
 
-        if let Some((stray, plain)) = self.without_strays(source, matcher) {
+    fn is_partly_alive(&self) -> bool {
+        self.matcher.is_everything()
+            || self.known.iter().any(|name| self.matcher.matches(name) != Ok(false))
+    }
+
+    fn dead(&self, why: &str, fix: String) -> Draft {
+        let severity = if self.is_partly_alive() { Severity::Warning } else { Severity::Error };
+        Draft::new(severity, format!("the matcher {why}"), fix)
+    }
+
+    /// The names of a list, or the alternatives of a regex.
+    fn names(&self) -> Vec<&str> {
+        self.matcher.names().map_or_else(
+            || self.source.split('|').collect(),
+            |names| names.iter().map(String::as_str).collect(),
+        )
+    }
+
+    /// Pasted text brings quotes, and input methods full-width forms.
+    fn stray_character(&self) -> Option<Draft> {
+        let is_stray = |c: &char| !c.is_ascii() || "\"'`<>".contains(*c);
+        // In a class, a lookaround or an optional part, such a character may be meant.
+        let is_literal = self.is_tool && !self.source.contains(['[', '?']);
+        let stray = self.source.chars().find(is_stray).filter(|_| is_literal)?;
+        let plain: String = self.source.chars().map(narrowed).filter(|c| !is_stray(c)).collect();
+        let plain = plain.trim();
+        let cured = self.hook.harness.protocol.matcher.parse(plain).ok()?;
+        let is_won = |name: &&str| {
+            cured.matches(name) == Ok(true) && self.matcher.matches(name) == Ok(false)
+        };
+        let is_wrapped_mcp = plain.starts_with("mcp__") && !self.source.starts_with("mcp__");
+        (!cured.is_everything() && (is_wrapped_mcp || self.known.iter().any(is_won))).then(|| {
             let code = u32::from(stray);
-            return dead(
-                &format!("has `{stray}` (U+{code:04X}), which no tool has in its name"),
-                format!("write \"{plain}\""),
-            );
-        }
-        let recased = self.recased(source);
-        if recased != source && (!is_partly_alive || matcher.names().is_some()) {
-            let repair = Repair::edit(self.hook.file, self.hook.config.span_of("matcher"), |raw| {
-                self.recased(raw)
-            });
-            return dead(
-                "has a name in the wrong case, and names are compared exactly",
-                format!("write \"{recased}\""),
-            )
-            .map(|draft| draft.repaired_by(repair));
-        }
-        if let Some(server) = names.iter().find(|name| {
-            matcher.names().is_some() && pattern!(r"^mcp__([^_]|_[^_])*_{0,2}$").is_match(name)
-        }) {
-            return dead(
-                "names an MCP server, and only its tools have events",
-                format!("write \"{}__.*\"", server.trim_end_matches('_')),
-            );
-        }
-        let words: Vec<_> = source
-            .split([' ', ',', '|', ';', '/', '&'])
+            let why = format!("has `{stray}` (U+{code:04X}), which no tool has in its name");
+            self.dead(&why, format!("write \"{plain}\""))
+        })
+    }
+
+    fn wrong_case(&self) -> Option<Draft> {
+        let recased = self.recased(self.source);
+        let is_meant_as_names = !self.is_partly_alive() || self.matcher.names().is_some();
+        (recased != self.source && is_meant_as_names).then(|| {
+            let span = self.hook.config.span_of("matcher");
+            let why = "has a name in the wrong case, and names are compared exactly";
+            self.dead(why, format!("write \"{recased}\"")).repaired_by(Repair::edit(
+                self.hook.file,
+                span,
+                |raw| self.recased(raw),
+            ))
+        })
+    }
+
+    fn bare_server(&self) -> Option<Draft> {
+        let is_server = |name: &&String| pattern!(r"^mcp__([^_]|_[^_])*_{0,2}$").is_match(name);
+        let server = self.matcher.names()?.iter().find(is_server)?.trim_end_matches('_');
+        let why = "names an MCP server, and only its tools have events";
+        Some(self.dead(why, format!("write \"{server}__.*\"")))
+    }
+
+    fn wrong_separator(&self) -> Option<Draft> {
+        let protocol = &self.hook.harness.protocol;
+        let words: Vec<_> = self
+            .source
+            .split([' ', ',', '|', ';', '/', '&', '+', '{', '}'])
+            .map(|word| word.trim_end_matches('\\'))
             .filter(|word| !word.is_empty() && !matches!(*word, "or" | "OR"))
             .collect();
         let is_missed = |word: &&str| {
             self.known.contains(word)
-                && !self
-                    .hook
-                    .harness
-                    .protocol
-                    .names_of(word)
-                    .iter()
-                    .any(|name| matcher.matches(name) == Ok(true))
+                && protocol.names_of(word).iter().all(|name| self.matcher.matches(name) != Ok(true))
         };
-        if words.iter().all(|word| pattern!(r"^\w+$").is_match(word))
+        let has_alias = protocol.tool_aliases.iter().any(|(_, alias)| words.contains(alias));
+        let is_unsplit = words.iter().all(|word| pattern!(r"^\w+$").is_match(word))
             && words.iter().any(is_missed)
-            && (!is_partly_alive
-                || self
-                    .hook
-                    .harness
-                    .protocol
-                    .tool_aliases
-                    .iter()
-                    .all(|(_, alias)| !words.contains(alias)))
-        {
-            return dead(
-                "is not split into names as it is written",
-                format!("write \"{}\"", words.join("|")),
-            );
-        }
-        if is_partly_alive || source.contains("mcp") {
-            return None;
-        }
-        if let Some(meant) = names.iter().map(|name| self.near(name)).collect::<Option<Vec<_>>>() {
-            return dead("has a misspelt name", format!("write \"{}\"", meant.join("|")));
-        }
-        let is_foreign = |name: &&str| self.is_foreign(name);
-        let is_no_name = matcher.names().is_none()
-            && self.is_tool
-            && pattern!(r"[ /:=(]|[^ -~]|\\\.|^\*|\.\w+\$?$").is_match(source);
-        if self.is_closed || is_no_name || names.iter().all(is_foreign) {
-            let fix = if is_no_name { cure_for_pattern(source) } else { self.cure_for_names() };
-            return dead(
-                &format!("is tried on `{}`, and matches no value that it can have", self.field),
-                fix,
-            );
-        }
-        None
+            && !(has_alias && self.is_partly_alive());
+        is_unsplit.then(|| {
+            let fix = format!("write \"{}\"", words.join("|"));
+            self.dead("is not split into names as it is written", fix)
+        })
     }
 
-    /// The first character that no tool's name can hold, and `source` without those, if they are
-    /// what keeps a tool out. Pasted text brings quotes, and input methods full-width forms.
-    fn without_strays(&self, source: &str, matcher: &Matcher) -> Option<(char, String)> {
-        let is_stray = |c: &char| !c.is_ascii() || "\"'`<>".contains(*c);
-        // In a class, a lookaround or an optional part, such a character may be meant.
-        let is_literal = self.is_tool && !source.contains(['[', '?']);
-        let stray = source.chars().find(is_stray).filter(|_| is_literal)?;
-        let plain: String = source.chars().map(narrowed).filter(|c| !is_stray(c)).collect();
-        let cured = self.hook.harness.protocol.matcher.parse(plain.trim()).ok()?;
-        let is_won =
-            |name: &&str| cured.matches(name) == Ok(true) && matcher.matches(name) == Ok(false);
-        let is_wrapped_mcp = plain.starts_with("mcp__") && !source.starts_with("mcp__");
-        let wins = is_wrapped_mcp || self.known.iter().any(is_won);
-        (wins && !cured.is_everything()).then(|| (stray, plain.trim().to_owned()))
+    /// The list of tools is open, so an unknown name alone is no fault.
+    fn no_known_value(&self) -> Option<Draft> {
+        let (source, names) = (self.source, self.names());
+        if self.is_partly_alive() || source.contains("mcp") {
+            return None;
+        }
+        let every_tool = pattern!(r"(?i)^(all|any|every(thing)?)([ _-]?tools?)?$");
+        if self.is_tool && every_tool.is_match(source) {
+            let fix = "write \"*\" for every tool".to_owned();
+            return Some(self.dead("is read as the name of a tool", fix));
+        }
+        if source.starts_with('!') {
+            return Some(self.dead("cannot leave a name out with `!`", self.cure_for_names()));
+        }
+        if let Some(meant) = names.iter().map(|name| self.near(name)).collect::<Option<Vec<_>>>() {
+            return Some(
+                self.dead("has a misspelt name", format!("write \"{}\"", meant.join("|"))),
+            );
+        }
+        let is_no_name = self.matcher.names().is_none()
+            && self.is_tool
+            && pattern!(r"[ /:=(]|[^ -~]|\\\.|^\*|\.\w+\$?$").is_match(source);
+        (self.is_closed || is_no_name || names.iter().all(|name| self.is_foreign(name))).then(
+            || {
+                let fix = if is_no_name { cure_for_pattern(source) } else { self.cure_for_names() };
+                let why =
+                    format!("is tried on `{}`, and matches no value that it can have", self.field);
+                self.dead(&why, fix)
+            },
+        )
     }
 
     /// Whether `name` is that of another agent's tool, of a program or of a slash command.
@@ -174,15 +194,7 @@ impl<'a> Subject<'a> {
     /// `text` with each known name in its right case.
     fn recased(&self, text: &str) -> String {
         let right = |found: &regex_lite::Captures<'_>| {
-            let is_covered = |name: &&&str| {
-                self.hook
-                    .config
-                    .handler
-                    .matcher
-                    .iter()
-                    .flat_map(|matcher| matcher.split('|'))
-                    .any(|listed| listed == **name)
-            };
+            let is_covered = |name: &&&str| self.source.split('|').any(|listed| listed == **name);
             let meant = self
                 .known
                 .iter()
