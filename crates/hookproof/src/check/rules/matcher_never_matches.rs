@@ -38,16 +38,19 @@ struct Suspect<'a> {
     known: Vec<&'static str>,
     is_closed: bool,
     is_tool: bool,
+    is_partly_alive: bool,
 }
 
 impl<'a> Suspect<'a> {
     fn of(hook: Hook<'a>, field: &'static str, source: &'a str, matcher: Matcher) -> Self {
         let subjects = hook.harness.subjects(hook.event());
-        let known =
+        let known: Vec<_> =
             subjects.known().iter().flat_map(|name| hook.harness.protocol.names_of(name)).collect();
         let is_tool = hook.row().is_some_and(|row| row.carries == Carries::Tool);
         let is_closed = matches!(subjects, Subjects::Closed(_));
-        Self { hook, source, matcher, field, known, is_closed, is_tool }
+        let is_partly_alive =
+            matcher.is_everything() || known.iter().any(|name| matcher.matches(name) != Ok(false));
+        Self { hook, source, matcher, field, known, is_closed, is_tool, is_partly_alive }
     }
 
     fn judge(&self) -> Option<Draft> {
@@ -58,13 +61,8 @@ impl<'a> Suspect<'a> {
             .or_else(|| self.no_known_value())
     }
 
-    fn is_partly_alive(&self) -> bool {
-        self.matcher.is_everything()
-            || self.known.iter().any(|name| self.matcher.matches(name) != Ok(false))
-    }
-
     fn dead(&self, why: &str, fix: String) -> Draft {
-        let severity = if self.is_partly_alive() { Severity::Warning } else { Severity::Error };
+        let severity = if self.is_partly_alive { Severity::Warning } else { Severity::Error };
         Draft::new(severity, format!("the matcher {why}"), fix)
     }
 
@@ -98,7 +96,7 @@ impl<'a> Suspect<'a> {
 
     fn wrong_case(&self) -> Option<Draft> {
         let recased = self.recased(self.source);
-        let is_meant_as_names = !self.is_partly_alive() || self.matcher.names().is_some();
+        let is_meant_as_names = !self.is_partly_alive || self.matcher.names().is_some();
         (recased != self.source && is_meant_as_names).then(|| {
             let span = self.hook.config.span_of("matcher");
             let why = "has a name in the wrong case, and names are compared exactly";
@@ -132,7 +130,7 @@ impl<'a> Suspect<'a> {
         let has_alias = protocol.tool_aliases.iter().any(|(_, alias)| words.contains(alias));
         let is_unsplit = words.iter().all(|word| pattern!(r"^\w+$").is_match(word))
             && words.iter().any(is_missed)
-            && !(has_alias && self.is_partly_alive());
+            && !(has_alias && self.is_partly_alive);
         is_unsplit.then(|| {
             let fix = format!("write \"{}\"", words.join("|"));
             self.dead("is not split into names as it is written", fix)
@@ -142,7 +140,7 @@ impl<'a> Suspect<'a> {
     /// The list of tools is open, so an unknown name alone is no fault.
     fn no_known_value(&self) -> Option<Draft> {
         let (source, names) = (self.source, self.names());
-        if self.is_partly_alive() || source.contains("mcp") {
+        if self.is_partly_alive || source.contains("mcp") {
             return None;
         }
         let every_tool = pattern!(r"(?i)^(all|any|every(thing)?)([ _-]?tools?)?$");
