@@ -29,6 +29,7 @@
 //!
 //! Every function may be called from many threads at once.
 
+mod calls;
 mod cancel;
 mod confine;
 mod conversation;
@@ -42,8 +43,11 @@ mod rung;
 mod spawner;
 mod support;
 
+pub use calls::{Calls, Program};
 pub use cancel::CancelToken;
-pub use confine::{confined_home, confined_temp, confinement_support, egress_routes};
+pub use confine::{
+    confined_home, confined_path, confined_temp, confinement_support, egress_routes,
+};
 pub use conversation::Conversation;
 pub use error::Error;
 pub use options::{PipeWait, RunOptions, StreamKind};

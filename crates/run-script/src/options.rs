@@ -85,6 +85,7 @@ pub struct RunOptions {
     pub(crate) login_shell: Option<PathBuf>,
     pub(crate) disk_cap: u64,
     pub(crate) process_cap: usize,
+    pub(crate) record_calls: bool,
 }
 
 impl Default for RunOptions {
@@ -110,6 +111,7 @@ impl Default for RunOptions {
             login_shell: None,
             disk_cap: 512 * MIB as u64,
             process_cap: 512,
+            record_calls: false,
         }
     }
 }
@@ -301,6 +303,22 @@ impl RunOptions {
     pub fn login_shell(mut self, shell: impl Into<PathBuf>) -> Self {
         self.login_shell = Some(shell.into());
         self.rung(Rung::Namespaces)
+    }
+
+    /// Records the programs that the command starts and the paths that it looks up, in
+    /// [`ScriptResult::calls`](crate::ScriptResult::calls). Only a confined run on Linux can.
+    ///
+    /// ```no_run
+    /// use run_script::{RunOptions, run_script};
+    ///
+    /// let options = RunOptions::new().trusted(false).record_calls(true);
+    /// let calls = run_script("test -f plan.md", &options)?.calls.expect("this is Linux");
+    /// assert!(calls.missing.iter().any(|path| path.ends_with("plan.md")));
+    /// # Ok::<(), run_script::Error>(())
+    /// ```
+    pub fn record_calls(mut self, record: bool) -> Self {
+        self.record_calls = record;
+        self
     }
 
     /// The bytes that the command may write: 512 MiB by default.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Confinement, EgressAttempt, Output, Write};
+use crate::{Calls, Confinement, EgressAttempt, Output, Write};
 
 /// What came of a run. A record is `None` when it was not kept, and empty when nothing happened.
 #[doc(alias("ScriptRunResult", "ScriptSpawnResult"))]
@@ -35,6 +35,8 @@ pub struct ScriptResult {
     pub transient_writes: Option<Vec<PathBuf>>,
     /// The destinations that it tried to reach, each once, in order of first attempt.
     pub egress: Option<Vec<EgressAttempt>>,
+    /// The programs that it started and the paths that it looked up, if that was asked for.
+    pub calls: Option<Calls>,
     /// The limits of confinement that it ran into.
     pub limits_reached: Vec<Limit>,
     /// The confinement that it really had; `None` if it had none.
@@ -54,6 +56,7 @@ impl ScriptResult {
             refused_writes: None,
             transient_writes: None,
             egress: None,
+            calls: None,
             limits_reached: Vec::new(),
             confinement: None,
         }

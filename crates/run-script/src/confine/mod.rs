@@ -11,7 +11,7 @@ mod view;
 use std::fmt::Display;
 use std::sync::OnceLock;
 
-pub use view::{confined_home, confined_temp};
+pub use view::{confined_home, confined_path, confined_temp};
 
 use self::view::View;
 use crate::{Error, RunOptions, Rung, ScriptResult, Support, Unavailable};

@@ -106,6 +106,14 @@ impl Readable {
         secrets.iter().map(Path::new).filter(is_there)
     }
 
+    /// Whether `path` is one of the exceptions, or lies in one.
+    #[cfg(target_os = "linux")]
+    pub(super) fn is_hidden(path: &Path) -> bool {
+        path.starts_with("/etc")
+            && ROOT_SECRETS.iter().any(|secret| path.starts_with(secret))
+            && nix::unistd::geteuid().is_root()
+    }
+
     fn add(&mut self, path: &Path, view: &View) {
         if !path.is_absolute() || self.paths.contains(path) {
             return;

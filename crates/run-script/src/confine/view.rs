@@ -19,7 +19,6 @@ const INHERITED: &[&str] = &[
     "LANGUAGE",
     "LOGNAME",
     "NVM_DIR",
-    "PATH",
     "PYENV_ROOT",
     "PYENV_VERSION",
     "RBENV_ROOT",
@@ -48,6 +47,17 @@ pub fn confined_home() -> PathBuf {
 /// The temp directory of a confined command, which it finds empty.
 pub fn confined_temp() -> PathBuf {
     if cfg!(target_os = "macos") { "/private/tmp" } else { "/tmp" }.into()
+}
+
+/// The `PATH` of a confined command whose options set none: this process's own.
+///
+/// ```
+/// let mut path = run_script::confined_temp().join("stand-ins:").into_os_string();
+/// path.push(run_script::confined_path());
+/// let options = run_script::RunOptions::new().trusted(false).env("PATH", path);
+/// ```
+pub fn confined_path() -> OsString {
+    env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into())
 }
 
 /// Every path is absolute, and all but `cwd` and the aliases are free of links.
@@ -128,6 +138,7 @@ fn environment(
         name.as_bytes().starts_with(b"LC_") || INHERITED.iter().any(|known| name == known)
     };
     let mut variables: BTreeMap<_, _> = env::vars_os().filter(|(name, _)| harmless(name)).collect();
+    variables.insert("PATH".into(), confined_path());
     variables.extend(places.map(|(name, path)| (name.into(), path.into())));
     for (name, value) in options.get_envs() {
         match value {

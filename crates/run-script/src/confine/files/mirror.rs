@@ -62,6 +62,14 @@ impl<'a> Mirror<'a> {
         self.readable.paths.iter().chain(&view.exposed).chain([&view.project]).map(PathBuf::as_path)
     }
 
+    /// Whether the command may read `place`, which has no links in it.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn shows(&self, place: &Path) -> bool {
+        place.starts_with(&self.ground.0)
+            || (self.readable_paths().any(|shown| place.starts_with(shown))
+                && !Readable::is_hidden(place))
+    }
+
     /// What stands in the mirror for an absolute `path` that the command cannot use as it is.
     #[cfg(target_os = "linux")]
     pub(crate) fn counterpart(&self, path: &Path) -> Option<PathBuf> {
@@ -142,6 +150,11 @@ impl<'a> Mirror<'a> {
         }
         for entry in result.writes.iter_mut().flatten().flat_map(|write| &mut write.entry) {
             *entry = translate_entry(entry, outward);
+        }
+        for program in result.calls.iter_mut().flat_map(|calls| &mut calls.programs) {
+            for argument in &mut program.args {
+                *argument = String::from_utf8_lossy(&outward(argument.as_bytes())).into_owned();
+            }
         }
     }
 

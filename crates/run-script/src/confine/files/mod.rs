@@ -37,6 +37,12 @@ impl Ground {
         self.0.join(path.strip_prefix("/").unwrap_or(path)).components().collect()
     }
 
+    /// The path of the view that we find at `place`. A place outside the ground stands for itself.
+    #[cfg(target_os = "linux")]
+    pub(super) fn path_of(&self, place: &Path) -> PathBuf {
+        Path::new("/").join(place.strip_prefix(&self.0).unwrap_or(place))
+    }
+
     /// Follows the links in `path` without ever leaving the ground. What is missing stays as it is.
     pub(super) fn resolve(&self, path: &Path, follow_last: bool) -> io::Result<PathBuf> {
         let mut resolved = PathBuf::from("/");

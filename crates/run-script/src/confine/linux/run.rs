@@ -9,7 +9,7 @@ use nix::errno::Errno;
 use nix::poll::PollFlags;
 
 use super::launch::{Halt, Init, Stage, Step, Stumble};
-use super::observe::{Call, Destination, Listener, Observations, Reply};
+use super::observe::{Call, Destination, Files, Listener, Lookup, Observations, Reply};
 use crate::confine::{Failure, Request, unavailable};
 use crate::error::During;
 use crate::process::{Job, Progress, Streams, supervise, tree};
@@ -19,7 +19,7 @@ use crate::{Error, Limit, Rung, ScriptResult};
 const CENSUS: Duration = Duration::from_millis(20);
 
 /// What a rung does about a command's calls, once they are recorded.
-pub(super) trait Policy {
+pub(super) trait Policy: Files {
     /// Where the absolute `path` leads the command.
     fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination>;
 
@@ -101,7 +101,7 @@ impl<P: Policy> Job for Run<'_, '_, P> {
         match (&self.listener, call) {
             (Some(listener), Some(events)) if events.contains(PollFlags::POLLIN) => {
                 if let Some(call) = listener.receive()? {
-                    self.seen.record(&call, &|path, follow| self.policy.locate(path, follow));
+                    observe(&call, self.policy, self.seen);
                     call.reply(self.policy.answer(&call, self.seen));
                 }
             }
@@ -119,6 +119,17 @@ impl<P: Policy> Job for Run<'_, '_, P> {
 
     fn kill(&mut self) -> io::Result<()> {
         self.init.kill()
+    }
+}
+
+fn observe(call: &Call<'_>, policy: &impl Policy, seen: &mut Observations) {
+    seen.record(call, &|path, follow| policy.locate(path, follow));
+    let Some(trace) = &mut seen.trace else { return };
+    match Lookup::of(call, &seen.attempts.root) {
+        Ok(Some(lookup)) => trace.record(call, &lookup, policy),
+        Err(error) if error.kind() == io::ErrorKind::PermissionDenied => trace.miss(),
+        // A bad pointer or descriptor fails the call itself.
+        Ok(None) | Err(_) => {}
     }
 }
 

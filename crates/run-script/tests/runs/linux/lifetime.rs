@@ -60,7 +60,8 @@ fn killing_the_caller_leaves_nothing(world: &World) {
         Some(_) => {
             format!("mkdir locked; touch locked/in; chmod 0 locked; {}", escape_artists(world))
         }
-        None => format!("{sleep} & {sleep} & {sleep} & exec {sleep}"),
+        // Only a caller that has finished starting the command reads this much output.
+        None => format!("head -c 200000 /dev/zero; {sleep} & {sleep} & {sleep} & exec {sleep}"),
     };
     if env::var_os(UNDERSTUDY).is_some() {
         world.run(&command);

@@ -1,5 +1,6 @@
 //! Which trials there are, which of them this machine can run, and the process that each gets.
 
+mod calls;
 mod files;
 mod ladder;
 mod lifetime;
@@ -59,6 +60,7 @@ struct Case {
 impl Case {
     fn all() -> impl Iterator<Item = Self> {
         let modules = [
+            calls::CHECKS,
             files::CHECKS,
             ladder::CHECKS,
             lifetime::CHECKS,

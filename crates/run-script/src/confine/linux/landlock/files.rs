@@ -79,10 +79,19 @@ impl Held {
     pub(super) const OUTSIDE: Errno = Errno::EPERM;
 
     pub(super) fn open(path: &Path, follow: bool, mirror: &Path) -> nix::Result<Self> {
-        let follow = if follow { OFlag::empty() } else { OFlag::O_NOFOLLOW };
-        let held = Self(open(path, OFlag::O_PATH | OFlag::O_CLOEXEC | follow, Mode::empty())?);
+        let held = Self::anywhere(path, follow)?;
         let is_inside = |place: PathBuf| place.starts_with(mirror) && place != mirror;
         if fs::read_link(held.path()).is_ok_and(is_inside) { Ok(held) } else { Err(Self::OUTSIDE) }
+    }
+
+    /// The path without links that `path` leads to, in fewer calls than following them takes.
+    pub(super) fn destination(path: &Path, follow: bool) -> Option<PathBuf> {
+        fs::read_link(Self::anywhere(path, follow).ok()?.path()).ok()
+    }
+
+    fn anywhere(path: &Path, follow: bool) -> nix::Result<Self> {
+        let follow = if follow { OFlag::empty() } else { OFlag::O_NOFOLLOW };
+        open(path, OFlag::O_PATH | OFlag::O_CLOEXEC | follow, Mode::empty()).map(Self)
     }
 
     /// Opens what `path` means to the caller, starting at its `directory`.

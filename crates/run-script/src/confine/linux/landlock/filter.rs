@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_long, sock_filter};
 
-use super::{redirect, signals};
-use crate::confine::linux::observe::{Action, Rules, Test, WRITING, common_rules};
+use super::signals;
+use crate::confine::linux::observe::{Action, Rules, Test, common_rules, watch_lookups};
 
 /// Calls that reach objects shared with the user's other processes, or that name a process in a way
 /// that the filter cannot check.
@@ -58,7 +58,7 @@ pub(super) static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
     let mut rules = common_rules();
     rules.always(ABSENT, Action::Fail(Errno::ENOSYS));
     rules.always(EXTENDED_ATTRIBUTES, Action::Fail(Errno::EOPNOTSUPP));
-    watch_reads(&mut rules);
+    watch_lookups(&mut rules);
     restrict_processes(&mut rules);
     restrict_sockets(&mut rules);
 
@@ -71,21 +71,6 @@ pub(super) static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
     rules.when(libc::SYS_ioctl, cases, refused);
     rules.compile()
 });
-
-/// Shows us the reads that may need redirecting. Those that start at a directory's descriptor, as
-/// the bulk of a tree walk does, are in the right place already.
-fn watch_reads(rules: &mut Rules) {
-    let from_cwd = (is(0, libc::AT_FDCWD), Action::Notify);
-    rules.always(redirect::READS, Action::Notify);
-    for call in redirect::READS_AT {
-        rules.when(call, [from_cwd], Action::Allow);
-    }
-    rules.when(
-        libc::SYS_openat,
-        [from_cwd, (Test::AnyOf(2, WRITING), Action::Notify)],
-        Action::Allow,
-    );
-}
 
 fn restrict_processes(rules: &mut Rules) {
     const F_SETOWN_EX: c_int = 15;

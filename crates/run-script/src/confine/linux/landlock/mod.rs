@@ -12,7 +12,7 @@ mod ruleset;
 mod signals;
 
 use std::os::fd::{AsFd, BorrowedFd};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
 use nix::libc;
@@ -20,9 +20,13 @@ use nix::poll::PollFlags;
 use nix::sys::resource::Resource;
 use nix::unistd::Pid;
 
+use self::files::Held;
 use self::network::Network;
 use super::launch::{Init, Isolation, Plan, Program, c_string, launch};
-use super::observe::{Attempts, Call, Destination, Egress, FileCall, Observations, Reply};
+use super::observe::{
+    Call, Destination, Egress, FileCall, Files, Lookup, Observations, Purpose, Reply, Sight,
+    exists, sight_of_absent,
+};
 use super::run::{Policy, Setup, run_command};
 use crate::confine::files::{Ground, Mirror};
 use crate::confine::readable::Readable;
@@ -84,7 +88,7 @@ fn direct(
     let baseline = mirror.populate()?;
 
     let egress = Egress::new(&options.routes, network::resolvers());
-    let mut seen = Observations { attempts: Attempts::new("/"), egress };
+    let mut seen = Observations::new("/", egress, options);
     let mut guard = Guard { mirror, view, init: init.ancestor(), network: Network::default() };
     let mut result = run_command(init, &mut guard, &mut seen, streams, setup)?;
 
@@ -112,11 +116,39 @@ struct Guard<'a> {
     network: Network,
 }
 
+impl Files for Guard<'_> {
+    fn look(&self, lookup: &Lookup) -> Sight {
+        let counterpart = self.mirror.counterpart(&lookup.path);
+        let place = counterpart.as_deref().unwrap_or(&lookup.path);
+        if !exists(place, lookup.follows) {
+            return sight_of_absent(self, lookup, self.view);
+        }
+        let is_refused = match lookup.purpose {
+            Purpose::Examine => false,
+            // These two calls cannot be carried out on another's behalf.
+            Purpose::Enter | Purpose::Execute(_) if counterpart.is_some() => {
+                lookup.purpose != Purpose::Enter || !lookup.path.is_dir()
+            }
+            Purpose::Enter => false,
+            Purpose::Open(_) | Purpose::Execute(_) => Held::destination(place, lookup.follows)
+                .is_some_and(|real| !self.mirror.shows(&real)),
+        };
+        if is_refused { Sight::Hidden } else { Sight::Found }
+    }
+
+    fn place(&self, path: &Path, follow_last: bool) -> Option<PathBuf> {
+        let counterpart = self.mirror.counterpart(path);
+        Ground("/".into()).resolve(counterpart.as_deref().unwrap_or(path), follow_last).ok()
+    }
+
+    fn real(&self, place: &Path) -> PathBuf {
+        self.mirror.ground.path_of(place)
+    }
+}
+
 impl Policy for Guard<'_> {
     fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination> {
-        let counterpart = self.mirror.counterpart(path);
-        let place =
-            Ground("/".into()).resolve(counterpart.as_deref().unwrap_or(path), follow_last).ok()?;
+        let place = self.place(path, follow_last)?;
         let inside =
             place.strip_prefix(&self.mirror.ground.0).map(|inside| Path::new("/").join(inside));
         let path = self.view.spell(inside.as_ref().unwrap_or(&place));
@@ -129,6 +161,7 @@ impl Policy for Guard<'_> {
             libc::SYS_connect => {
                 Reply::Return(self.network.connect(call, &seen.egress, self.mirror))
             }
+            libc::SYS_chdir | libc::SYS_execve | libc::SYS_execveat => Reply::Continue,
             libc::SYS_bind => network::bind(call),
             libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => network::send(call),
             number if signals::CALLS.contains(&number) => signals::send(call, self.init),

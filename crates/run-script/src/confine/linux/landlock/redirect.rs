@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
 use nix::fcntl::{AtFlags, FcntlArg, OFlag, fcntl, open, openat, readlinkat};
-use nix::libc::{self, c_long};
+use nix::libc;
 use nix::sys::stat::{Mode, mkdirat};
 use nix::unistd::{AccessFlags, UnlinkatFlags, access, linkat, symlinkat, unlinkat};
 use rustix::fs::{RenameFlags, renameat_with};
@@ -45,29 +45,6 @@ enum Operation {
 
 /// A directory, and the index of the path that starts there.
 type Name = (RawFd, u8);
-
-/// The calls that only read, which this rung must see too. Each takes a directory first.
-pub(super) const READS_AT: [c_long; 5] = [
-    libc::SYS_faccessat,
-    libc::SYS_faccessat2,
-    libc::SYS_newfstatat,
-    libc::SYS_readlinkat,
-    libc::SYS_statx,
-];
-
-/// Their older forms, which take no directory.
-pub(super) const READS: &[c_long] = &[
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_access,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_lstat,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_open,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_readlink,
-    #[cfg(target_arch = "x86_64")]
-    libc::SYS_stat,
-];
 
 fn decode(call: &Call<'_>) -> Option<(Operation, Name)> {
     use Operation::{Access, Link, MakeDir, Open, ReadLink, Remove, Rename, Stat, Statx, Symlink};

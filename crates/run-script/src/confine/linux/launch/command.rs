@@ -20,6 +20,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
 use super::plan::{Isolation, Outcome, Plan, Program, Stage, Stumble, cannot};
 use super::step::errno;
+use crate::confine::linux::observe::UNWATCHED;
 
 pub(super) struct Command<'a> {
     plan: &'a Plan<'a>,
@@ -96,7 +97,10 @@ impl<'a> Command<'a> {
         let mut failure = Errno::ENOENT;
         for path in &self.plan.program.candidates {
             // SAFETY: both arrays end in null, and point to strings that the plan keeps alive.
-            unsafe { libc::execve(path.as_ptr(), self.argv.as_ptr(), self.envp.as_ptr()) };
+            unsafe {
+                let (path, argv, envp) = (path.as_ptr(), self.argv.as_ptr(), self.envp.as_ptr());
+                libc::syscall(libc::SYS_execveat, libc::AT_FDCWD, path, argv, envp, 0, UNWATCHED);
+            }
             if !matches!(Errno::last(), Errno::ENOENT | Errno::ENOTDIR) {
                 failure = Errno::last();
             }

@@ -24,7 +24,7 @@ use self::cell::{Cell, RESOLVER};
 use self::root::{ORIGINAL, ProjectView, Root, SCRATCH, VIEW};
 use self::services::Services;
 use super::launch::{Halt, Init, Isolation, Plan, Program, Stage, c_string, launch};
-use super::observe::{Attempts, Egress, Observations, common_rules};
+use super::observe::{Egress, Observations, common_rules, watch_lookups};
 use super::run::{Setup, run_command};
 use crate::confine::files::{Baseline, Effects, Ground, copy_project, stage};
 use crate::confine::view::View;
@@ -37,6 +37,12 @@ use crate::{Error, Limit, Rung, ScriptResult};
 const THREADS_PER_PROCESS: u64 = 16;
 
 static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| common_rules().compile());
+
+static TRACING_FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
+    let mut rules = common_rules();
+    watch_lookups(&mut rules);
+    rules.compile()
+});
 
 pub(crate) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
     let mut cell = pool::take(request)?;
@@ -75,7 +81,7 @@ fn run_in(cell: &Cell, request: &Request<'_>) -> Result<Option<Finished>, Failur
             THREADS_PER_PROCESS.saturating_mul(options.process_cap as u64),
         ),
         forbidden: c"/proc/1".into(),
-        filter: &FILTER,
+        filter: if options.record_calls { &TRACING_FILTER } else { &FILTER },
         program: Program::shell(options.shell.as_ref(), command.as_ref(), view.env.clone()),
     };
     let setup = Setup { rung: Rung::Namespaces, request, steps: &plan.steps };
@@ -115,8 +121,8 @@ fn direct(
         stage(path, entry.clone(), view, &ground, &mut baseline)?;
     }
 
-    let mut seen = Observations { attempts: Attempts::new(VIEW), egress };
-    let mut services = Services::new(cell, view, &ground, entrances);
+    let mut seen = Observations::new(VIEW, egress, options);
+    let mut services = Services::new(cell, view, &ground, entrances).during("open the root")?;
     let mut result = run_command(init, &mut services, &mut seen, streams, setup)?;
     drop(services);
 

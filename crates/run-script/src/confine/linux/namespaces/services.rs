@@ -1,5 +1,7 @@
 //! What a run is served while it lasts: its resolver, its routes, and answers to its calls.
 
+use std::fs::File;
+use std::io;
 use std::net::TcpListener;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
@@ -7,13 +9,17 @@ use std::path::{Path, PathBuf};
 use nix::errno::Errno;
 use nix::libc;
 use nix::poll::PollFlags;
+use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
 
 use super::cell::Cell;
 use super::relay::Relays;
 use super::root::{ORIGINAL, VIEW};
 use crate::confine::files::Ground;
-use crate::confine::linux::observe::{Address, Call, Destination, Observations, Reply};
+use crate::confine::linux::observe::{
+    Address, Call, Destination, Files, Lookup, Observations, Reply, Sight, exists, sight_of_absent,
+};
 use crate::confine::linux::run::Policy;
+use crate::confine::readable::Readable;
 use crate::confine::view::View;
 
 fn is_read_only(path: &Path, cell: &Cell, view: &View) -> bool {
@@ -28,6 +34,8 @@ pub(super) struct Services<'a> {
     cell: &'a Cell,
     view: &'a View,
     ground: &'a Ground,
+    /// The ground's directory.
+    root: File,
     /// A listener for each route.
     entrances: Vec<TcpListener>,
     relays: Relays,
@@ -39,8 +47,9 @@ impl<'a> Services<'a> {
         view: &'a View,
         ground: &'a Ground,
         entrances: Vec<TcpListener>,
-    ) -> Self {
-        Self { cell, view, ground, entrances, relays: Relays::default() }
+    ) -> io::Result<Self> {
+        let root = File::open(&ground.0)?;
+        Ok(Self { cell, view, ground, root, entrances, relays: Relays::default() })
     }
 
     /// An overlay cuts a socket off from its server, but what takes no overlay is a plain bind.
@@ -49,6 +58,38 @@ impl<'a> Services<'a> {
         let path: PathBuf = call.absolute(libc::AT_FDCWD, &path, VIEW.as_ref()).ok()?;
         let path = self.ground.resolve(&path, true).ok()?;
         Some(path.starts_with(ORIGINAL) || is_read_only(&path, self.cell, self.view))
+    }
+}
+
+impl Files for Services<'_> {
+    fn look(&self, lookup: &Lookup) -> Sight {
+        let Lookup { path, follows, .. } = lookup;
+        let last = if *follows { OFlags::empty() } else { OFlags::NOFOLLOW };
+        let flags = OFlags::PATH | OFlags::CLOEXEC | last;
+        let is_there = match openat2(&self.root, path, flags, Mode::empty(), ResolveFlags::IN_ROOT)
+        {
+            Ok(_) => true,
+            Err(rustix::io::Errno::NOENT) => false,
+            // The call may be refused to us, or disturbed by a rename. The slow way always works.
+            Err(_) => self.place(path, *follows).is_some_and(|place| exists(&place, false)),
+        };
+        if is_there && !Readable::is_hidden(path) {
+            Sight::Found
+        } else {
+            sight_of_absent(self, lookup, self.view)
+        }
+    }
+
+    fn place(&self, path: &Path, follow_last: bool) -> Option<PathBuf> {
+        Some(self.ground.locate(&self.ground.resolve(path, follow_last).ok()?))
+    }
+
+    fn real(&self, place: &Path) -> PathBuf {
+        let path = self.ground.path_of(place);
+        match path.strip_prefix(ORIGINAL) {
+            Ok(inside) => self.view.project.join(inside),
+            Err(_) => path,
+        }
     }
 }
 

@@ -29,7 +29,7 @@ pub(crate) type Locate<'a> = &'a dyn Fn(&Path, bool) -> Option<Destination>;
 #[derive(Debug, Default)]
 pub(crate) struct Attempts {
     /// The command's root, as `/proc` shows it to us.
-    root: PathBuf,
+    pub(crate) root: PathBuf,
     allowed: BTreeSet<PathBuf>,
     refused: BTreeSet<PathBuf>,
     bytes: usize,
@@ -114,6 +114,6 @@ impl Attempts {
 }
 
 /// Writing to `/dev/null` or `/dev/stderr` changes no file.
-fn is_pseudo_file(path: &Path) -> bool {
+pub(super) fn is_pseudo_file(path: &Path) -> bool {
     (path.starts_with("/dev") && !path.starts_with("/dev/shm")) || path.starts_with("/proc/self")
 }

@@ -2,8 +2,8 @@
 //! until we have looked at them.
 //!
 //! The arguments lie in the command's memory, where another of its threads can change them after we
-//! have read them. So what is read here goes into the record, and no call is let through on the
-//! strength of it.
+//! have read them. So what is read here goes into the record, and no protection rests on it, with
+//! one exception: `namespaces` refuses a socket in a read-only bind mount by its path.
 
 mod address;
 mod attempts;
@@ -12,28 +12,40 @@ mod call;
 mod dns;
 mod egress;
 mod file_calls;
+mod lookups;
 mod route;
 mod rules;
+mod trace;
 
 pub(super) use self::address::Address;
-use self::attempts::Locate;
-pub(super) use self::attempts::{Attempts, Destination};
+pub(super) use self::attempts::Destination;
+use self::attempts::{Attempts, Locate};
 pub(super) use self::bpf::{Action, Rules, Test};
 pub(super) use self::call::{Call, Listener, Reply};
 pub(super) use self::egress::Egress;
-pub(super) use self::file_calls::{FileCall, RENAMEAT, WRITING};
+pub(super) use self::file_calls::{FileCall, RENAMEAT};
+pub(super) use self::lookups::{Lookup, Purpose, UNWATCHED, watch_lookups};
 pub(super) use self::route::Route;
 pub(super) use self::rules::common_rules;
-use crate::ScriptResult;
+pub(super) use self::trace::{Files, Sight, Trace, exists, sight_of_absent};
+use crate::{RunOptions, ScriptResult};
 
 /// The record of one run.
 #[derive(Debug)]
 pub(super) struct Observations {
     pub(super) attempts: Attempts,
     pub(super) egress: Egress,
+    /// `None` unless it was asked for.
+    pub(super) trace: Option<Trace>,
 }
 
 impl Observations {
+    /// The command's root is `root` to us.
+    pub(super) fn new(root: &str, egress: Egress, options: &RunOptions) -> Self {
+        let trace = if options.record_calls { Some(Trace::default()) } else { None };
+        Self { attempts: Attempts::new(root), egress, trace }
+    }
+
     pub(super) fn record(&mut self, call: &Call<'_>, locate: Locate<'_>) {
         self.attempts.record(call, locate);
         self.egress.record(call);
@@ -43,5 +55,6 @@ impl Observations {
     pub(super) fn finish(self, result: &mut ScriptResult) {
         self.attempts.finish(result);
         self.egress.finish(result);
+        result.calls = self.trace.map(Trace::finish);
     }
 }
