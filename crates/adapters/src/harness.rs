@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use crate::config::{self, ConfigFile, Files};
 use crate::payloads::Payloads;
 use crate::spelling;
+use crate::vocabulary::Vocabulary;
 
 /// Where a session takes place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -77,6 +78,7 @@ pub struct Harness {
     pub(crate) subjects: fn(&str) -> Subjects,
     settings_files: &'static [&'static str],
     payloads: Payloads,
+    vocabulary: Vocabulary,
 }
 
 impl Harness {
@@ -95,6 +97,7 @@ impl Harness {
             subjects: |_| Subjects::Open(&[]),
             settings_files: &[],
             payloads: Payloads::default(),
+            vocabulary: Vocabulary::USUAL,
         }
     }
 
@@ -121,7 +124,8 @@ impl Harness {
     }
 
     /// Sets its recorded payloads: one JSON object a line, from a session in `/project` of a user
-    /// whose home is `/home/user`. Other lines are passed over.
+    /// whose home is `/home/user`. Other lines are passed over. Each names its event, even one of
+    /// the protocol's `unnamed_events`.
     #[must_use]
     pub fn with_payloads(self, lines: &'static str) -> Self {
         Self { payloads: Payloads::new(lines), ..self }
@@ -156,7 +160,7 @@ impl Harness {
     pub fn payloads(&self, event: &str, session: &Session) -> Vec<HookInput> {
         self.payloads
             .of(event, &self.protocol)
-            .map(|payload| Payloads::moved(payload, session))
+            .map(|payload| self.protocol.name_event(Payloads::moved(payload, session), event))
             .collect()
     }
 
@@ -186,6 +190,25 @@ impl Harness {
 // These serve our own crates, and may change in any release.
 #[doc(hidden)]
 impl Harness {
+    /// Sets which of its names plays which role.
+    #[must_use]
+    pub fn with_vocabulary(self, vocabulary: Vocabulary) -> Self {
+        Self { vocabulary, ..self }
+    }
+
+    /// Which of its names plays which role.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    pub(crate) fn recorded_calls(&self) -> impl Iterator<Item = &HookInput> {
+        self.payloads.mentioning("").filter(|payload| payload.tool_name().is_some())
+    }
+
+    pub(crate) fn recorded_name(&self, name: &str) -> Option<&'static str> {
+        self.payloads.spelling_of(name)
+    }
+
     /// The values that a matcher can meet on `event`, as far as they are known.
     pub fn subjects(&self, event: &str) -> Subjects {
         (self.subjects)(event)

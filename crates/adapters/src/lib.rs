@@ -28,6 +28,8 @@ mod spelling;
 #[doc(hidden)]
 pub mod config;
 #[doc(hidden)]
+pub mod vocabulary;
+#[doc(hidden)]
 pub use harness::Subjects;
 pub use harness::{Harness, Session};
 
@@ -36,6 +38,12 @@ pub fn all() -> impl Iterator<Item = &'static Harness> {
     [claude_code::harness, codex::harness, namzu::harness, hari_seldon::harness]
         .into_iter()
         .map(|harness| harness())
+}
+
+/// The harness that is meant where none is named.
+#[doc(hidden)]
+pub fn default_harness() -> &'static Harness {
+    claude_code::harness()
 }
 
 /// The harness called `name`.

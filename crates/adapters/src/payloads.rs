@@ -20,11 +20,16 @@ impl Payloads {
     }
 
     /// The payloads in whose text `word` occurs.
-    fn mentioning(&self, word: &str) -> impl Iterator<Item = &HookInput> {
+    pub(crate) fn mentioning(&self, word: &str) -> impl Iterator<Item = &HookInput> {
         let lines = self.0.iter().filter(move |(line, _)| line.contains(word));
         lines.filter_map(|(line, parsed)| {
             parsed.get_or_init(|| serde_json::from_str(line).ok()).as_ref()
         })
+    }
+
+    /// `word` as a part of the recordings, which live as long as the program.
+    pub(crate) fn spelling_of(&self, word: &str) -> Option<&'static str> {
+        self.0.iter().find_map(|(line, _)| line.matches(word).next())
     }
 
     pub(crate) fn of(
@@ -74,7 +79,7 @@ impl Payloads {
                 *response = json!({});
             }
         }
-        Self::moved(&payload, session)
+        protocol.name_event(Self::moved(&payload, session), event)
     }
 
     /// `payload` with another tool input, which its response echoes where the recorded one did.
@@ -90,6 +95,11 @@ impl Payloads {
                 if let Some((echoed, value)) = response.get_mut(echo).zip(input.get(field)) {
                     echoed.clone_from(value);
                 }
+            }
+            if let Some((echoed, path)) =
+                response.pointer_mut("/file/filePath").zip(input.get("file_path"))
+            {
+                echoed.clone_from(path);
             }
         }
         let tool = payload.tool_name().map(str::to_owned);

@@ -17,7 +17,12 @@ use serde_json::{Map, Value};
 #[serde(transparent)]
 #[schemars(with = "KnownFields")]
 #[must_use]
-pub struct HookInput(Map<String, Value>);
+pub struct HookInput {
+    fields: Map<String, Value>,
+    /// The name of the event, where the harness does not send it.
+    #[serde(skip)]
+    unsent_event: Option<String>,
+}
 
 /// The event that a harness writes to a hook's stdin. Each event adds fields of its own.
 #[derive(JsonSchema)]
@@ -56,7 +61,7 @@ impl HookInput {
 
     /// Sets a top-level field.
     pub fn with(mut self, field: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(field.to_owned(), value.into());
+        self.fields.insert(field.to_owned(), value.into());
         self
     }
 
@@ -68,7 +73,7 @@ impl HookInput {
 
     /// A top-level field.
     pub fn get(&self, field: &str) -> Option<&Value> {
-        self.0.get(field)
+        self.fields.get(field)
     }
 
     /// A top-level field that is a string.
@@ -88,24 +93,39 @@ impl HookInput {
 
     /// The fields for the tool and its arguments, which some harnesses spell in camel case.
     fn tool_fields(&self) -> [&'static str; 2] {
-        let is_camel_case = self.0.contains_key("toolName") && !self.0.contains_key("tool_name");
-        if is_camel_case { ["toolName", "toolInput"] } else { ["tool_name", "tool_input"] }
+        let is_camel_case =
+            self.fields.contains_key("toolName") && !self.fields.contains_key("tool_name");
+        if !is_camel_case {
+            ["tool_name", "tool_input"]
+        } else if self.fields.contains_key("toolArgs") {
+            ["toolName", "toolArgs"]
+        } else {
+            ["toolName", "toolInput"]
+        }
+    }
+
+    pub(crate) fn unsent_event(&self) -> Option<&str> {
+        self.unsent_event.as_deref()
+    }
+
+    pub(crate) fn with_unsent_event(self, event: Option<&str>) -> Self {
+        Self { unsent_event: event.map(str::to_owned), ..self }
     }
 
     /// All fields.
     pub fn fields(&self) -> &Map<String, Value> {
-        &self.0
+        &self.fields
     }
 
     /// All fields, for editing.
     pub fn fields_mut(&mut self) -> &mut Map<String, Value> {
-        &mut self.0
+        &mut self.fields
     }
 }
 
 impl From<Map<String, Value>> for HookInput {
     fn from(fields: Map<String, Value>) -> Self {
-        Self(fields)
+        Self { fields, unsent_event: None }
     }
 }
 

@@ -56,6 +56,8 @@ pub struct HookProtocol {
     pub injectable_events: &'static [&'static str],
     /// The payload field that names the event.
     pub event_field: &'static str,
+    /// The events whose payloads lack that field.
+    pub unnamed_events: &'static [&'static str],
     /// How matchers are written.
     pub matcher: MatcherSyntax,
     /// The grammar of conditions. A harness without one ignores them.
@@ -84,6 +86,7 @@ impl HookProtocol {
             halts_turn_field: None,
             injectable_events: &[],
             event_field: HookInput::EVENT_FIELD,
+            unnamed_events: &[],
             matcher: MatcherSyntax::default(),
             condition: None,
             tool_aliases: &[],
@@ -112,7 +115,21 @@ impl HookProtocol {
 
     /// The name of the event in `input`, or an empty string if it has none.
     pub fn event_of<'a>(&self, input: &'a HookInput) -> &'a str {
-        input.text(self.event_field).unwrap_or_default()
+        input.unsent_event().or(input.text(self.event_field)).unwrap_or_default()
+    }
+
+    /// `input` as a payload of `event`.
+    ///
+    /// If the harness does not send the name of this event, the payload has no field for it, and
+    /// only [`event_of`](Self::event_of) knows it. Such a name is lost when the payload is
+    /// serialised.
+    pub fn name_event(&self, mut input: HookInput, event: &str) -> HookInput {
+        if self.unnamed_events.contains(&event) {
+            input.fields_mut().shift_remove(self.event_field);
+            input.with_unsent_event(Some(event))
+        } else {
+            input.with_unsent_event(None).with(self.event_field, event)
+        }
     }
 
     /// `name`, then the other names that it answers to.

@@ -90,7 +90,7 @@ pub struct Prediction {
 pub fn predict(harness: &Harness, scenario: &Scenario) -> Prediction {
     let protocol = &harness.protocol;
     let facts = DeliveryFacts::new(protocol, harness.table.as_ref());
-    let event = scenario.payload.clone().with(protocol.event_field, scenario.event.as_str());
+    let event = protocol.name_event(scenario.payload.clone(), &scenario.event);
     let assume = scenario.assume.clone().unwrap_or_default();
 
     let read_handler = |(index, hook): (usize, &ScriptedHook)| {

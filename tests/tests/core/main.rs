@@ -4,3 +4,4 @@ mod conformance;
 mod grammars;
 mod third_harness;
 mod verdicts;
+mod vocabulary;

@@ -1,6 +1,7 @@
 //! A made-up harness, described from outside the crates with nothing but their public items.
 
 use adapters::Harness;
+use adapters::vocabulary::{Role, ToolKind};
 use hook_protocol::Consequence::{EndTurn, Tell, Veto};
 use hook_protocol::{
     BlockMechanism, CapabilityTable, Carries, EventCapability, Gate, HookInput, HookProtocol,
@@ -27,6 +28,15 @@ fn orrery() -> Harness {
         .with_variables(|_, session| vec![("ORRERY_ROOT", session.project.clone())])
         .with_payloads(PAYLOAD)
         .with_settings_files(&[".orrery/hooks.json"])
+}
+
+#[test]
+fn its_vocabulary_is_inferred() {
+    let harness = orrery();
+    assert_eq!(harness.event_for(Role::BeforeTool), Some("before-call"));
+    assert_eq!(harness.event_for(Role::Stop), None);
+    assert_eq!(harness.tool_for(ToolKind::Shell), Some("run"));
+    assert_eq!(harness.tool_kind("fetch"), ToolKind::Other);
 }
 
 #[test]

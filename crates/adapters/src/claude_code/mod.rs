@@ -5,6 +5,7 @@ mod output;
 mod table;
 mod tools;
 mod transcript;
+mod vocabulary;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -23,6 +24,7 @@ pub fn harness() -> &'static Harness {
         let mut harness = Harness::new("Claude Code", protocol())
             .with_table(table::table())
             .with_variables(variables)
+            .with_vocabulary(vocabulary::VOCABULARY)
             .with_payloads(include_str!("payloads.jsonl"));
         harness.read_handler = read_handler;
         harness.transcript = transcript::after;

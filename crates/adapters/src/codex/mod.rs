@@ -4,6 +4,7 @@ mod config;
 mod output;
 mod table;
 mod transcript;
+mod vocabulary;
 
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -23,6 +24,7 @@ pub fn harness() -> &'static Harness {
         let mut harness = Harness::new("Codex", protocol())
             .with_table(table::table())
             .with_variables(variables)
+            .with_vocabulary(vocabulary::VOCABULARY)
             .with_payloads(include_str!("payloads.jsonl"));
         // Codex takes the user's login shell, and bash if there is none.
         harness.shell = "/bin/bash";

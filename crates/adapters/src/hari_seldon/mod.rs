@@ -37,8 +37,20 @@ pub use self::result::{
     HookDecision, HookError, HookExecutionResult, HookOutput, HookTriggerResult,
 };
 use crate::Harness;
+use crate::vocabulary::{Fields, Framed, Vocabulary};
 
 const BLOCK_EXIT_CODE: i32 = 2;
+
+const FIELDS: Fields = Fields {
+    session: &["sessionId"],
+    cwd: &["worktreePath"],
+    tool: &["toolName"],
+    input: &["toolInput"],
+    response: &["toolOutput"],
+    command: &["toolInput.command"],
+    output: &[Framed::bare("toolOutput")],
+    ..Fields::USUAL
+};
 
 /// Hari Seldon as a harness to test hooks against. Its table is its contract, not a measurement.
 pub fn harness() -> &'static Harness {
@@ -62,8 +74,9 @@ pub fn harness() -> &'static Harness {
         let add = |table: CapabilityTable, event: &HookEvent| {
             table.with_row(event.name(), row(*event).on_context(&[Tell]))
         };
-        let mut harness =
-            Harness::new("Hari Seldon", protocol).with_payloads(include_str!("payloads.jsonl"));
+        let mut harness = Harness::new("Hari Seldon", protocol)
+            .with_payloads(include_str!("payloads.jsonl"))
+            .with_vocabulary(Vocabulary { fields: FIELDS, ..Vocabulary::USUAL });
         harness.table = Some(HookEvent::ALL.iter().fold(CapabilityTable::new("contract"), add));
         harness.prepare_command = substitution::as_references;
         harness.variables = |payload, _| event::variables(payload).into();

@@ -35,11 +35,18 @@ pub use self::config::{
 pub use self::event::{ShellHookEvent, ShellHookInput};
 pub use self::verdict::{HookResult, Verdict, shell_hook_verdict};
 use crate::Harness;
+use crate::vocabulary::{Fields, Framed, Vocabulary};
 
 const BLOCK_EXIT_CODE: i32 = 2;
 
 /// The characters that count of each output stream.
 const CAPTURED_CHARS: usize = 65_536;
+
+const FIELDS: Fields = Fields {
+    response: &["tool_result"],
+    output: &[Framed::bare("tool_result.output")],
+    ..Fields::USUAL
+};
 
 /// namzu as a harness to test hooks against. Its table is its contract, not a measurement.
 pub fn harness() -> &'static Harness {
@@ -58,8 +65,13 @@ pub fn harness() -> &'static Harness {
             _ => EventCapability::new(Carries::Session),
         };
         let rows = ShellHookEvent::ALL.iter().copied();
-        let mut harness =
-            Harness::new("namzu", protocol).with_payloads(include_str!("payloads.jsonl"));
+        let mut harness = Harness::new("namzu", protocol)
+            .with_payloads(include_str!("payloads.jsonl"))
+            .with_vocabulary(Vocabulary {
+                variable_prefixes: &["NAMZU_"],
+                fields: FIELDS,
+                ..Vocabulary::USUAL
+            });
         harness.table = Some(rows.fold(CapabilityTable::new("contract"), |table, event| {
             table.with_row(event.name(), row(event).matching("tool_name"))
         }));

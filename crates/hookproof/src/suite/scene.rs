@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use adapters::Session;
+use adapters::vocabulary::Fact;
+use adapters::{Harness, Session};
 use hook_protocol::HookInput;
 use run_hook::{FileToolOptions, file_tool_events};
 use serde_json::{Map, Value};
@@ -59,13 +60,15 @@ impl<'a> Scene<'a> {
                 .fold(text.to_owned(), |text, (mark, place)| text.replace(mark, place))
         };
         let (input, fields) = (map_strings(&case.input, &fill), map_strings(&case.fields, &fill));
-        let written = written_file(&input, session.project.as_ref());
+        let written = written_file(case, &input, session.project.as_ref());
         let scene = |(spelling, mut event): (_, HookInput)| {
             event.fields_mut().extend(fields.clone());
             Self {
                 case,
                 spelling,
-                written: written.clone().filter(|_| event.get("tool_response").is_some()),
+                written: written
+                    .clone()
+                    .filter(|_| case.harness().field(Fact::Response, &event).is_some()),
                 event,
                 files: case
                     .files
@@ -83,9 +86,13 @@ impl<'a> Scene<'a> {
     }
 }
 
-fn written_file(input: &Map<String, Value>, project: &Path) -> Option<(PathBuf, String)> {
-    let path = project.join(input.get(PATH_FIELDS[0])?.as_str()?);
-    let content = input.get("content")?.as_str()?;
+fn written_file(
+    case: &Case,
+    input: &Map<String, Value>,
+    project: &Path,
+) -> Option<(PathBuf, String)> {
+    let path = project.join(Harness::file_in(case.tool.as_deref(), input)?);
+    let content = Harness::content_in(input)?;
     path.starts_with(project).then(|| (path, content.to_owned()))
 }
 
@@ -95,7 +102,7 @@ fn events(
     session: &Session,
 ) -> Vec<(Option<Spelling>, HookInput)> {
     let harness = case.harness();
-    let Some(path) = PATH_FIELDS.iter().find_map(|field| input.get(*field)?.as_str()) else {
+    let Some(path) = Harness::file_in(case.tool.as_deref(), &input) else {
         let input = (!input.is_empty()).then(|| input.into());
         return vec![(None, harness.tool_event(&case.event, case.tool.as_deref(), input, session))];
     };

@@ -1,37 +1,21 @@
 //! The call of a file tool, in both spellings of its path.
 
 use adapters::Harness;
+use adapters::vocabulary::{Role, ToolKind};
 use hook_protocol::HookInput;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{Events, root};
 
-/// The fields of a tool's input that name its file, the usual one first.
-const PATH_FIELDS: [&str; 3] = ["file_path", "notebook_path", "path"];
-
-const PATCH_START: &str = "*** Begin Patch";
-
 /// What [`file_tool_events`] builds. By default it is Claude Code's `PostToolUse` of an `Edit`.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct FileToolOptions<'a> {
     events: Events<'a>,
-    event: String,
-    tool: String,
+    event: Option<String>,
+    tool: Option<String>,
     input: Map<String, Value>,
     extra: Map<String, Value>,
-}
-
-impl Default for FileToolOptions<'_> {
-    fn default() -> Self {
-        Self {
-            events: Events::new(),
-            event: "PostToolUse".to_owned(),
-            tool: "Edit".to_owned(),
-            input: Map::new(),
-            extra: Map::new(),
-        }
-    }
 }
 
 impl<'a> FileToolOptions<'a> {
@@ -40,7 +24,8 @@ impl<'a> FileToolOptions<'a> {
         Self::default()
     }
 
-    /// The harness. Where it edits files by patch, an `Edit` or a `Write` becomes that patch.
+    /// The harness. An `Edit`, a `Write` or a `Read` becomes its own tool with its own fields, or
+    /// a patch if it edits files by patch.
     pub fn harness(mut self, harness: &'a Harness) -> Self {
         self.events.harness = harness;
         self
@@ -54,12 +39,12 @@ impl<'a> FileToolOptions<'a> {
 
     /// The name of the event.
     pub fn event(self, event: impl Into<String>) -> Self {
-        Self { event: event.into(), ..self }
+        Self { event: Some(event.into()), ..self }
     }
 
     /// The name of the tool.
     pub fn tool(self, tool: impl Into<String>) -> Self {
-        Self { tool: tool.into(), ..self }
+        Self { tool: Some(tool.into()), ..self }
     }
 
     /// Sets a field of the tool's input other than the path, such as `content` or `new_string`.
@@ -76,42 +61,14 @@ impl<'a> FileToolOptions<'a> {
 
     fn build(&self, path: &str) -> HookInput {
         let Events { harness, session } = &self.events;
-        let aliased = harness.protocol.tool_aliases.iter().find(|(_, alias)| *alias == self.tool);
-        let tool = aliased.map_or(self.tool.as_str(), |(tool, _)| tool);
-        let recorded = harness.tool_event(&self.event, Some(tool), None, session);
-        let mut input =
-            recorded.tool_input().and_then(Value::as_object).cloned().unwrap_or_default();
-        let command = input.get("command").and_then(Value::as_str);
-        if command.is_some_and(|text| text.starts_with(PATCH_START)) {
-            input.insert("command".to_owned(), self.patch(path).into());
-        } else {
-            input.extend(self.input.clone());
-            let field = PATH_FIELDS.into_iter().find(|field| input.contains_key(*field));
-            input.insert(field.unwrap_or(PATH_FIELDS[0]).to_owned(), path.into());
-        }
-
-        let mut event =
-            self.events.tool(&self.event, tool, input.into()).with("cwd", &*session.project);
-        let response = event.fields_mut().get_mut("tool_response");
-        if let Some(echo) = response.and_then(|response| response.pointer_mut("/file/filePath")) {
-            *echo = json!(path);
-        }
-        event.fields_mut().extend(self.extra.clone());
-        event
-    }
-
-    fn patch(&self, path: &str) -> String {
-        let lines = |sign, field, default| -> String {
-            let text = self.input.get(field).and_then(Value::as_str).unwrap_or(default);
-            text.lines().flat_map(|line| [sign, line, "\n"]).collect()
-        };
-        let change = if self.tool == "Write" || self.input.contains_key("content") {
-            format!("Add File: {path}\n{}", lines("+", "content", "new"))
-        } else {
-            let (old, new) = (lines("-", "old_string", "old"), lines("+", "new_string", "new"));
-            format!("Update File: {path}\n@@\n{old}{new}")
-        };
-        format!("{PATCH_START}\n*** {change}*** End Patch\n")
+        let event = self.event.as_deref().unwrap_or_else(|| self.events.name_of(Role::AfterTool));
+        let usual_tool = adapters::default_harness().tool_for(ToolKind::Edit);
+        let tool = self.tool.as_deref().or(usual_tool).unwrap_or_default();
+        let mut call = harness
+            .file_call(event, tool, path, &self.input, session)
+            .with("cwd", &*session.project);
+        call.fields_mut().extend(self.extra.clone());
+        call
     }
 }
 

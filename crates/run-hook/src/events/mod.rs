@@ -3,6 +3,7 @@
 mod file;
 mod root;
 
+use adapters::vocabulary::{Role, ToolKind};
 use adapters::{Harness, Session};
 use hook_protocol::HookInput;
 use serde_json::{Value, json};
@@ -30,7 +31,7 @@ pub struct Events<'a> {
 
 impl Default for Events<'_> {
     fn default() -> Self {
-        Self::of(adapters::claude_code::harness())
+        Self::of(adapters::default_harness())
     }
 }
 
@@ -42,7 +43,9 @@ impl<'a> Events<'a> {
 
     /// The events of `harness`, in the same place.
     pub fn of(harness: &'a Harness) -> Self {
-        let project = root::usable(&std::env::var("CLAUDE_PROJECT_DIR").unwrap_or_default());
+        let variable = adapters::default_harness().vocabulary().project_variable;
+        let project = variable.and_then(|name| std::env::var(name).ok()).unwrap_or_default();
+        let project = root::usable(&project);
         let home = run_script::confined_home();
         Self { harness, session: Session::new(project, home.to_string_lossy()) }
     }
@@ -65,7 +68,9 @@ impl<'a> Events<'a> {
     /// of a compaction, the type of a notification or subagent, and so on.
     pub fn about(&self, event: &str, subject: &str) -> HookInput {
         match self.harness.row(event).and_then(|row| row.matcher_field) {
-            Some("tool_name") => self.harness.tool_event(event, Some(subject), None, &self.session),
+            Some(field) if self.harness.vocabulary().fields.tool.contains(&field) => {
+                self.harness.tool_event(event, Some(subject), None, &self.session)
+            }
             Some(field) => {
                 let mut recorded = self.harness.payloads(event, &self.session).into_iter();
                 let exact = recorded.find(|payload| payload.text(field) == Some(subject));
@@ -83,16 +88,29 @@ impl<'a> Events<'a> {
     /// A tool event for a shell command, which is only text and is never run.
     pub fn shell(&self, event: &str, command: &str) -> HookInput {
         let recorded = self.event(event);
-        self.tool(event, recorded.tool_name().unwrap_or("Bash"), json!({ "command": command }))
+        let usual = adapters::default_harness().tool_for(ToolKind::Shell);
+        self.tool(
+            event,
+            recorded.tool_name().or(usual).unwrap_or_default(),
+            json!({ "command": command }),
+        )
     }
 
     /// The user submits `text`.
     pub fn prompt(&self, text: &str) -> HookInput {
-        self.event("UserPromptSubmit").with("prompt", text)
+        self.event(self.name_of(Role::Prompt)).with("prompt", text)
     }
 
     /// The agent is about to stop. With `stop_hook_active`, a hook has sent it back once already.
     pub fn stop(&self, stop_hook_active: bool) -> HookInput {
-        self.event("Stop").with("stop_hook_active", stop_hook_active)
+        self.event(self.name_of(Role::Stop)).with("stop_hook_active", stop_hook_active)
+    }
+
+    /// The harness's event for `role`, or the default harness's if it has none.
+    fn name_of(&self, role: Role) -> &'static str {
+        self.harness
+            .event_for(role)
+            .or(adapters::default_harness().event_for(role))
+            .unwrap_or_default()
     }
 }

@@ -1,0 +1,62 @@
+//! Which event, tool, field and variable of a harness plays which role.
+//!
+//! Code outside this crate speaks of roles, kinds and facts, and asks the harness for its names.
+//!
+//! ```
+//! use adapters::Session;
+//! use adapters::vocabulary::{Act, Fact, Role};
+//!
+//! let harness = adapters::default_harness();
+//! let session = Session::new("/work/shop", "/home/me");
+//! let act = Act::Command { line: "git push".to_owned(), output: String::new() };
+//! let event = harness.build(harness.event_for(Role::BeforeTool).unwrap(), None, &act, &session);
+//! assert_eq!(harness.field(Fact::Command, &event), Some("tool_input.command"));
+//! assert_eq!(harness.act_of(&event, &session), Some(act));
+//! ```
+
+mod act;
+mod fields;
+mod file_call;
+mod names;
+mod patch;
+
+pub use self::act::Act;
+pub use self::fields::{Fact, Fields, Framed};
+pub use self::names::{Role, ToolKind};
+
+/// The names that one harness uses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Vocabulary {
+    /// The variable that holds the root of the project.
+    pub project_variable: Option<&'static str>,
+    /// The variable that holds the root of a hook's plugin.
+    pub plugin_variable: Option<&'static str>,
+    /// What the names of its variables start with.
+    pub variable_prefixes: &'static [&'static str],
+    /// The folders of a project that hold its config.
+    pub config_folders: &'static [&'static str],
+    /// The field of a hook's answer that is shown to the user.
+    pub user_message_field: Option<&'static str>,
+    /// The events that have a role, the usual one of each role first. If there are none, the roles
+    /// are inferred from the capability table.
+    pub events: &'static [(&'static str, Role)],
+    /// The tools that run commands or work on files, the usual one of each kind first. If there
+    /// are none, the kinds are inferred from the recorded payloads.
+    pub tools: &'static [(&'static str, ToolKind)],
+    /// Where its payloads hold each fact.
+    pub fields: Fields,
+}
+
+impl Vocabulary {
+    /// The vocabulary of a harness that states none: the usual fields, and all else inferred.
+    pub const USUAL: Self = Self {
+        project_variable: None,
+        plugin_variable: None,
+        variable_prefixes: &[],
+        config_folders: &[],
+        user_message_field: None,
+        events: &[],
+        tools: &[],
+        fields: Fields::USUAL,
+    };
+}
