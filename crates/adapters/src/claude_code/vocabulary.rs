@@ -4,6 +4,7 @@ use crate::vocabulary::{Fields, Role, ToolKind, Vocabulary};
 
 pub(super) const VOCABULARY: Vocabulary = Vocabulary {
     project_variable: Some("CLAUDE_PROJECT_DIR"),
+    project_root: r#""$CLAUDE_PROJECT_DIR""#,
     plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),
     variable_prefixes: &["CLAUDE_"],
     config_folders: &[".claude", ".claude-plugin"],

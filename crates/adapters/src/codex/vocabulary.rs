@@ -4,6 +4,7 @@ use crate::vocabulary::{Fields, Role, ToolKind, Vocabulary};
 
 pub(super) const VOCABULARY: Vocabulary = Vocabulary {
     project_variable: None,
+    project_root: Vocabulary::USUAL.project_root,
     plugin_variable: Some("PLUGIN_ROOT"),
     variable_prefixes: &["CODEX_"],
     config_folders: &[".codex", ".codex-plugin"],

@@ -19,6 +19,7 @@ mod fields;
 mod file_call;
 mod names;
 mod patch;
+mod place;
 
 pub use self::act::Act;
 pub use self::fields::{Fact, Fields, Framed};
@@ -29,6 +30,8 @@ pub use self::names::{Role, ToolKind};
 pub struct Vocabulary {
     /// The variable that holds the root of the project.
     pub project_variable: Option<&'static str>,
+    /// How a command names the root of the project, whatever characters its path has.
+    pub project_root: &'static str,
     /// The variable that holds the root of a hook's plugin.
     pub plugin_variable: Option<&'static str>,
     /// What the names of its variables start with.
@@ -51,6 +54,7 @@ impl Vocabulary {
     /// The vocabulary of a harness that states none: the usual fields, and all else inferred.
     pub const USUAL: Self = Self {
         project_variable: None,
+        project_root: r#""$(git rev-parse --show-toplevel)""#,
         plugin_variable: None,
         variable_prefixes: &[],
         config_folders: &[],
