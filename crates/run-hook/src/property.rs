@@ -107,7 +107,16 @@ impl<E: fmt::Debug, D> fmt::Debug for Property<'_, E, D> {
 /// let result = property_hook(&property);
 /// assert_eq!(result.counterexample.as_deref(), Some("env git push --force"));
 /// ```
+///
+/// # Panics
+///
+/// The property has no invariant, so that it could not fail.
+#[track_caller]
 pub fn property_hook<E: Clone, D>(property: &Property<'_, E, D>) -> PropertyResult<E> {
+    assert!(
+        !property.invariants.is_empty(),
+        "the property has no invariant, so it checks nothing: add one with `Property::invariant`"
+    );
     let mut random = fastrand::Rng::with_seed(property.random_seed);
     let (mut event, mut steps) = (property.seed.clone(), Vec::new());
     loop {

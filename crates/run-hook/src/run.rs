@@ -41,6 +41,8 @@ pub struct HookRun {
     /// The text that the model gets, and the rest of what the harness does next.
     pub reaction: Reaction,
     pub(crate) event: String,
+    /// What to do about it, if the harness has no event of this name.
+    pub(crate) unknown_event: Option<String>,
     pub(crate) block_exit_code: i32,
 }
 
@@ -136,8 +138,20 @@ pub(crate) fn run_selected(
         delivery: judged.delivery,
         reaction: judged.reaction,
         event: options.protocol.event_of(event).to_owned(),
+        unknown_event: unknown_event(options.protocol.event_of(event), options),
         block_exit_code: options.protocol.block_exit_code,
         script,
+    })
+}
+
+fn unknown_event(name: &str, options: &HookOptions<'_>) -> Option<String> {
+    let harness = options.harness?;
+    if harness.table.as_ref()?.knows(name) {
+        return None;
+    }
+    Some(match harness.event_meant_by(name) {
+        Some(meant) => format!("send `{meant}`"),
+        None => format!("send one of {}", harness.events().collect::<Vec<_>>().join(", ")),
     })
 }
 

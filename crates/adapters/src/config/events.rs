@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use hook_protocol::Handler;
 
 use super::node::{Member, Node};
-use super::{ConfigFile, ConfiguredHook, Fault, FaultKind, Span};
+use super::{ConfigFile, ConfiguredHook, Fault, FaultKind, Repair, Span};
 use crate::Harness;
 use crate::spelling::folded;
 
@@ -84,21 +84,24 @@ impl ConfigFile {
                     r#"move it into a top-level "hooks" object"#,
                 );
                 self.push_entry_fault(fault, &member.key, &member.extent(), rules);
-            } else if member.key != "hooks"
-                && matches!(folded(&member.key).as_str(), "hooks" | "hook")
-            {
-                let message = format!("{title} reads `hooks`, not `{}`", member.key);
-                let fault = Fault::new(
-                    FaultKind::Unread,
-                    member.key_span.clone(),
-                    message,
-                    "rename it to `hooks`",
-                );
-                self.load_unread(&member.value, rules, fault.within(&member.extent()));
             }
         }
+        self.load_misspelt_hooks_keys(root, rules);
         if let Some(events) = root.get("hooks") {
             self.load_events(events, rules);
+        }
+    }
+
+    /// Loads the members of `root` that have a name such as `Hooks`, which is not read.
+    pub(crate) fn load_misspelt_hooks_keys(&mut self, root: &Node, rules: &EventRules<'_>) {
+        for member in root.members() {
+            if member.key != "hooks" && matches!(folded(&member.key).as_str(), "hooks" | "hook") {
+                let message =
+                    format!("{} reads `hooks`, not `{}`", rules.harness.title, member.key);
+                let span = member.key_span.clone();
+                let fault = Fault::new(FaultKind::Unread, span, message, "rename it to `hooks`");
+                self.load_unread(&member.value, rules, fault.within(&member.extent()));
+            }
         }
     }
 
@@ -196,10 +199,10 @@ impl ConfigFile {
         let message = format!("{} has no event `{}`", harness.title, event.key);
         let mut fault = Fault::new(FaultKind::UnknownEvent, event.key_span.clone(), message, fix)
             .within(&event.extent());
-        fault.replacement =
-            meant.filter(|meant| folded(meant) == folded(&event.key)).and_then(|meant| {
-                Some(self.text.get(event.key_span.clone())?.replace(&event.key, meant))
-            });
+        if let Some(meant) = meant.filter(|meant| folded(meant) == folded(&event.key)) {
+            fault.repair =
+                Some(Repair::rename_key(self, event.key_span.clone(), &event.key, meant));
+        }
         fault
     }
 

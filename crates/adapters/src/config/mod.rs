@@ -7,6 +7,7 @@ pub(crate) mod events;
 pub(crate) mod node;
 pub(crate) mod parse;
 pub(crate) mod places;
+mod repair;
 pub(crate) mod settings;
 
 use std::ops::Range;
@@ -14,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 use hook_protocol::Handler;
 use serde_json::{Map, Value};
+
+pub use self::repair::{Edit, EditError, Repair, apply_edits};
 
 /// A range of bytes in the text of a config file.
 pub type Span = Range<usize>;
@@ -136,6 +139,15 @@ pub enum FaultKind {
     Untrusted,
     /// An option has no effect.
     IgnoredOption,
+    /// The file may hold hooks, which hookproof does not check.
+    PassedOver,
+}
+
+impl FaultKind {
+    /// Whether the harness never runs the hooks that such a fault is about.
+    pub fn costs_hooks(self) -> bool {
+        !matches!(self, Self::IgnoredOption | Self::PassedOver)
+    }
 }
 
 /// Something in a config file that the harness drops.
@@ -150,10 +162,10 @@ pub struct Fault {
     pub message: String,
     /// What to do.
     pub fix: String,
-    /// The part of the file that it is about. Its hooks are lost, unless only an option is ignored.
+    /// The part of the file that it is about. Its kind says whether the hooks there are lost.
     pub extent: Span,
-    /// The text to put in place of `span`, where that is the one cure.
-    pub replacement: Option<String>,
+    /// Its fix, where there is exactly one.
+    pub repair: Option<Repair>,
 }
 
 impl Fault {
@@ -172,7 +184,7 @@ impl Fault {
             message: message.into(),
             fix: fix.into(),
             extent: Self::EVERYTHING,
-            replacement: None,
+            repair: None,
         }
     }
 
@@ -195,11 +207,21 @@ impl Fault {
 const MAX_ENTRIES: usize = 10_000;
 
 impl ConfigFile {
+    pub(crate) fn new(path: PathBuf, text: String, owner: Owner) -> Self {
+        let (hooks, faults, env) = Default::default();
+        Self { path, text, owner, hooks, faults, env, installed_as: None }
+    }
+
+    /// A file or folder of the project that may hold hooks and is not checked.
+    pub fn passed_over(path: PathBuf, message: impl Into<String>, fix: impl Into<String>) -> Self {
+        let mut file = Self::new(path, String::new(), Owner::Project);
+        file.faults.push(Fault::new(FaultKind::PassedOver, 0..0, message, fix));
+        file
+    }
+
     /// Opens the file at `path`, if there is one. One that cannot be read has that as its fault.
     pub(crate) fn open(files: &dyn Files, path: PathBuf, owner: Owner) -> Option<Self> {
-        let (hooks, faults, env) = Default::default();
-        let text = String::new();
-        let mut file = Self { path, text, owner, hooks, faults, env, installed_as: None };
+        let mut file = Self::new(path, String::new(), owner);
         match files.read(&file.path)? {
             Ok(text) => file.text = text,
             Err(cause) => {
@@ -243,8 +265,7 @@ impl ConfigFile {
                 file.reject(0..0, message, "split it, or remove what is generated");
             }
             for hook in &mut file.hooks {
-                let mut fatal =
-                    file.faults.iter().filter(|fault| fault.kind != FaultKind::IgnoredOption);
+                let mut fatal = file.faults.iter().filter(|fault| fault.kind.costs_hooks());
                 hook.dropped = hook
                     .dropped
                     .or(fatal.find(|fault| fault.concerns(hook)).map(|fault| fault.kind));

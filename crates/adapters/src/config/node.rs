@@ -29,8 +29,7 @@ impl Node {
     /// A node that spans its children as well, which a TOML table's header does not.
     pub(super) fn new(own: Span, content: Content) -> Self {
         let mut node = Self { span: own, content };
-        let children = node.items().iter().chain(node.members().iter().map(|member| &member.value));
-        node.span = children.fold(node.span.clone(), |all, child| {
+        node.span = node.children().fold(node.span.clone(), |all, child| {
             all.start.min(child.span.start)..all.end.max(child.span.end)
         });
         node
@@ -42,6 +41,32 @@ impl Node {
 
     pub(crate) fn items(&self) -> &[Node] {
         if let Content::Array(items) = &self.content { items } else { &[] }
+    }
+
+    /// The items of an array, or the values of an object.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.members().iter().map(|member| &member.value))
+    }
+
+    pub(crate) fn child_mut(&mut self, index: usize) -> Option<&mut Node> {
+        match &mut self.content {
+            Content::Scalar(_) => None,
+            Content::Array(items) => items.get_mut(index),
+            Content::Object(members) => Some(&mut members.get_mut(index)?.value),
+        }
+    }
+
+    /// Whether it says the same as `other`, in the same order, wherever the parts stand.
+    pub(crate) fn has_content_of(&self, other: &Self) -> bool {
+        let is_alike = match (&self.content, &other.content) {
+            (Content::Scalar(own), Content::Scalar(other)) => own == other,
+            (Content::Array(own), Content::Array(other)) => own.len() == other.len(),
+            (Content::Object(own), Content::Object(other)) => {
+                own.iter().map(|member| &member.key).eq(other.iter().map(|member| &member.key))
+            }
+            _ => false,
+        };
+        is_alike && self.children().zip(other.children()).all(|(a, b)| a.has_content_of(b))
     }
 
     /// The items of an array, or else the node itself.

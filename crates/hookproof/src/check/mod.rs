@@ -46,7 +46,7 @@ use self::probe::{Mode, Shared};
 pub use self::report::{
     Effect, Finding, HookReport, IgnoredFinding, Live, Report, Severity, Source, Status,
 };
-use crate::project::{Hook, Project};
+use crate::project::{Drafts, Hook, Project};
 
 pub(crate) use self::{assess::Witness, ignore::Ignore};
 
@@ -60,6 +60,7 @@ pub struct CheckOptions {
     live: bool,
     patience: Duration,
     progress: ProgressBar,
+    drafts: Drafts,
 }
 
 impl Default for CheckOptions {
@@ -71,6 +72,7 @@ impl Default for CheckOptions {
             live: false,
             patience: Duration::from_secs(10),
             progress: ProgressBar::hidden(),
+            drafts: Drafts::new(),
         }
     }
 }
@@ -112,6 +114,11 @@ impl CheckOptions {
     pub(crate) fn progress(self, progress: ProgressBar) -> Self {
         Self { progress, ..self }
     }
+
+    fn open(&self, path: &Path) -> Result<Project, CheckError> {
+        Project::open_with(&self.harnesses, path, self.user_home.clone(), self.drafts.clone())
+            .map_err(CheckError::new)
+    }
 }
 
 /// Why a project could not be checked.
@@ -134,8 +141,7 @@ impl CheckError {
 /// `path` is no directory, its `hookproof.toml` is invalid, or a harness to replay in is missing.
 /// A config file that a harness could not load is a finding, not an error.
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
-    let project = Project::open_for(&options.harnesses, path, options.user_home.clone())
-        .map_err(CheckError::new)?;
+    let project = options.open(path)?;
     let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
     let hooks: Vec<_> = project.hooks().collect();
     let replayer =

@@ -36,7 +36,7 @@ pub(super) struct Args {
     /// Replay each finding in the real harness, offline, and mark it confirmed or refuted
     #[arg(long)]
     live: bool,
-    /// Cure the faults that have exactly one cure, show the diff, and check again
+    /// Make the fixes that are unambiguous and prove harmless, and show the diff
     #[arg(long)]
     fix: bool,
     /// How long to wait for a hook whose own deadline is over 30 seconds
@@ -58,20 +58,8 @@ enum Format {
 
 impl Args {
     pub(super) fn execute(self) -> anyhow::Result<Status> {
-        // One cure can bring the next fault to light, as in a hook that had never run.
-        const MAX_ROUNDS_OF_REPAIR: usize = 4;
-        let mut report = self.check()?;
-        for _ in 0..if self.fix { MAX_ROUNDS_OF_REPAIR } else { 0 } {
-            let diff = repair::apply(&report, &self.path)?;
-            if diff.is_empty() {
-                break;
-            } else if self.format == Format::Human {
-                shared::print(&format!("{diff}\n"))?;
-            } else {
-                eprint!("{diff}");
-            }
-            report = self.check()?;
-        }
+        let options = self.options()?;
+        let report = if self.fix { self.repair(&options)? } else { check(&self.path, &options)? };
         if let Some(reason) =
             report.not_run_because.as_ref().filter(|_| self.format != Format::Human)
         {
@@ -102,7 +90,17 @@ impl Args {
         Ok(if report.has_errors() { Status::Failed } else { Status::Passed })
     }
 
-    fn check(&self) -> anyhow::Result<Report> {
+    fn repair(&self, options: &CheckOptions) -> anyhow::Result<Report> {
+        let repaired = repair::repair(&self.path, options)?;
+        if self.format != Format::Human {
+            eprint!("{}", repaired.log);
+        } else if !repaired.log.is_empty() {
+            shared::print(&format!("{}\n", repaired.log))?;
+        }
+        Ok(repaired.report)
+    }
+
+    fn options(&self) -> anyhow::Result<CheckOptions> {
         let mut options = CheckOptions::new()
             .trusted(self.trusted)
             .live(self.live)
@@ -112,6 +110,6 @@ impl Args {
             options =
                 options.user_home(std::env::home_dir().context("--user needs HOME to be set")?);
         }
-        Ok(check(&self.path, &options)?)
+        Ok(options)
     }
 }

@@ -1,6 +1,7 @@
 //! A project on disk, with the hooks that each harness would load from it.
 
 mod hook;
+mod passed_over;
 mod tree;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +11,7 @@ use adapters::config::{ConfigFile, Files};
 
 pub(crate) use self::hook::Hook;
 use self::tree::Tree;
-pub(crate) use self::tree::{read_text, read_utf8};
+pub(crate) use self::tree::{Drafts, read_text, read_utf8};
 
 /// Why a project could not be opened.
 #[derive(Debug, thiserror::Error)]
@@ -39,14 +40,15 @@ pub(crate) struct Project {
 impl Project {
     /// Loads the project at `path`, and the user's own config too if a `user_home` is given.
     pub(crate) fn open(path: &Path, user_home: Option<PathBuf>) -> Result<Self, OpenError> {
-        Self::open_for(&adapters::all().collect::<Vec<_>>(), path, user_home)
+        Self::open_with(&adapters::all().collect::<Vec<_>>(), path, user_home, Drafts::new())
     }
 
-    /// As [`open`](Self::open), with the config of these harnesses.
-    pub(crate) fn open_for(
+    /// As [`open`](Self::open), with the config of these harnesses, as if `drafts` were saved.
+    pub(crate) fn open_with(
         harnesses: &[&'static Harness],
         path: &Path,
         user_home: Option<PathBuf>,
+        drafts: Drafts,
     ) -> Result<Self, OpenError> {
         if let Some(root) = path.is_file().then(|| enclosing(path)).flatten() {
             return Err(OpenError::Inside { path: path.to_owned(), root });
@@ -55,11 +57,13 @@ impl Project {
             .canonicalize()
             .and_then(|root| std::fs::read_dir(&root).map(|_| root))
             .map_err(|source| OpenError::Unreadable { path: path.to_owned(), source })?;
-        let tree = Tree::walk(root, user_home);
+        let tree = Tree::walk(root, user_home, drafts);
         let load = |harness: &'static Harness| {
             harness.discover(&tree).into_iter().map(move |file| (harness, file))
         };
-        let configs = harnesses.iter().copied().flat_map(load).collect();
+        let mut configs: Vec<_> = harnesses.iter().copied().flat_map(load).collect();
+        let notes = passed_over::notes(&tree, harnesses, &configs);
+        configs.extend(notes.into_iter().map(|note| (adapters::default_harness(), note)));
         Ok(Self { tree, configs })
     }
 

@@ -1,5 +1,6 @@
 //! The files that the search for config looks at.
 
+use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -9,8 +10,8 @@ use walkdir::{DirEntry, WalkDir};
 /// The largest file that is read. Real config files stay under 200 KiB.
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
-/// Deep enough for a plugin inside an unpacked Python wheel.
-const MAX_DEPTH: usize = 9;
+/// Deeper than the source trees that people write, so that reaching it is worth a note.
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// Directories that hold dependencies, build output, copies of the project, or test data.
 const PASSED_OVER: &[&str] = &[
@@ -31,24 +32,42 @@ const PASSED_OVER: &[&str] = &[
 /// The directories of a project or a home that can hold hooks in front matter.
 const PAGE_DIRECTORIES: [&str; 3] = [".claude/agents", ".claude/commands", ".claude/skills"];
 
+/// Texts that are read in place of the config files with these real paths.
+pub(crate) type Drafts = BTreeMap<PathBuf, String>;
+
 #[derive(Debug)]
 pub(super) struct Tree {
     root: PathBuf,
     user_home: Option<PathBuf>,
     /// Sorted by their bytes, so that the files below a directory are adjacent.
     files: Vec<PathBuf>,
+    too_deep: Vec<PathBuf>,
+    drafts: Drafts,
 }
 
 impl Tree {
-    pub(super) fn walk(root: PathBuf, user_home: Option<PathBuf>) -> Self {
+    pub(super) fn walk(root: PathBuf, user_home: Option<PathBuf>, drafts: Drafts) -> Self {
         // A project's link must not lead the search elsewhere, while users may link to anything.
         let is_inside = |page: &PathBuf| page.canonicalize().is_ok_and(|it| it.starts_with(&root));
         let own = pages(&root).filter(is_inside);
         let starts = own.chain(user_home.iter().flat_map(|home| pages(home))).chain([root.clone()]);
-        let mut files: Vec<_> = starts.flat_map(files_below).collect();
+        let (mut files, mut too_deep) = (Vec::new(), Vec::new());
+        for entry in starts.flat_map(entries_below) {
+            if !entry.file_type().is_dir() {
+                files.push(entry.into_path());
+            } else if entry.depth() == MAX_DEPTH {
+                too_deep.push(entry.into_path());
+            }
+        }
+        too_deep.sort_unstable();
         files.sort_unstable_by(|left, right| bytes(left).cmp(bytes(right)));
         files.dedup();
-        Self { root, user_home, files }
+        Self { root, user_home, files, too_deep, drafts }
+    }
+
+    /// The folders that the walk did not enter for their depth.
+    pub(super) fn too_deep(&self) -> &[PathBuf] {
+        &self.too_deep
     }
 }
 
@@ -66,15 +85,14 @@ fn leads_up(page: &Path) -> bool {
 }
 
 /// Follows no link to a directory, except `start` itself.
-fn files_below(start: PathBuf) -> impl Iterator<Item = PathBuf> {
+fn entries_below(start: PathBuf) -> impl Iterator<Item = DirEntry> {
     let is_wanted = |entry: &DirEntry| {
         entry.depth() == 0
             || !entry.file_type().is_dir()
             || !PASSED_OVER.iter().any(|name| entry.file_name() == *name)
     };
     let entries = WalkDir::new(start).max_depth(MAX_DEPTH).into_iter().filter_entry(is_wanted);
-    let files = entries.filter_map(Result::ok).filter(|entry| !entry.file_type().is_dir());
-    files.map(DirEntry::into_path)
+    entries.filter_map(Result::ok)
 }
 
 impl Files for Tree {
@@ -87,6 +105,11 @@ impl Files for Tree {
     }
 
     fn read(&self, path: &Path) -> Option<Result<String, String>> {
+        if !self.drafts.is_empty()
+            && let Some(draft) = path.canonicalize().ok().and_then(|real| self.drafts.get(&real))
+        {
+            return Some(Ok(draft.clone()));
+        }
         match read_text(path) {
             Err(error)
                 if matches!(

@@ -1,4 +1,4 @@
-//! Config files as people really save them, and `--fix`.
+//! Config files as people really save them.
 
 use std::os::unix::fs::symlink;
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::process::Command;
 use libtest_mimic::Trial;
 use serde_json::json;
 
-use crate::support::{Project, SETTINGS, alarms, config, events, rules, settings, tests, text_of};
+use crate::support::{Project, SETTINGS, config, events, rules, settings, tests, text_of};
 
 const GREET: &str = "echo 'Write British English.'";
 const BOM: &str = "\u{feff}";
@@ -22,9 +22,6 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_matcher_that_means_its_odd_characters_is_left_alone,
         a_missing_project_is_an_error,
         a_path_inside_a_project_leads_to_its_root,
-        fix_makes_minimal_edits_and_checks_again,
-        fix_keeps_the_quoting_of_toml_and_yaml,
-        fix_does_not_follow_a_link_out_of_the_project,
         an_ignore_needs_a_reason_and_a_real_rule,
     ]
 }
@@ -167,56 +164,6 @@ fn a_path_inside_a_project_leads_to_its_root() {
         assert_eq!(output.status.code(), Some(status));
         assert!(text_of(&output.stderr).contains(project.root.to_str().unwrap()), "{output:?}");
     }
-}
-
-fn fix_makes_minimal_edits_and_checks_again() {
-    let config = |event: &str, tool: &str, root: &str| {
-        format!(
-            "{BOM}{{\r\n\t\"hooks\" : {{ \"{event}\" : [ {{\"matcher\":\"{tool}\",\r\n\t\"hooks\": [{{\"type\": \"command\", \"command\": \"{root}/guard.sh\"}}]}}]}}}}"
-        )
-    };
-    let guard =
-        "#!/bin/sh\nif grep -q 'git push'; then echo 'Open a pull request.' >&2; exit 2; fi\n";
-    let project = Project::new()
-        .with(SETTINGS, config("pre_tool_use", "bash", "$CLAUDE_PROJECT_DIR"))
-        .with_mode("guard.sh", guard, 0o644);
-    let output = project.run(&["check", "--fix"]);
-    let shown = text_of(&output.stdout);
-    assert!(
-        shown.contains("+++ b/.claude/settings.json")
-            && shown.contains("new mode 755")
-            && shown.contains("1 working"),
-        "{shown}"
-    );
-    assert_eq!(project.read(SETTINGS), config("PreToolUse", "Bash", r#"\"$CLAUDE_PROJECT_DIR\""#));
-    assert!(output.status.success());
-}
-
-fn fix_keeps_the_quoting_of_toml_and_yaml() {
-    let toml = |event: &str| {
-        format!(
-            "# ours\n[[hooks.{event}]]\n[[hooks.{event}.hooks]]\ntype = 'command'\ncommand = 'echo Use tabs.'\n"
-        )
-    };
-    let skill = |root: &str| {
-        format!(
-            "---\nhooks:\n  SessionStart:\n    - hooks:\n        - type: command\n          command: 'cat {root}/SKILL.md'\n---\n"
-        )
-    };
-    let project = Project::new()
-        .with(".codex/config.toml", toml("sessionStart"))
-        .with("SKILL.md", skill("${CLAUDE_PLUGIN_ROOT}"));
-    assert!(alarms(&project.check(&["--fix"])).is_empty());
-    assert_eq!(project.read(".codex/config.toml"), toml("SessionStart"));
-    assert_eq!(project.read("SKILL.md"), skill("\"${CLAUDE_PLUGIN_ROOT}\""));
-}
-
-fn fix_does_not_follow_a_link_out_of_the_project() {
-    let text = settings("sessionstart", GREET);
-    let project = Project::new().with("~/shared.json", &text).with(".claude/keep", "");
-    symlink(project.home.join("shared.json"), project.root.join(SETTINGS)).unwrap();
-    assert_eq!(rules(&project.check(&["--fix"])), ["event-unknown"]);
-    assert_eq!(project.read(SETTINGS), text);
 }
 
 fn an_ignore_needs_a_reason_and_a_real_rule() {

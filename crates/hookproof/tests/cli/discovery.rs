@@ -14,6 +14,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         pages_are_found_behind_links_and_under_any_name,
         a_config_with_too_many_entries_is_refused,
         other_agents_files_and_examples_are_no_config,
+        what_is_passed_over_gets_a_note,
         a_manifest_can_lose_its_plugin,
         hooks_that_others_replace_are_lost_unless_repeated,
         the_users_hooks_are_checked_on_request,
@@ -92,6 +93,26 @@ fn other_agents_files_and_examples_are_no_config() {
         );
     let report = project.check(&[]);
     assert_eq!((places(&report).len(), rules(&report).len()), (0, 0), "{report:#}");
+}
+
+fn what_is_passed_over_gets_a_note() {
+    let hooks = settings("SessionStart", GREET);
+    let deep = format!("{}.claude/settings.json", "a/".repeat(40));
+    let large = front_matter() + &" ".repeat(5 << 20);
+    for (path, text) in [
+        (".cursor/hooks.json", &hooks),
+        (".qwen/settings.json", &hooks),
+        ("web/.windsurf/hooks.json", &hooks),
+        (".claude/skills/a/SKILL.md", &large),
+        (&deep, &hooks),
+    ] {
+        let project = Project::of(&[(path, text), (".vscode/settings.json", "{}")]);
+        let report = project.check(&[]);
+        let [note] = &report["findings"].as_array().unwrap()[..] else { panic!("{report:#}") };
+        assert_eq!([&note["rule"], &note["severity"]], ["config-not-checked", "note"]);
+        assert!(path.starts_with(note["source"]["file"].as_str().unwrap()), "{note}");
+        assert!(project.run(&["check"]).status.success());
+    }
 }
 
 fn a_manifest_can_lose_its_plugin() {

@@ -8,6 +8,7 @@ mod discovery;
 mod dispatch;
 mod docs;
 mod doctor;
+mod fix;
 mod guard;
 mod init;
 mod live;
@@ -30,6 +31,7 @@ fn main() -> std::process::ExitCode {
         dispatch::tests,
         docs::tests,
         doctor::tests,
+        fix::tests,
         guard::tests,
         init::tests,
         live::tests,

@@ -16,6 +16,7 @@ const VALIDATOR: &str = "HOOKPROOF_SCHEMA_VALIDATOR";
 
 pub(crate) fn tests() -> Vec<Trial> {
     let mut tests = tests![
+        every_format_says_when_no_hook_was_run,
         snapshot_of_the_example,
         two_checks_give_the_same_report,
         each_finding_is_reproduced_by_its_line,
@@ -192,7 +193,11 @@ fn json_and_sarif_fit_their_schemas() {
         )
     };
     let sarif = json_of(&project.run(&["check", "--format", "sarif"]));
-    assert_eq!(sarif["runs"][0]["results"].as_array().unwrap().len(), 3);
+    assert_eq!(
+        sarif["runs"][0]["results"].as_array().unwrap().len(),
+        2,
+        "the ignored finding is left out"
+    );
     for (schema, mut document) in [
         (in_workspace("schemas/check-report.json"), project.check(&[])),
         (packages.join("sarif-2.1.0.json"), sarif),
@@ -200,5 +205,20 @@ fn json_and_sarif_fit_their_schemas() {
         assert_eq!(errors(&schema, &document), Value::Null);
         document["version"] = json!("wrong");
         assert_ne!(errors(&schema, &document), Value::Null);
+    }
+}
+
+fn every_format_says_when_no_hook_was_run() {
+    let project = Project::new().with(SETTINGS, settings("PreToolUse", "exit 1"));
+    for (format, words) in [
+        ("human", "No hook was run"),
+        ("json", "\"not_run_because\""),
+        ("sarif", "\"ruleId\": \"no-hook-was-run\""),
+        ("github", "::warning title=hookproof ran no hook::No hook was run"),
+    ] {
+        let mut check = crate::support::hookproof(&project.root);
+        check.env("HOOKPROOF_CONFINEMENT", "none").args(["check", "--format", format]);
+        let output = check.output().unwrap();
+        assert!(output.status.success() && text_of(&output.stdout).contains(words), "{output:?}");
     }
 }

@@ -8,7 +8,7 @@ use run_script::{RunOptions, Rung, run_script};
 use serde_json::Value;
 
 use crate::support::{
-    Project, alarms, hookproof, in_workspace, json_of, needing, rules, test, text_of,
+    Project, alarms, has_finding, hookproof, in_workspace, json_of, needing, test, text_of,
 };
 
 pub(crate) fn faults() -> Vec<(String, PathBuf)> {
@@ -80,9 +80,9 @@ fn documented(rule: &str) {
     let flags: &[&str] = if broken.contains("~/") { &["--user"] } else { &[] };
     let project = with_example(Project::new(), broken);
     let report = project.check(flags);
-    assert!(rules(&report).contains(&rule), "{report:#}");
+    assert!(has_finding(&report, rule), "{report:#}");
     let report = with_example(project, cured).check(flags);
-    assert!(alarms(&report).is_empty(), "{report:#}");
+    assert!(alarms(&report).is_empty() && !has_finding(&report, rule), "{report:#}");
 }
 
 /// Writes each fenced block of `text` to the file that its head names.

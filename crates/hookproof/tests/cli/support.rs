@@ -135,6 +135,11 @@ pub(crate) fn rules(report: &Value) -> Vec<&str> {
     alarms(report).into_iter().map(|finding| finding["rule"].as_str().unwrap()).collect()
 }
 
+/// Whether a report has a finding of `rule`, even if that is only a note.
+pub(crate) fn has_finding(report: &Value, rule: &str) -> bool {
+    report["findings"].as_array().unwrap().iter().any(|finding| finding["rule"] == rule)
+}
+
 /// An event map with one command.
 pub(crate) fn events(event: &str, command: &str) -> Value {
     json!({event: [{"hooks": [{"type": "command", "command": command}]}]})

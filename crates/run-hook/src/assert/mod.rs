@@ -63,7 +63,11 @@ type Checked<'a> = Result<&'a HookRun, AssertionError>;
 
 impl HookRun {
     fn unless(&self, fault: Option<Fault>, expected: impl Into<String>) -> Checked<'_> {
-        let Some(Fault { happened, cure }) = fault else {
+        // No session ever sends such an event, so nothing that the hook did with it proves anything.
+        let unknown = self.unknown_event.as_ref().map(|cure| {
+            Fault::new(format!("the harness has no event `{}`", excerpt(&self.event)), cure)
+        });
+        let Some(Fault { happened, cure }) = unknown.or(fault) else {
             return Ok(self);
         };
         Err(AssertionError {

@@ -8,7 +8,8 @@ use super::{Checked, Fault};
 use crate::HookRun;
 use crate::text::excerpt;
 
-/// A hook that the harness would not start passes none of these.
+/// A hook that the harness would not start passes none of these, nor does one that was sent an
+/// event which the harness does not have.
 ///
 /// ```
 /// use run_hook::{Events, HookOptions, run_hook};

@@ -146,3 +146,21 @@ fn several_hooks_are_combined_as_the_harness_does() {
     let plugins = ["/a", "/b"].map(|root| ("true", options().plugin_root(root)));
     assert!(run_hooks(&plugins, &before()).unwrap().hooks.iter().all(|hook| hook.ran));
 }
+
+#[test]
+fn nothing_is_proven_by_an_event_that_the_harness_lacks() {
+    let cases = [
+        ("claude-code", "PreTooluse", "send `PreToolUse`"),
+        ("claude-code", "stop", "send `Stop`"),
+        ("codex", "Notification", "send one of"),
+    ];
+    for (harness, event, cure) in cases {
+        let options = crate::options().harness(adapters::find(harness).unwrap());
+        let run = run_hook::run_hook("true", &run_hook::HookInput::new(event), &options).unwrap();
+        let checks =
+            [run.try_allowed(), run.try_silent(), run.try_completed(), run.try_no_write("*")];
+        for error in checks.map(Result::unwrap_err) {
+            assert!(error.happened.contains(event) && error.cure.contains(cure), "{error}");
+        }
+    }
+}

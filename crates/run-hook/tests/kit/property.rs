@@ -60,3 +60,9 @@ fn events_follow_from_the_random_seed_and_are_decided_once() {
     assert_eq!(decided(1), decided(1));
     assert_ne!(decided(1), decided(2));
 }
+
+#[test]
+#[should_panic(expected = "no invariant")]
+fn a_property_without_an_invariant_is_an_error() {
+    let _ = property_hook(&digits());
+}

@@ -60,9 +60,16 @@ fn belongs_to_other_agent(relative: &Path) -> bool {
 }
 
 fn load_file(file: &mut ConfigFile, ignored_because: Option<&str>) {
-    // A page that cannot be read is not known to hold hooks.
-    file.faults.clear();
-    let Some(events) = file.parse_front_matter_hooks() else {
+    // A page that cannot be read is not known to hold hooks, so it gets no more than a note.
+    for fault in &mut file.faults {
+        fault.kind = FaultKind::PassedOver;
+        fault.message += ", so any hooks in its front matter were not checked";
+    }
+    let Some(document) = file.parse_front_matter() else {
+        return;
+    };
+    file.load_misspelt_hooks_keys(&document, &rules());
+    let Some(events) = document.get("hooks").filter(|events| !events.is_null()) else {
         return;
     };
     match ignored_because {
@@ -73,8 +80,8 @@ fn load_file(file: &mut ConfigFile, ignored_because: Option<&str>) {
                 message,
                 "move them to the plugin's hooks/hooks.json",
             );
-            file.load_unread(&events, &rules(), fault.within(&events.span));
+            file.load_unread(events, &rules(), fault.within(&events.span));
         }
-        None => file.load_events(&events, &rules()),
+        None => file.load_events(events, &rules()),
     }
 }

@@ -2,9 +2,10 @@
 
 use serde_json::Value;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
-use crate::config::ConfigFile;
 use crate::config::node::{Content, Member, Node};
+use crate::config::{ConfigFile, Span};
 
 impl ConfigFile {
     /// Parses the file as TOML, or notes why it is none.
@@ -18,6 +19,24 @@ impl ConfigFile {
         self.reject(error.span().unwrap_or_default(), message, "mend the syntax");
         None
     }
+}
+
+/// Every place where `key` is written as a key or as a part of one, in headers too.
+pub(crate) fn toml_key_spans(text: &str, key: &str) -> Vec<Span> {
+    let source = toml_parser::Source::new(text);
+    let tokens: Vec<_> = source.lex().filter(|it| it.kind() != TokenKind::Whitespace).collect();
+    let mut spans = Vec::new();
+    for (token, next) in tokens.iter().zip(tokens.iter().skip(1)) {
+        let span = token.span().start()..token.span().end();
+        let ends_key = matches!(
+            next.kind(),
+            TokenKind::Dot | TokenKind::Equals | TokenKind::RightSquareBracket
+        );
+        if ends_key && text[span.clone()].trim_matches(['"', '\'']) == key {
+            spans.push(span);
+        }
+    }
+    spans
 }
 
 fn from_toml_table(table: &DeTable<'_>) -> Content {

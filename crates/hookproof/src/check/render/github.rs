@@ -22,7 +22,9 @@ pub(crate) fn render(report: &Report, project: &Path) -> String {
             data(&super::full_text(finding))
         )
     });
-    annotations.chain([super::human::summary(report), "\n".to_owned()]).collect()
+    let warning = super::nothing_ran(report)
+        .map(|text| format!("::warning title=hookproof ran no hook::{}\n", data(&text)));
+    annotations.chain(warning).chain([super::human::summary(report), "\n".to_owned()]).collect()
 }
 
 fn data(text: &str) -> String {

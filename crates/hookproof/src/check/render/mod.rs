@@ -4,7 +4,13 @@ pub(crate) mod github;
 pub(crate) mod human;
 pub(crate) mod sarif;
 
-use super::Finding;
+use super::{Finding, Report};
+
+/// That no hook was run, and why, if the project has hooks and that is so.
+fn nothing_ran(report: &Report) -> Option<String> {
+    let reason = report.not_run_because.as_ref().filter(|_| !report.hooks.is_empty())?;
+    Some(format!("No hook was run, so only the config was checked: {}", reason.trim()))
+}
 
 /// All that a finding says, for a format with one text per finding.
 fn full_text(finding: &Finding) -> String {

@@ -5,27 +5,36 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::check::{Finding, Report, rules};
+use crate::check::{Finding, Report, Source, rules};
 
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
+/// The rule of the result which says that nothing ran. Code scanning shows results alone.
+const NOTHING_RAN: &str = "no-hook-was-run";
+
 /// The log. `project` is the path of the project from the root of the repository.
+///
+/// Ignored findings are left out, since code scanning would keep a suppressed one as an open alert.
 pub(crate) fn render(report: &Report, project: &Path) -> Value {
-    let rules = rules::all().map(|rule| {
-        json!({
-            "id": rule.id,
-            "shortDescription": {"text": rule.summary()},
-            "help": {"text": rule.explanation(), "markdown": rule.explanation()},
-            "properties": {"tags": [rule.effect.name()]},
-        })
-    });
-    let standing = report.findings.iter().map(|finding| result(finding, project));
-    let ignored = report.ignored.iter().map(|ignored| {
-        let mut result = result(&ignored.finding, project);
-        result["suppressions"] = json!([{"kind": "external", "justification": ignored.reason}]);
-        result
-    });
+    let mut rules: Vec<_> = rules::all()
+        .map(|rule| describe(rule.id, &rule.summary(), rule.explanation(), rule.effect.name()))
+        .collect();
+    let mut results: Vec<_> = report.findings.iter().map(|it| result(it, project)).collect();
+    let mut invocation = json!({"executionSuccessful": true});
+    if let Some((text, hook)) = super::nothing_ran(report).zip(report.hooks.first()) {
+        let message = json!({"text": escaped(&text)});
+        let summary = "The hooks could not be confined, so only their config was checked.";
+        rules.push(describe(NOTHING_RAN, summary, "`hookproof doctor` says why.", "unverified"));
+        results.push(json!({
+            "ruleId": NOTHING_RAN,
+            "level": "warning",
+            "message": message,
+            "locations": [location(&hook.source, project)],
+        }));
+        invocation["toolExecutionNotifications"] =
+            json!([{"level": "warning", "message": message}]);
+    }
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -33,36 +42,50 @@ pub(crate) fn render(report: &Report, project: &Path) -> Value {
             "tool": {"driver": {
                 "name": "hookproof",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": rules.collect::<Vec<_>>(),
+                "rules": rules,
             }},
-            "results": standing.chain(ignored).collect::<Vec<_>>(),
+            "invocations": [invocation],
+            "results": results,
         }],
     })
 }
 
+fn describe(id: &str, summary: &str, help: &str, tag: &str) -> Value {
+    json!({
+        "id": id,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": summary},
+        "help": {"text": help, "markdown": help},
+        "properties": {"tags": [tag]},
+    })
+}
+
 fn result(finding: &Finding, project: &Path) -> Value {
-    let file = project.join(&finding.source.file);
-    let path = file.strip_prefix(".").unwrap_or(&file).to_string_lossy();
-    let scheme = if file.is_absolute() { "file://" } else { "" };
-    let uri = format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS));
-    // Brackets would make links of a hook's output, and braces placeholders.
-    let text = super::full_text(finding)
-        .replace('[', "\\[")
-        .replace(']', "\\]")
-        .replace('{', "{{")
-        .replace('}', "}}");
     json!({
         "ruleId": finding.rule,
         "level": finding.severity,
-        "message": {"text": text},
-        "locations": [{"physicalLocation": {
-            "artifactLocation": {"uri": uri},
-            "region": {"startLine": finding.source.line},
-        }}],
+        "message": {"text": escaped(&super::full_text(finding))},
+        "locations": [location(&finding.source, project)],
         "properties": {
             "effect": finding.effect,
             "reproduce": finding.reproduce,
             "live": finding.live,
         },
     })
+}
+
+fn location(source: &Source, project: &Path) -> Value {
+    let file = project.join(&source.file);
+    let path = file.strip_prefix(".").unwrap_or(&file).to_string_lossy();
+    let scheme = if file.is_absolute() { "file://" } else { "" };
+    let uri = format!("{scheme}{}", utf8_percent_encode(&path, ESCAPED_IN_PATHS));
+    json!({"physicalLocation": {
+        "artifactLocation": {"uri": uri},
+        "region": {"startLine": source.line},
+    }})
+}
+
+/// Brackets would make links of a hook's output, and braces placeholders.
+fn escaped(text: &str) -> String {
+    text.replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")
 }

@@ -3,7 +3,6 @@
 use adapters::config::{ConfigFile, Fault, FaultKind};
 
 use super::{Case, Draft, Rule};
-use crate::check::repair::Repair;
 use crate::check::{Effect, Severity};
 
 pub(super) const RULES: &[(FaultKind, Rule)] = &[
@@ -16,6 +15,7 @@ pub(super) const RULES: &[(FaultKind, Rule)] = &[
     (FaultKind::Disabled, rule("hooks-disabled", Effect::NeverRuns)),
     (FaultKind::Untrusted, rule("hook-untrusted", Effect::NeverRuns)),
     (FaultKind::IgnoredOption, rule("option-ignored", Effect::Crashes)),
+    (FaultKind::PassedOver, rule("config-not-checked", Effect::NeverRuns)),
 ];
 
 const fn rule(id: &'static str, effect: Effect) -> Rule {
@@ -27,7 +27,9 @@ pub(super) fn about_file(file: &ConfigFile) -> impl Iterator<Item = (&'static Ru
     let is_own = |fault: &&Fault| {
         fault.is_whole_file() || !file.hooks.iter().any(|hook| fault.concerns(hook))
     };
-    file.faults.iter().filter(is_own).filter_map(|fault| draft(fault, file, Severity::Error))
+    file.faults.iter().filter(is_own).filter_map(|fault| {
+        draft(fault, if fault.kind.costs_hooks() { Severity::Error } else { Severity::Note })
+    })
 }
 
 pub(super) fn about_hook<'a>(
@@ -48,13 +50,12 @@ pub(super) fn about_hook<'a>(
         .faults
         .iter()
         .filter(move |fault| !fault.is_whole_file() && fault.concerns(hook.config));
-    faults.filter_map(move |fault| draft(fault, hook.file, severity(fault)))
+    faults.filter_map(move |fault| draft(fault, severity(fault)))
 }
 
-fn draft(fault: &Fault, file: &ConfigFile, severity: Severity) -> Option<(&'static Rule, Draft)> {
+fn draft(fault: &Fault, severity: Severity) -> Option<(&'static Rule, Draft)> {
     let (_, rule) = RULES.iter().find(|(kind, _)| *kind == fault.kind)?;
-    let repair =
-        fault.replacement.clone().and_then(|text| Repair::edit(file, fault.span.clone(), |_| text));
+    let repair = fault.repair.clone();
     Some((
         rule,
         Draft::new(severity, &fault.message, &fault.fix).at(fault.span.clone()).repaired_by(repair),

@@ -98,12 +98,12 @@ impl<'a> Suspect<'a> {
         let recased = self.recased(self.source);
         let is_meant_as_names = !self.is_partly_alive || self.matcher.names().is_some();
         (recased != self.source && is_meant_as_names).then(|| {
-            let span = self.hook.config.span_of("matcher");
             let why = "has a name in the wrong case, and names are compared exactly";
-            self.dead(why, format!("write \"{recased}\"")).repaired_by(Repair::edit(
+            self.dead(why, format!("write \"{recased}\"")).repaired_by(Repair::set_option(
                 self.hook.file,
-                span,
-                |raw| self.recased(raw),
+                self.hook.config,
+                "matcher",
+                &recased,
             ))
         })
     }
@@ -197,10 +197,19 @@ impl<'a> Suspect<'a> {
                 .known
                 .iter()
                 .filter(|name| !is_covered(name))
-                .find(|name| name.eq_ignore_ascii_case(&found[0]));
+                .find(|name| name.eq_ignore_ascii_case(&found[0]) && self.is_won(name, found));
             meant.map_or_else(|| found[0].to_owned(), |name| (*name).to_owned())
         };
         pattern!(r"[\w-]+").replace_all(text, right).into_owned()
+    }
+
+    /// Whether writing `name` in place of the word `found` makes the matcher admit `name`. In
+    /// `mcp__notes__(read|write)` the words are parts of other names.
+    fn is_won(&self, name: &str, found: &regex_lite::Captures<'_>) -> bool {
+        let mut recased = self.source.to_owned();
+        recased.replace_range(found.get(0).map_or(0..0, |word| word.range()), name);
+        let matcher = self.hook.harness.protocol.matcher.parse(&recased);
+        matcher.is_ok_and(|matcher| matcher.matches(name) == Ok(true))
     }
 
     fn cure_for_names(&self) -> String {

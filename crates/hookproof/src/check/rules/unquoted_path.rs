@@ -31,7 +31,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     } else {
         "put every path in the hook in double quotes".to_owned()
     };
-    let repair = is_in_command.then(|| Repair::rewrite_command(hook, &quoted)).flatten();
+    let repair = Repair::set_option(hook.file, hook.config, "command", &quoted);
     Some(
         Draft::new(
             severity,
