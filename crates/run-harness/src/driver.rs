@@ -9,6 +9,7 @@ use crate::plan::Plan;
 use crate::script::Call;
 use crate::session::Session;
 use crate::stage::Stage;
+use crate::survey::Inspector;
 use crate::transcript::Purpose;
 use crate::trigger::Trigger;
 use crate::{claude_code, codex};
@@ -30,6 +31,11 @@ pub(crate) trait Driver: Debug + Sync {
 
     /// Writes the harness's config and environment.
     fn configure(&self, plan: &Plan, stage: &mut Stage);
+
+    /// What asks the harness for the hooks that it has loaded, if it can tell.
+    fn inspector(&self) -> Option<Box<dyn Inspector>> {
+        None
+    }
 
     /// Starts the harness and takes it through the script's turns.
     fn converse(&self, session: &Session<'_>, console: &mut Console) -> Result<(), Gone>;

@@ -15,6 +15,7 @@ use crate::plan::Plan;
 use crate::reading::Reading;
 use crate::script::Script;
 use crate::setup::{Setup, Shell};
+use crate::survey::{Ended, Link, Survey};
 use crate::transcript::{Outcome, Transcript};
 use crate::trigger::{PROMPT, Trigger};
 use crate::{session, stage};
@@ -150,6 +151,32 @@ impl Harness {
     pub fn fire(&self, setup: &Setup, payload: &Value) -> Result<Outcome, Error> {
         let (setup, _scratch) = setup.resolve()?;
         self.fire_planned(&self.plan(setup, payload)?)
+    }
+
+    /// Lets `ask` question the harness about the config of `setup`, and returns its result.
+    ///
+    /// # Errors
+    ///
+    /// The harness cannot list its hooks, cannot be confined, hangs or crashes.
+    #[doc(hidden)]
+    pub fn survey<T>(
+        &self,
+        setup: &Setup,
+        ask: impl FnOnce(&mut Survey<'_>) -> Result<T, Ended>,
+    ) -> Result<T, Error> {
+        let inspector = self.driver.inspector().ok_or_else(|| Error::Io {
+            action: format!("ask {} for the hooks that it has loaded", self.name()),
+            source: std::io::ErrorKind::Unsupported.into(),
+        })?;
+        let (setup, _scratch) = setup.resolve()?;
+        let plan = Plan::new(setup, Script::prompt(PROMPT));
+        let mut answer = None;
+        session::run_with(self.driver, &self.program, &plan, |session, console| {
+            let link = Link { session, console, is_running: false };
+            answer = Some(ask(&mut Survey { link, inspector }).map_err(|Ended(gone)| gone)?);
+            Ok(())
+        })?;
+        Ok(answer.expect("a conversation that did not fail has its answer"))
     }
 
     /// Plans the session for an event in a resolved setup.

@@ -45,6 +45,7 @@ mod session;
 mod setup;
 mod stage;
 mod stand_in;
+mod survey;
 mod transcript;
 mod trigger;
 #[path = "../stand-in/wire.rs"]
@@ -56,4 +57,7 @@ pub use recording::{Observed, markers};
 pub use run_script::Entry;
 pub use script::Script;
 pub use setup::{Permission, Setup, Shell};
+// These serve our own crates, and may change in any release.
+#[doc(hidden)]
+pub use survey::{Ended, ListedHook, Listing, Survey};
 pub use transcript::{Firing, ModelRequest, Outcome, Purpose, ToolCall, Transcript};

@@ -192,5 +192,9 @@ impl Target {
 }
 
 pub(crate) fn is_own(firing: &Firing) -> bool {
-    firing.command.as_deref().is_some_and(|command| command.starts_with(OWN_HOOK))
+    firing.command.as_deref().is_some_and(is_own_command)
+}
+
+pub(crate) fn is_own_command(command: &str) -> bool {
+    command.starts_with(OWN_HOOK)
 }

@@ -37,6 +37,21 @@ pub(crate) fn run(
     program: &Path,
     plan: &Plan,
 ) -> Result<Entries, Error> {
+    let entries =
+        run_with(driver, program, plan, |session, console| driver.converse(session, console))?;
+    if entries.is_silent() {
+        return Err(Error::Harness { failure: Failure::NeverCalledModel, stderr: entries.stderr });
+    }
+    Ok(entries)
+}
+
+/// As [`run`], with `converse` in place of the driver's conversation.
+pub(crate) fn run_with(
+    driver: &'static dyn Driver,
+    program: &Path,
+    plan: &Plan,
+    converse: impl FnOnce(&Session<'_>, &mut Console) -> Result<(), Gone>,
+) -> Result<Entries, Error> {
     let (server, http) = http::start().map_err(Error::io("start the scripted model"))?;
     let (listener, stand_in) =
         http::listen().map_err(Error::io("listen for the stand-in shell"))?;
@@ -47,7 +62,7 @@ pub(crate) fn run(
     let session = Session { driver, program, plan, journal: Journal::default() };
     thread::scope(|scope| {
         session.spawn_servers(scope, &server, &listener);
-        let result = session.drive(options);
+        let result = session.drive(options, converse);
         server.unblock();
         // Shutting the listener down would wake `accept` on Linux alone.
         session.journal.write(|entries| entries.ended = true);
@@ -79,7 +94,11 @@ impl Session<'_> {
     }
 
     /// Runs the confined console to its end, which is that of every process in it.
-    fn drive(&self, options: RunOptions) -> Result<(), Error> {
+    fn drive(
+        &self,
+        options: RunOptions,
+        converse: impl FnOnce(&Session<'_>, &mut Console) -> Result<(), Gone>,
+    ) -> Result<(), Error> {
         let (options, pipes) = options.converse().map_err(Error::io("make the harness's pipes"))?;
         let (run, conversation, stderr) = thread::scope(|scope| {
             let stderr = scope.spawn(|| console::tail(pipes.stderr));
@@ -89,8 +108,7 @@ impl Session<'_> {
                 result
             });
             let mut console = Console::new(pipes.stdin, pipes.stdout);
-            let conversation =
-                self.enter(&mut console).and_then(|()| self.driver.converse(self, &mut console));
+            let conversation = self.enter(&mut console).and_then(|()| converse(self, &mut console));
             console.close();
             (join(run), conversation, join(stderr))
         });
@@ -102,7 +120,6 @@ impl Session<'_> {
                 0 if silent => Failure::NeverCalledModel,
                 status => Failure::Crashed(status),
             },
-            (Exit::Code(_), Ok(())) if silent => Failure::NeverCalledModel,
             (Exit::Code(_), Ok(())) => {
                 self.journal.write(|entries| entries.stderr = stderr);
                 return Ok(());

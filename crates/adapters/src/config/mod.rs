@@ -249,6 +249,22 @@ impl ConfigFile {
         self.hooks.iter_mut().for_each(|hook| hook.dropped = Some(kind));
     }
 
+    /// Notes that the real harness has not loaded the hooks with these indices.
+    pub fn refuse(&mut self, hooks: &[usize], message: &str) {
+        let fix = "correct what the harness names";
+        let is_whole_file = hooks.len() == self.hooks.len();
+        for (count, &index) in hooks.iter().enumerate() {
+            let hook = &mut self.hooks[index];
+            hook.dropped = Some(FaultKind::BadEntry);
+            let fault = Fault::new(FaultKind::BadEntry, hook.span_of("command"), message, fix);
+            if !is_whole_file {
+                self.faults.push(fault.within(&hook.span));
+            } else if count == 0 {
+                self.faults.push(fault);
+            }
+        }
+    }
+
     /// Whether the harness throws the whole file away.
     pub(crate) fn is_lost(&self) -> bool {
         self.faults.iter().any(Fault::is_whole_file)

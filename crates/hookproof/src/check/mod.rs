@@ -138,14 +138,13 @@ impl CheckError {
 ///
 /// # Errors
 ///
-/// `path` is no directory, its `hookproof.toml` is invalid, or a harness to replay in is missing.
+/// `path` is no directory, or its `hookproof.toml` is invalid.
 /// A config file that a harness could not load is a finding, not an error.
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
-    let project = options.open(path)?;
+    let mut project = options.open(path)?;
     let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
+    let replayer = options.live.then(|| Replayer::start(&mut project));
     let hooks: Vec<_> = project.hooks().collect();
-    let replayer =
-        options.live.then(|| Replayer::for_hooks(&hooks)).transpose().map_err(CheckError::new)?;
     let mode = Mode::choose(options.trusted, project.root());
     let shared = Shared::new(&project, mode, options.patience);
     let locator = Locator::new(&project);
@@ -153,7 +152,7 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let replay = |findings: &mut [Finding], hook: Option<Hook<'_>>| {
         if let Some(replayer) = &replayer {
             for finding in findings {
-                replayer.replay(finding, hook, &shared);
+                replayer.replay(finding, hook, shared.repository());
             }
         }
     };

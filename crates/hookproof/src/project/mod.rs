@@ -80,6 +80,12 @@ impl Project {
         self.configs.iter().map(|(harness, file)| (*harness, file))
     }
 
+    pub(crate) fn configs_mut(
+        &mut self,
+    ) -> impl Iterator<Item = (&'static Harness, &mut ConfigFile)> {
+        self.configs.iter_mut().map(|(harness, file)| (*harness, file))
+    }
+
     /// Every hook, dead or alive, in the order of the config.
     pub(crate) fn hooks(&self) -> impl Iterator<Item = Hook<'_>> {
         self.configs().flat_map(move |(harness, file)| {

@@ -3,6 +3,7 @@
 mod api;
 mod events;
 mod stream;
+mod survey;
 mod tools;
 
 use serde_json::{Map, Value, json};
@@ -14,6 +15,7 @@ use crate::plan::Plan;
 use crate::session::Session;
 use crate::stage::{self, Stage};
 use crate::stand_in::{self, Role};
+use crate::survey::Inspector;
 use crate::trigger::Trigger;
 
 /// Our settings, in the private directory. Given by flag, they outrank the project's.
@@ -68,6 +70,10 @@ impl Driver for ClaudeCode {
         let servers = plan.mcp_servers().into_keys().map(|name| (name.to_owned(), describe(name)));
         let servers: Map<String, Value> = servers.collect();
         stage.file(stage::private(MCP_CONFIG), json!({"mcpServers": servers}).to_string());
+    }
+
+    fn inspector(&self) -> Option<Box<dyn Inspector>> {
+        Some(Box::new(survey::ControlClient::default()))
     }
 
     fn converse(&self, session: &Session<'_>, console: &mut Console) -> Result<(), Gone> {

@@ -14,7 +14,7 @@ use crate::setup::Permission;
 use crate::stage;
 use crate::transcript::Firing;
 
-const STREAMING: &str =
+pub(super) const STREAMING: &str =
     "--verbose --include-hook-events --input-format stream-json --output-format stream-json";
 
 /// How long a prompt stays open for its hooks to be started.
@@ -48,7 +48,7 @@ pub(super) fn converse(session: &Session<'_>, console: &mut Console) -> Result<(
     Ok(())
 }
 
-fn command(session: &Session<'_>) -> String {
+pub(super) fn command(session: &Session<'_>) -> String {
     let plan = session.plan;
     let mut words: Vec<OsString> = vec![session.program.into(), "--print".into()];
     let mut option = |name: &str, value: OsString| words.extend([name.into(), value]);

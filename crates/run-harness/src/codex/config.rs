@@ -90,7 +90,7 @@ pub(super) fn arguments(plan: &Plan) -> impl Iterator<Item = String> {
 /// The command that installs a plugin. Codex does not follow a link in its cache.
 pub(super) fn install_plugin(plugin: &Path) -> String {
     let cache = format!(r#""$CODEX_HOME"/plugins/cache/{MARKET}/{}"#, quote(plugin_name(plugin)));
-    format!("mkdir -p {cache} && cp -R {} {cache}/local", quote(plugin))
+    format!("rm -rf {cache} && mkdir -p {cache} && cp -R {} {cache}/local", quote(plugin))
 }
 
 /// The name in a plugin's manifest, or else that of its directory.

@@ -3,6 +3,7 @@
 mod api;
 mod config;
 mod events;
+mod survey;
 
 use crate::console::{Console, Gone, command_line, quote};
 use crate::driver::{Driver, Identity, ModelApi};
@@ -10,6 +11,7 @@ use crate::plan::Plan;
 use crate::script::{Reply, Start};
 use crate::session::Session;
 use crate::stage::Stage;
+use crate::survey::Inspector;
 use crate::trigger::Trigger;
 
 /// The status of a turn that failed or was cut short, which is no crash.
@@ -33,6 +35,10 @@ impl Driver for Codex {
 
     fn configure(&self, plan: &Plan, stage: &mut Stage) {
         config::write(plan, stage);
+    }
+
+    fn inspector(&self) -> Option<Box<dyn Inspector>> {
+        Some(Box::new(survey::AppServerClient))
     }
 
     fn converse(&self, session: &Session<'_>, console: &mut Console) -> Result<(), Gone> {

@@ -3,7 +3,7 @@
 use adapters::config::{ConfigFile, Span};
 
 use super::Rule;
-use crate::check::live::Scene;
+use crate::check::live::{Ending, Scene};
 use crate::check::locate::Locator;
 use crate::check::probe::{Misreading, Trial};
 use crate::check::repair::Repair;
@@ -49,7 +49,7 @@ impl Draft {
     pub(super) fn seen_in(self, trial: &Trial) -> Self {
         Self {
             evidence: Some((trial.describe(), trial.reproduce.clone())),
-            scene: trial.is_portable().then(|| trial.into()),
+            scene: trial.is_portable().then(|| scene_of(trial)),
             ..self
         }
     }
@@ -57,7 +57,12 @@ impl Draft {
     /// Adds both runs as evidence.
     pub(super) fn seen_in_twins(self, Misreading { real, believed, .. }: &Misreading) -> Self {
         let seen = format!("{}\nwith what it expects, {}", real.describe(), believed.describe());
-        Self { evidence: Some((seen, real.reproduce.clone())), ..self.seen_in(real) }
+        let mut draft =
+            Self { evidence: Some((seen, real.reproduce.clone())), ..self.seen_in(real) };
+        if let Some(scene) = &mut draft.scene {
+            scene.control = Some(scene_of(believed).ending);
+        }
+        draft
     }
 
     pub(super) fn at(self, span: Span) -> Self {
@@ -100,5 +105,16 @@ impl Draft {
             live: None,
             not_replayed_because: None,
         }
+    }
+}
+
+fn scene_of(trial: &Trial) -> Scene {
+    let script = &trial.run.script;
+    Scene {
+        event: trial.event.clone(),
+        files: trial.files.clone(),
+        project_name: trial.project_name(),
+        ending: Ending::of(script.exit.code(), &script.stdout.text(), &script.stderr.text()),
+        control: None,
     }
 }

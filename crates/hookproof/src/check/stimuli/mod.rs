@@ -18,7 +18,6 @@ pub(super) use self::action::{Act, Action, Setup};
 pub(super) use self::beliefs::{Belief, beliefs, is_phantom_variable};
 pub(super) use self::commands::destruction_in;
 use self::dictionary::Dictionary;
-pub(super) use self::dictionary::admitted_by_condition;
 pub(super) use self::files::{Examples, is_bait};
 use super::code::Code;
 use crate::project::Hook;
