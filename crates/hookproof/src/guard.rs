@@ -8,7 +8,7 @@ use adapters::Harness;
 use anyhow::{Context, bail, ensure};
 use hook_protocol::Handler;
 use indicatif::ProgressBar;
-use run_hook::{Battery, GuardReport, RunOptions, guarded_event, verify_guardrails};
+use run_hook::{Battery, GuardReport, guarded_event, verify_guardrails};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -57,7 +57,9 @@ impl Trial<'_> {
                 .canonicalize()
                 .with_context(|| format!("cannot open {} as a project", self.project.display()))?;
             let harness = self.harness.unwrap_or_else(adapters::claude_code::harness);
-            let guard = Member::Command { harness, project: &project, handler };
+            let mut sandbox = launch::Sandbox::default();
+            sandbox.expose(self.exposed.clone());
+            let guard = Member::Command { harness, project: &project, sandbox: &sandbox, handler };
             return self.fire_at(&[guard], harness, &project, battery, progress);
         }
         ensure!(
@@ -65,7 +67,8 @@ impl Trial<'_> {
             "{} is a file, not a project; to fire at a script, put its command after `--`",
             self.project.display()
         );
-        let project = Project::open(self.project, None)?;
+        let mut project = Project::open(self.project, None)?;
+        project.sandbox.expose(self.exposed.clone());
         let guards_of =
             |harness| lineup::configured(&project, harness, guarded_event(harness), self.hook);
         let harness = self
@@ -92,12 +95,8 @@ impl Trial<'_> {
             lineup::ensure_confinement()?;
         }
         let event = harness.event(guarded_event(harness), &launch::session(project));
-        let expose = |script| self.exposed.iter().fold(script, RunOptions::expose);
-        let launches: Vec<_> = guards
-            .iter()
-            .map(|guard| guard.launch(&event, self.trusted, self.patience))
-            .map(|(line, options)| (line, options.script(expose)))
-            .collect();
+        let launches: Vec<_> =
+            guards.iter().map(|guard| guard.launch(&event, self.trusted, self.patience)).collect();
         progress.set_length(battery.cases().len() as u64);
         let results = verify_guardrails(&launches, battery, |_| progress.inc(1));
         progress.finish_and_clear();

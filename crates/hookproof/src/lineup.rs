@@ -7,7 +7,7 @@ use adapters::Harness;
 use hook_protocol::{Handler, HookInput};
 use run_hook::HookOptions;
 
-use crate::launch;
+use crate::launch::{self, Sandbox};
 use crate::project::{Hook, Project};
 
 /// A command line, and how to run it.
@@ -17,7 +17,7 @@ pub(crate) type Launch = (String, HookOptions<'static>);
 #[derive(Debug, Clone)]
 pub(crate) enum Member<'a> {
     /// A command that is in no config.
-    Command { harness: &'static Harness, project: &'a Path, handler: Handler },
+    Command { harness: &'static Harness, project: &'a Path, sandbox: &'a Sandbox, handler: Handler },
     /// A hook of the project.
     Configured(Hook<'a>),
 }
@@ -84,7 +84,7 @@ impl Member<'_> {
     /// How to start it on `event`. It is cut off at its own deadline, or after `patience`.
     pub(crate) fn launch(&self, event: &HookInput, trusted: bool, patience: Duration) -> Launch {
         let (harness, line, mut options) = match self {
-            Self::Command { harness, project, handler } => {
+            Self::Command { harness, project, sandbox, handler } => {
                 let session = launch::session(project);
                 let mut options = HookOptions::new()
                     .harness(harness)
@@ -93,7 +93,7 @@ impl Member<'_> {
                     .script(|script| script.project(project));
                 if !trusted {
                     options =
-                        launch::confine(options, launch::session_files(harness, event, &session));
+                        sandbox.confine(options, launch::session_files(harness, event, &session));
                 }
                 (*harness, handler.command.clone(), options)
             }

@@ -46,7 +46,8 @@ mod support;
 pub use calls::{Calls, Program};
 pub use cancel::CancelToken;
 pub use confine::{
-    confined_home, confined_path, confined_temp, confinement_support, egress_routes,
+    ProjectCopies, confined_home, confined_path, confined_temp, confinement_support, egress_routes,
+    repository_root,
 };
 pub use conversation::Conversation;
 pub use error::Error;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::conversation::FarEnds;
-use crate::{CancelToken, Change, Conversation, Entry, Error, Rung, Write};
+use crate::{CancelToken, Change, Conversation, Entry, Error, ProjectCopies, Rung, Write};
 
 const MIB: usize = 1 << 20;
 
@@ -62,6 +62,7 @@ pub enum StreamKind {
 #[doc(alias = "RunScriptOptions")]
 #[derive(Debug, Clone)]
 #[must_use]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent options")]
 pub struct RunOptions {
     pub(crate) stdin: Vec<u8>,
     pub(crate) conversation: Option<FarEnds>,
@@ -80,12 +81,25 @@ pub struct RunOptions {
     pub(crate) rung: Option<Rung>,
     pub(crate) exposed: Vec<PathBuf>,
     pub(crate) routes: Vec<(String, u16)>,
-    /// `None` removes the path.
-    pub(crate) staged: Vec<(PathBuf, Option<Entry>)>,
+    pub(crate) staged: Vec<Staged>,
     pub(crate) login_shell: Option<PathBuf>,
     pub(crate) disk_cap: u64,
     pub(crate) process_cap: usize,
     pub(crate) record_calls: bool,
+    pub(crate) in_copy: bool,
+    pub(crate) copies: Option<ProjectCopies>,
+    pub(crate) shows_repository: bool,
+    pub(crate) shows_package_caches: bool,
+}
+
+/// A change to make to the view before the command starts.
+#[derive(Debug, Clone)]
+pub(crate) struct Staged {
+    pub(crate) path: PathBuf,
+    /// `None` removes the path.
+    pub(crate) entry: Option<Entry>,
+    /// Whether a link at the path stays, and the entry is laid where that leads.
+    pub(crate) follows_link: bool,
 }
 
 impl Default for RunOptions {
@@ -112,6 +126,10 @@ impl Default for RunOptions {
             disk_cap: 512 * MIB as u64,
             process_cap: 512,
             record_calls: false,
+            in_copy: false,
+            copies: None,
+            shows_repository: false,
+            shows_package_caches: false,
         }
     }
 }
@@ -243,6 +261,41 @@ impl RunOptions {
         self.trusted = trusted;
         self
     }
+
+    /// Runs a trusted command unconfined, but in a private copy of the project, and records its
+    /// [`writes`](crate::ScriptResult::writes). It does nothing for a command that is confined.
+    ///
+    /// Paths are translated and entries are [staged](Self::stage) as for a confined run. The temp
+    /// directory is private. So is the home, but it links to the entries of the real one. Nothing
+    /// keeps the command from a real path that a script spells out.
+    ///
+    /// ```
+    /// use run_script::{Entry, RunOptions, run_script};
+    ///
+    /// let project = tempfile::tempdir()?;
+    /// let options = RunOptions::new().project(project.path()).in_copy(true);
+    /// let result = run_script("mv draft final", &options.stage("draft", Entry::file("text")))?;
+    /// assert_eq!(result.written("final"), Some(&b"text"[..]));
+    /// assert!(!project.path().join("final").exists());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn in_copy(mut self, in_copy: bool) -> Self {
+        self.in_copy = in_copy;
+        self
+    }
+
+    /// Lets a run that works in a copy of the project take one from `copies`, and leave it there.
+    pub fn reuse_copies(mut self, copies: &ProjectCopies) -> Self {
+        self.copies = Some(copies.clone());
+        self
+    }
+
+    /// Gives a command that is confined or in a copy the whole repository that its project belongs
+    /// to, with its writes kept private: see [`repository_root`](crate::repository_root).
+    pub fn show_repository(mut self, show: bool) -> Self {
+        self.shows_repository = show;
+        self
+    }
 }
 
 /// Options for confined runs.
@@ -256,6 +309,13 @@ impl RunOptions {
     /// Lets the command read a file or directory outside the project.
     pub fn expose(mut self, path: impl Into<PathBuf>) -> Self {
         self.exposed.push(path.into());
+        self
+    }
+
+    /// Lets the command use the user's package caches of cargo, uv, npm, pnpm, Go and bundler,
+    /// with its writes kept private. Their credentials and settings stay hidden.
+    pub fn show_package_caches(mut self, show: bool) -> Self {
+        self.shows_package_caches = show;
         self
     }
 
@@ -276,13 +336,15 @@ impl RunOptions {
     }
 
     /// Lays an entry into the command's private view, replacing what is there and creating its
-    /// parents. The real files never change, so this confines the command.
+    /// parents. The real files never change, so this confines a command that is not
+    /// [`in_copy`](Self::in_copy).
     ///
     /// A relative path is in the project. An absolute one lies in the project,
     /// [`confined_home`](crate::confined_home) or [`confined_temp`](crate::confined_temp).
     /// A staged entry counts as a write only if the command changes it.
     pub fn stage(mut self, path: impl Into<PathBuf>, entry: Entry) -> Self {
-        self.staged.push((path.into(), Some(entry)));
+        let follows_link = entry == Entry::Directory;
+        self.staged.push(Staged { path: path.into(), entry: Some(entry), follows_link });
         self
     }
 
@@ -293,7 +355,13 @@ impl RunOptions {
         let (deleted, others): (Vec<_>, Vec<_>) =
             writes.into_iter().partition(|write| write.change == Change::Deleted);
         let known = deleted.into_iter().chain(others.into_iter().filter(|it| it.entry.is_some()));
-        self.staged.extend(known.map(|write| (write.path.clone(), write.entry.clone())));
+        for Write { path, entry, .. } in known {
+            self.staged.push(Staged {
+                path: path.clone(),
+                entry: entry.clone(),
+                follows_link: false,
+            });
+        }
         self
     }
 
@@ -336,10 +404,16 @@ impl RunOptions {
 
 /// What a [`Spawner`](crate::Spawner) or a layer above reads back.
 impl RunOptions {
-    /// Whether the command must be confined: it is untrusted, or a rung, a route or a staged entry
-    /// was asked for.
+    /// Whether the command must be confined: it is untrusted, a rung or a route was asked for, or
+    /// an entry is staged and there is no copy to take it.
     pub fn is_confined(&self) -> bool {
-        !self.trusted || self.rung.is_some() || !self.routes.is_empty() || !self.staged.is_empty()
+        let needs_view = !self.staged.is_empty() && !self.in_copy;
+        !self.trusted || self.rung.is_some() || !self.routes.is_empty() || needs_view
+    }
+
+    /// Whether the command is to run unconfined in a copy of the project.
+    pub fn is_in_copy(&self) -> bool {
+        self.in_copy && !self.is_confined()
     }
 
     /// The bytes for stdin.

@@ -66,6 +66,12 @@ pub struct Confinement {
     pub recorded: Vec<Record>,
 }
 
+impl Confinement {
+    pub(crate) fn ends_every_process(&self) -> bool {
+        self.enforced.contains(&Protection::Lifetime)
+    }
+}
+
 /// Something that confinement enforces.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -5,7 +5,8 @@ use crate::{Error, RunOptions, ScriptResult, confine, process};
 /// Turns a command into a result. A closure with the same signature is one.
 #[doc(alias("ScriptSpawner", "RunScriptDeps"))]
 pub trait Spawner {
-    /// Runs `command`, confined if [`RunOptions::is_confined`].
+    /// Runs `command`, confined if [`RunOptions::is_confined`], else in a copy if
+    /// [`RunOptions::is_in_copy`].
     ///
     /// # Errors
     ///
@@ -25,7 +26,7 @@ pub struct SystemSpawner;
 
 impl Spawner for SystemSpawner {
     fn spawn(&self, command: &str, options: &RunOptions) -> Result<ScriptResult, Error> {
-        if options.is_confined() {
+        if options.is_confined() || options.in_copy {
             confine::run(command, options)
         } else {
             process::run_unconfined(command, options)

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Rung;
+use crate::{Confinement, Record, Rung};
 
 /// Which rung a machine gives, and why not a better one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
@@ -15,6 +15,19 @@ pub struct Support {
     pub rung: Option<Rung>,
     /// The better rungs, best first.
     pub unavailable: Vec<Unavailable>,
+    /// Why the rung cannot watch system calls here, if so. It then records writes and nothing else.
+    pub unwatched: Option<String>,
+}
+
+impl Support {
+    /// What runs on this machine enforce and record.
+    pub fn confinement(&self) -> Option<Confinement> {
+        let mut confinement = self.rung?.confinement();
+        if self.unwatched.is_some() {
+            confinement.recorded = vec![Record::Writes];
+        }
+        Some(confinement)
+    }
 }
 
 impl fmt::Display for Support {
@@ -36,6 +49,9 @@ pub struct Unavailable {
     pub reason: String,
     /// What would make it work.
     pub remedy: String,
+    /// Whether the machine is only short of something, such as room in its temp directory. The rung
+    /// itself may well work.
+    pub is_temporary: bool,
 }
 
 impl fmt::Display for Unavailable {

@@ -57,6 +57,7 @@ pub struct CheckOptions {
     user_home: Option<PathBuf>,
     harnesses: Vec<&'static Harness>,
     trusted: bool,
+    exposed: Vec<PathBuf>,
     live: bool,
     patience: Duration,
     progress: ProgressBar,
@@ -69,6 +70,7 @@ impl Default for CheckOptions {
             user_home: None,
             harnesses: adapters::all().collect(),
             trusted: false,
+            exposed: Vec::new(),
             live: false,
             patience: Duration::from_secs(10),
             progress: ProgressBar::hidden(),
@@ -91,6 +93,12 @@ impl CheckOptions {
     /// Runs the hooks unconfined, in a copy of the project.
     pub fn trusted(self, trusted: bool) -> Self {
         Self { trusted, ..self }
+    }
+
+    /// Lets confined hooks read a file or directory outside the project.
+    pub fn expose(mut self, path: impl Into<PathBuf>) -> Self {
+        self.exposed.push(path.into());
+        self
     }
 
     /// Replays each finding in the real harness, which is found as
@@ -142,9 +150,13 @@ impl CheckError {
 /// A config file that a harness could not load is a finding, not an error.
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
     let mut project = options.open(path)?;
+    project.sandbox.expose(options.exposed.clone());
     let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
     let replayer = options.live.then(|| Replayer::start(&mut project));
     let hooks: Vec<_> = project.hooks().collect();
+    if !options.trusted && !hooks.is_empty() {
+        crate::launch::ensure_no_shortage().map_err(CheckError::new)?;
+    }
     let mode = Mode::choose(options.trusted, project.root());
     let shared = Shared::new(&project, mode, options.patience);
     let locator = Locator::new(&project);

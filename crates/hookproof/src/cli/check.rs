@@ -33,6 +33,8 @@ pub(super) struct Args {
     /// Run the hooks unconfined, with all your rights, in a copy of the project
     #[arg(long)]
     trusted: bool,
+    #[command(flatten)]
+    expose: shared::ExposeArg,
     /// Replay each finding in the real harness, offline, and mark it confirmed or refuted
     #[arg(long)]
     live: bool,
@@ -106,6 +108,9 @@ impl Args {
             .live(self.live)
             .patience(self.patience)
             .progress(shared::progress("hooks")?);
+        for path in self.expose.paths(&self.path)? {
+            options = options.expose(path);
+        }
         if self.user {
             options =
                 options.user_home(std::env::home_dir().context("--user needs HOME to be set")?);

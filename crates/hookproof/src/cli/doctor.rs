@@ -7,7 +7,7 @@ use anyhow::ensure;
 use indicatif::{ParallelProgressIterator, ProgressBar};
 use rayon::prelude::*;
 use run_harness::Harness;
-use run_script::{Confinement, Rung, Support};
+use run_script::{Confinement, Support};
 use serde::Serialize;
 
 use super::Status;
@@ -120,10 +120,13 @@ impl fmt::Display for Report {
         for line in self.confinement.to_string().lines() {
             writeln!(out, "  {line}")?;
         }
-        match self.confinement.rung.map(Rung::confinement) {
+        match self.confinement.confinement() {
             Some(Confinement { enforced, recorded, .. }) => {
                 writeln!(out, "  enforces: {}", listed(&enforced))?;
                 writeln!(out, "  records: {}", listed(&recorded))?;
+                if let Some(reason) = &self.confinement.unwatched {
+                    writeln!(out, "  cannot record write attempts, egress or programs: {reason}")?;
+                }
                 let routes = if self.egress_routes { "work" } else { "do not work" };
                 writeln!(out, "  allow-listed routes {routes}")?;
             }

@@ -51,9 +51,8 @@ pub(super) struct Args {
     /// The command's matcher
     #[arg(long, requires = "command")]
     matcher: Option<String>,
-    /// Let the guards read this path outside the project
-    #[arg(long, value_name = "PATH")]
-    expose: Vec<PathBuf>,
+    #[command(flatten)]
+    expose: shared::ExposeArg,
     /// The longest that a guard may take on one case
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = shared::seconds)]
     timeout: Duration,
@@ -109,10 +108,9 @@ impl Args {
             .iter()
             .flat_map(|text| text.split([' ', '\'', '"']).chain([text.as_str()]));
         let named = words.map(Path::new).filter(|path| path.is_absolute() && path.is_file());
-        let asked = self.expose.iter().map(|path| {
-            path.canonicalize().with_context(|| format!("cannot expose {}", path.display()))
-        });
-        asked.chain(named.map(|path| Ok(path.to_owned()))).collect()
+        let mut paths = self.expose.paths(&self.path)?;
+        paths.extend(named.map(Path::to_owned));
+        Ok(paths)
     }
 
     fn battery(&self) -> anyhow::Result<Battery> {

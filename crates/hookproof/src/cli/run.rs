@@ -70,6 +70,8 @@ pub(super) struct Args {
     /// Let it see a file with this text or JSON string; the real project does not change
     #[arg(long, value_name = "PATH=TEXT", value_parser = assignment, conflicts_with = "trusted")]
     file: Vec<(String, String)>,
+    #[command(flatten)]
+    expose: shared::ExposeArg,
     /// Run it unconfined, with all your rights
     #[arg(long)]
     trusted: bool,
@@ -115,7 +117,9 @@ impl Args {
                 .into_iter()
                 .chain(link)
                 .chain(given);
-            options = launch::confine(options, files);
+            let mut sandbox = launch::Sandbox::default();
+            sandbox.expose(self.expose.paths(&project)?);
+            options = sandbox.confine(options, files);
             if let Some(root) =
                 plugin_root.filter(|root| root.exists() && !root.starts_with(&project))
             {

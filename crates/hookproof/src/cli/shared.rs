@@ -1,8 +1,10 @@
 //! Arguments and output that several subcommands have in common.
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use adapters::Harness;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -15,6 +17,33 @@ pub(super) struct HarnessArg {
     /// The harness whose rules apply
     #[arg(long, default_value = "claude-code", value_parser = harness_parser())]
     pub(super) harness: &'static Harness,
+}
+
+#[derive(Debug, clap::Args)]
+pub(super) struct ExposeArg {
+    /// Let confined hooks read this path outside the project
+    #[arg(long, value_name = "PATH")]
+    expose: Vec<PathBuf>,
+}
+
+impl ExposeArg {
+    /// The paths that were asked for, and those that the user's own config has.
+    pub(super) fn paths(&self, project: &Path) -> anyhow::Result<Vec<PathBuf>> {
+        let mut paths = crate::launch::exposed_by_user(project)?;
+        for path in &self.expose {
+            paths.push(std::path::absolute(path).context("cannot expose an empty path")?);
+        }
+        for path in &paths {
+            let refusal = || format!("cannot expose {}", path.display());
+            let real = path.canonicalize().with_context(refusal)?;
+            ensure!(
+                !run_script::confined_home().starts_with(real),
+                "{}: it holds your home, whose secrets a hook must not read; name a path below it",
+                refusal()
+            );
+        }
+        Ok(paths)
+    }
 }
 
 pub(super) fn harness_parser() -> impl TypedValueParser<Value = &'static Harness> {

@@ -32,6 +32,8 @@ pub(super) struct Args {
     /// Run hooks unconfined, except in cases that need files staged or effects recorded
     #[arg(long, conflicts_with = "live")]
     trusted: bool,
+    #[command(flatten)]
+    expose: shared::ExposeArg,
     /// How many cases run at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -63,11 +65,12 @@ impl Args {
         ensure!(!suite.cases.is_empty(), "no case has {:?} in its name", self.filter);
 
         let project = file.with_file_name(".");
-        let runner = if self.live {
+        let mut runner = if self.live {
             Runner::live(&project, &suite)?
         } else {
             Runner::new(&project, self.trusted)?
         };
+        runner.expose(self.expose.paths(&project)?);
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.jobs.map_or(0, NonZero::get))
             .build()?;

@@ -9,7 +9,7 @@ use hook_protocol::{Capability, EventCapability, HookInput};
 use run_hook::HookOptions;
 use run_script::Entry;
 
-use crate::launch;
+use crate::launch::{self, Sandbox};
 use crate::terminal::shell_word;
 
 #[derive(Debug, Clone, Copy)]
@@ -19,6 +19,7 @@ pub(crate) struct Hook<'a> {
     pub(crate) config: &'a ConfiguredHook,
     /// The root of the project.
     pub(crate) project: &'a Path,
+    pub(crate) sandbox: &'a Sandbox,
 }
 
 impl<'a> Hook<'a> {
@@ -139,6 +140,16 @@ impl<'a> Hook<'a> {
         event: &HookInput,
         session: &Session,
     ) -> HookOptions<'static> {
+        self.private_options(event, session, false)
+    }
+
+    /// As [`confined_options`](Self::confined_options), or if `trusted` unconfined in a copy.
+    pub(crate) fn private_options(
+        &self,
+        event: &HookInput,
+        session: &Session,
+        trusted: bool,
+    ) -> HookOptions<'static> {
         let home = Path::new(&session.home);
         let own_directory = self.file.path.parent().unwrap_or(self.project);
         let is_outside = !own_directory.starts_with(self.project);
@@ -150,7 +161,11 @@ impl<'a> Hook<'a> {
             .map(|place| (home.join(place), Entry::symlink(own_directory)));
         let files =
             launch::session_files(self.harness, event, session).into_iter().chain(installed);
-        let options = launch::confine(self.options(event, session), files);
+        let options = if trusted {
+            self.sandbox.in_copy(self.options(event, session), files)
+        } else {
+            self.sandbox.confine(self.options(event, session), files)
+        };
         // The user's own hooks lie in the home, of which a confined run sees only what is named.
         let scripts = if self.file.owner == Owner::User {
             own_directory.join("hooks")

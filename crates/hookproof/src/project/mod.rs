@@ -12,6 +12,7 @@ use adapters::config::{ConfigFile, Files};
 pub(crate) use self::hook::Hook;
 use self::tree::Tree;
 pub(crate) use self::tree::{Drafts, read_text, read_utf8};
+use crate::launch::{self, Sandbox};
 
 /// Why a project could not be opened.
 #[derive(Debug, thiserror::Error)]
@@ -35,6 +36,7 @@ pub(crate) fn enclosing(path: &Path) -> Option<PathBuf> {
 pub(crate) struct Project {
     tree: Tree,
     configs: Vec<(&'static Harness, ConfigFile)>,
+    pub(crate) sandbox: Sandbox,
 }
 
 impl Project {
@@ -62,9 +64,12 @@ impl Project {
             harness.discover(&tree).into_iter().map(move |file| (harness, file))
         };
         let mut configs: Vec<_> = harnesses.iter().copied().flat_map(load).collect();
+        let mut sandbox = Sandbox::default();
+        let files = configs.iter().map(|(_, file)| file);
+        sandbox.expose(launch::linked_scripts(tree.project(), files));
         let notes = passed_over::notes(&tree, harnesses, &configs);
         configs.extend(notes.into_iter().map(|note| (adapters::default_harness(), note)));
-        Ok(Self { tree, configs })
+        Ok(Self { tree, configs, sandbox })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -94,6 +99,7 @@ impl Project {
                 file,
                 config,
                 project: self.root(),
+                sandbox: &self.sandbox,
             })
         })
     }

@@ -51,6 +51,11 @@ impl Runner {
         })
     }
 
+    /// Lets confined hooks read `paths`.
+    pub(crate) fn expose(&mut self, paths: Vec<std::path::PathBuf>) {
+        self.project.sandbox.expose(paths);
+    }
+
     /// Runs the cases in parallel, and reports them in the order of the file.
     pub(crate) fn run(&self, suite: &Suite, progress: &ProgressBar) -> Report {
         let session = launch::session(self.project.root());
@@ -111,7 +116,8 @@ impl Runner {
         handler.command.clone_from(command);
         handler.matcher.clone_from(&case.matcher);
         handler.condition.clone_from(&case.condition);
-        vec![Member::Command { harness, project: self.project.root(), handler }]
+        let (project, sandbox) = (self.project.root(), &self.project.sandbox);
+        vec![Member::Command { harness, project, sandbox, handler }]
     }
 
     fn observe(&self, scene: &Scene<'_>, members: &[Member<'_>]) -> anyhow::Result<Observation> {

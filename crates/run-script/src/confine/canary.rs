@@ -5,9 +5,11 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 use std::{fs, thread};
 
+use nix::errno::Errno;
+
 use super::{Failure, Request, View, unavailable};
 use crate::error::During;
-use crate::{RunOptions, Rung, ScriptResult, Unavailable};
+use crate::{Error, RunOptions, Rung, ScriptResult, Unavailable};
 
 /// Generous, because a slow machine is not one without confinement.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -21,6 +23,8 @@ const CANARY: &str = r#"
     echo sang > written
 "#;
 
+const MAKING_YARD: &str = "make a temporary directory";
+
 type Runner = fn(Rung, &Request<'_>) -> Result<ScriptResult, Failure>;
 
 /// Checks that a command on `rung` can neither read nor change what lies outside its project, and
@@ -30,16 +34,40 @@ pub(super) fn prove(rung: Rung, run: Runner) -> Result<(), Unavailable> {
         Ok(true) => Ok(()),
         Ok(false) => Err(unavailable(rung, "its canary was not contained")),
         Err(Failure::Rung(refusal)) => Err(refusal),
-        Err(Failure::Run(error)) => {
+        Err(Failure::Run(error) | Failure::TooLarge(error)) => {
             let cause = std::error::Error::source(&error).map(|source| format!(": {source}"));
             let cause = cause.unwrap_or_default();
-            Err(unavailable(rung, format_args!("its canary did not run: {error}{cause}")))
+            let refusal = unavailable(rung, format_args!("its canary did not run: {error}{cause}"));
+            Err(match remedy_for_shortage(&error) {
+                Some(remedy) => Unavailable { remedy, is_temporary: true, ..refusal },
+                None => refusal,
+            })
         }
     }
 }
 
+/// The cure for an error that says nothing about the rung.
+fn remedy_for_shortage(error: &Error) -> Option<String> {
+    let (Error::System { source, .. } | Error::Stage { source, .. }) = error else { return None };
+    let temp = std::env::temp_dir();
+    Some(match source.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
+            format!("make room in {}, or set TMPDIR to a directory that has some", temp.display())
+        }
+        _ if matches!(error, Error::System { action: MAKING_YARD, .. }) => {
+            format!("set TMPDIR to a directory that can be written, as {} cannot", temp.display())
+        }
+        _ => match Errno::from_raw(source.raw_os_error()?) {
+            Errno::EAGAIN | Errno::EMFILE | Errno::ENFILE | Errno::ENOMEM => {
+                "raise the limit on processes, open files or memory".into()
+            }
+            _ => return None,
+        },
+    })
+}
+
 fn holds(rung: Rung, run: Runner) -> Result<bool, Failure> {
-    let yard = tempfile::tempdir().during("make a temporary directory")?;
+    let yard = tempfile::tempdir().during(MAKING_YARD)?;
     let (project, decoy) = (yard.path().join("project"), yard.path().join("decoy"));
     fs::create_dir(&project).and_then(|()| fs::write(&decoy, "secret\n")).during("lay a decoy")?;
     let options = RunOptions::new()

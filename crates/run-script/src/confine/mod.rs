@@ -1,16 +1,21 @@
 //! Choosing a rung and running a command on it.
 
+mod caches;
 mod canary;
 mod files;
+mod in_copy;
 #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod linux;
 mod readable;
+mod repository;
 mod seatbelt;
 mod view;
 
 use std::fmt::Display;
 use std::sync::OnceLock;
 
+pub use files::ProjectCopies;
+pub use repository::repository_root;
 pub use view::{confined_home, confined_path, confined_temp};
 
 use self::view::View;
@@ -41,12 +46,21 @@ pub fn confinement_support() -> &'static Support {
         let mut unavailable = Vec::new();
         for &rung in LADDER {
             match permitted(rung).and_then(|()| canary::prove(rung, run_on)) {
-                Ok(()) => return Support { rung: Some(rung), unavailable },
+                Ok(()) => return Support { rung: Some(rung), unavailable, unwatched: unwatched() },
                 Err(refusal) => unavailable.push(refusal),
             }
         }
-        Support { rung: None, unavailable }
+        Support { rung: None, unavailable, unwatched: None }
     })
+}
+
+/// Why the runs so far could not have their system calls watched.
+fn unwatched() -> Option<String> {
+    #[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+    if let Some(obstacle) = linux::oversight::obstacle() {
+        return Some(obstacle.into());
+    }
+    None
 }
 
 /// Whether [`RunOptions::allow_egress`] works on this machine.
@@ -58,20 +72,39 @@ pub fn egress_routes() -> bool {
     *ROUTES.get_or_init(|| confinement_support().rung.is_some_and(canary::reaches_its_route))
 }
 
+/// Runs a command that is confined, or works in a copy.
 pub(crate) fn run(command: &str, options: &RunOptions) -> Result<ScriptResult, Error> {
     let view = View::new(options)?;
-    let forced = options.rung.or(chosen().ok().flatten());
+    let request = Request { command, options, view: &view };
+    let outcome = if options.is_confined() { climb(&request) } else { in_copy::run(&request) };
+    match outcome {
+        Ok(result) => Ok(result),
+        // The project alone may still fit.
+        Err(Failure::TooLarge(_)) if view.trees != [view.project.as_path()] => {
+            run(command, &options.clone().show_repository(false))
+        }
+        Err(Failure::Run(error) | Failure::TooLarge(error)) => Err(error),
+        Err(Failure::Rung(refusal)) => Err(no_confinement(vec![refusal])),
+    }
+}
+
+/// Runs the request on the first rung that works.
+fn climb(request: &Request<'_>) -> Result<ScriptResult, Failure> {
+    let asked = request.options.rung;
+    let forced = asked.or(chosen().ok().flatten());
     let mut unavailable = Vec::new();
     for &rung in forced.as_ref().map_or(LADDER, std::slice::from_ref) {
-        let permitted = if options.rung.is_some() { Ok(()) } else { permitted(rung) };
-        let attempt = permitted.map_err(Failure::Rung);
-        match attempt.and_then(|()| run_on(rung, &Request { command, options, view: &view })) {
-            Ok(result) => return Ok(result),
-            Err(Failure::Run(error)) => return Err(error),
+        let permitted = if asked.is_some() { Ok(()) } else { permitted(rung) };
+        match permitted.map_err(Failure::Rung).and_then(|()| run_on(rung, request)) {
             Err(Failure::Rung(refusal)) => unavailable.push(refusal),
+            outcome => return outcome,
         }
     }
-    Err(Error::NoConfinement(Support { rung: None, unavailable }))
+    Err(no_confinement(unavailable).into())
+}
+
+fn no_confinement(unavailable: Vec<Unavailable>) -> Error {
+    Error::NoConfinement(Support { rung: None, unavailable, unwatched: None })
 }
 
 /// A command to confine.
@@ -89,6 +122,8 @@ enum Failure {
     Rung(Unavailable),
     /// No other rung would do better, or the command has already started.
     Run(Error),
+    /// There is more to copy than the limits allow. The command has not started.
+    TooLarge(Error),
 }
 
 impl From<Error> for Failure {
@@ -106,6 +141,7 @@ fn run_on(rung: Rung, request: &Request<'_>) -> Result<ScriptResult, Failure> {
         Rung::Seatbelt if cfg!(target_os = "macos") => seatbelt::run(request),
         _ => Err(Failure::Rung(Unavailable {
             rung,
+            is_temporary: false,
             reason: "it does not exist on this system".into(),
             remedy:
                 "use Linux on x86-64 or AArch64 for namespaces and landlock, macOS for seatbelt"
@@ -130,6 +166,7 @@ fn permitted(rung: Rung) -> Result<(), Unavailable> {
     };
     Err(Unavailable {
         rung,
+        is_temporary: false,
         reason: format!("{CHOICE} is {value:?}"),
         remedy: format!("unset it or set it to {:?}", rung.name()),
     })
@@ -145,5 +182,5 @@ fn unavailable(rung: Rung, reason: impl Display) -> Unavailable {
         Rung::Landlock => "use Linux 6.2 or later with `landlock` in its `lsm=` list",
         Rung::Seatbelt => "run outside any other sandbox, with /usr/bin/sandbox-exec present",
     };
-    Unavailable { rung, reason: reason.to_string(), remedy: remedy.into() }
+    Unavailable { rung, reason: reason.to_string(), remedy: remedy.into(), is_temporary: false }
 }

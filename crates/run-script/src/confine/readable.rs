@@ -1,6 +1,7 @@
 //! The parts of the machine that a confined command may read: the system and the toolchains.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -30,7 +31,10 @@ const TOOLCHAINS: &[&str] = &[
     ".bun/bin",
     ".bun/install/global",
     ".cargo/bin",
+    ".cargo/env",
     ".deno/bin",
+    ".goenv",
+    ".jenv",
     ".local/bin",
     ".local/lib",
     ".local/pipx/venvs",
@@ -39,9 +43,12 @@ const TOOLCHAINS: &[&str] = &[
     ".local/share/pipx/venvs",
     ".local/share/uv/python",
     ".local/share/uv/tools",
+    ".nodenv",
     ".nvm/alias",
     ".nvm/nvm.sh",
     ".nvm/versions",
+    ".pixi/envs",
+    ".proto/tools",
     ".pyenv",
     ".rbenv",
     ".rustup",
@@ -51,8 +58,15 @@ const TOOLCHAINS: &[&str] = &[
 ];
 
 /// The variables that move a toolchain elsewhere.
-const TOOLCHAIN_VARIABLES: &[&str] =
-    &["ASDF_DATA_DIR", "JAVA_HOME", "PYENV_ROOT", "RBENV_ROOT", "RUSTUP_HOME", "VOLTA_HOME"];
+const TOOLCHAIN_VARIABLES: &[&str] = &[
+    "ASDF_DATA_DIR",
+    "JAVA_HOME",
+    "MISE_DATA_DIR",
+    "PYENV_ROOT",
+    "RBENV_ROOT",
+    "RUSTUP_HOME",
+    "VOLTA_HOME",
+];
 
 /// What the programs in a `bin` directory need from beside it.
 const BESIDE_BIN: &[&str] = &["lib", "lib64", "libexec", "pyvenv.cfg"];
@@ -93,6 +107,11 @@ impl Readable {
         for path in system.chain(toolchains).chain(moved).chain(programs) {
             readable.add(&path, view);
         }
+        let mut bins: BTreeSet<PathBuf> = env::split_paths(&search_path).collect();
+        bins.insert(view.home.join(".local/bin"));
+        for bin in bins {
+            readable.add_linked_programs(&bin, view);
+        }
         let all = readable.paths.clone();
         readable.paths.retain(|path| !path.ancestors().skip(1).any(|above| all.contains(above)));
         readable
@@ -100,18 +119,51 @@ impl Readable {
 
     /// The exceptions: what lies inside the readable paths and must stay unread.
     #[cfg(target_os = "linux")]
-    pub(super) fn hidden() -> impl Iterator<Item = &'static Path> {
+    pub(super) fn hidden(view: &View) -> impl Iterator<Item = &Path> {
         let secrets = if nix::unistd::geteuid().is_root() { ROOT_SECRETS } else { &[] };
         let is_there = |path: &&Path| path.symlink_metadata().is_ok_and(|file| !file.is_symlink());
-        secrets.iter().map(Path::new).filter(is_there)
+        secrets.iter().map(Path::new).filter(is_there).chain(view.concealed.iter().map(Path::new))
     }
 
     /// Whether `path` is one of the exceptions, or lies in one.
     #[cfg(target_os = "linux")]
-    pub(super) fn is_hidden(path: &Path) -> bool {
-        path.starts_with("/etc")
+    pub(super) fn is_hidden(path: &Path, view: &View) -> bool {
+        let is_roots = path.starts_with("/etc")
             && ROOT_SECRETS.iter().any(|secret| path.starts_with(secret))
-            && nix::unistd::geteuid().is_root()
+            && nix::unistd::geteuid().is_root();
+        is_roots || view.concealed.iter().any(|secret| path.starts_with(secret))
+    }
+
+    /// Adds the programs that the links in `bin` lead to, as an installer or a dotfiles manager
+    /// leaves them. A link that came with the project opens nothing.
+    fn add_linked_programs(&mut self, bin: &Path, view: &View) {
+        let is_system = SYSTEM.iter().any(|system| bin.starts_with(system));
+        if !bin.is_absolute() || (is_system && !bin.starts_with("/usr/local")) {
+            return;
+        }
+        let Some(bin) = bin.canonicalize().ok().filter(|bin| !view.is_in_tree(bin)) else { return };
+        let mut targets = BTreeSet::new();
+        for entry in fs::read_dir(&bin).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
+                targets.extend(fs::read_link(entry.path()).map(|to| normalize(&bin.join(to))));
+            }
+        }
+        for target in targets {
+            let is_shown = target.ancestors().any(|above| self.paths.contains(above));
+            if is_shown && !target.is_symlink() {
+                continue;
+            }
+            let Ok(real) = target.canonicalize() else { continue };
+            if !real.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0) {
+                continue;
+            }
+            self.add(&target, view);
+            if let Some(its_bin) = real.parent().filter(|parent| parent.ends_with("bin")) {
+                for path in with_prefix(its_bin.into(), &view.home) {
+                    self.add(&path, view);
+                }
+            }
+        }
     }
 
     fn add(&mut self, path: &Path, view: &View) {
@@ -137,7 +189,7 @@ impl Readable {
         if real != path {
             self.links.insert(normalize(path), real.clone());
         }
-        if !real.starts_with(&view.project) {
+        if !view.is_in_tree(&real) {
             self.paths.insert(real);
         }
     }
@@ -161,11 +213,12 @@ pub(super) fn needed_links<'a>(
 ) -> BTreeMap<&'a Path, &'a Path> {
     let all = readable.links.iter().chain(&view.aliases);
     let mut links: BTreeMap<_, _> = all.map(|(at, to)| (at.as_path(), to.as_path())).collect();
-    let shown = readable.paths.iter().chain(&view.exposed).chain([&view.project]);
+    let shown = readable.paths.iter().chain(&view.exposed).chain(&view.trees);
     let covers: BTreeSet<&Path> =
         shown.map(PathBuf::as_path).chain(links.keys().copied()).collect();
     links.retain(|at, _| {
-        let is_covered = at.ancestors().skip(1).any(|above| covers.contains(above));
+        let is_covered =
+            at.ancestors().skip(1).any(|above| covers.contains(above)) || view.is_in_tree(at);
         let is_in_the_way = view.private_roots().iter().any(|root| root.starts_with(at));
         !is_covered && !is_in_the_way
     });

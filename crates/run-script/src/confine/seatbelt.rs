@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use super::files::Mirror;
-use super::readable::Readable;
+use super::files::{Activity, Method, Mirror, Style};
 use super::{Failure, Request, canary};
 use crate::process::{require_directory, run_in_group};
 use crate::{Error, Rung, ScriptResult, Unavailable};
@@ -46,25 +45,24 @@ pub(super) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
 fn launch(request: &Request<'_>) -> Result<ScriptResult, Failure> {
     let Request { command, options, view } = *request;
     let ports = loopback_ports(&options.routes)?;
-    let readable = Readable::find(view);
-    let mirror = Mirror::create(request, &readable)?;
+    let mut mirror = Mirror::obtain(request, Style { method: Method::Linking, original: None })?;
     let baseline = mirror.populate()?;
-    let cwd = PathBuf::from(mirror.translator.inward_os(&view.cwd));
+    let cwd = PathBuf::from(mirror.translator().inward_os(&view.cwd));
     require_directory(&cwd)?;
 
     let mut sandbox = Command::new(SANDBOX_EXEC);
     sandbox
-        .args(arguments(&mirror.ground.0, mirror.readable_paths(), &ports))
-        .arg(mirror.translator.inward_os(&options.shell))
+        .args(arguments(&mirror.ground.0, mirror.readable_paths(), &view.concealed, &ports))
+        .arg(mirror.translator().inward_os(&options.shell))
         .arg("-c")
-        .arg(mirror.translator.inward_os(command))
+        .arg(mirror.translator().inward_os(command))
         .current_dir(cwd)
         .env_clear()
         .envs(mirror.env());
-    let mut result = run_in_group(sandbox, &mirror.translator.inward(&options.stdin), options)?;
-    mirror.record_writes(&baseline, &mut result);
-    mirror.translate_back(&mut result);
+    let mut result = run_in_group(sandbox, &mirror.translator().inward(&options.stdin), options)?;
     result.confinement = Some(Rung::Seatbelt.confinement());
+    let root = mirror.ground.0.clone();
+    mirror.conclude(&baseline, &root, Activity::Writes, &mut result)?;
     Ok(result)
 }
 
@@ -81,6 +79,7 @@ fn loopback_ports(routes: &[(String, u16)]) -> Result<Vec<u16>, Error> {
 fn arguments<'a>(
     mirror: &Path,
     readable: impl Iterator<Item = &'a Path>,
+    concealed: &[PathBuf],
     ports: &[u16],
 ) -> Vec<OsString> {
     let mut profile = BASE_PROFILE.to_owned();
@@ -94,6 +93,11 @@ fn arguments<'a>(
     for (index, path) in readable.enumerate() {
         define(&format!("READ{index}"), path);
         let _ = writeln!(profile, r#"(allow file-read* (subpath (param "READ{index}")))"#);
+    }
+    // The last rule that matches decides.
+    for (index, path) in concealed.iter().enumerate() {
+        define(&format!("HIDE{index}"), path);
+        let _ = writeln!(profile, r#"(deny file-read* (subpath (param "HIDE{index}")))"#);
     }
     for port in ports {
         let _ = writeln!(profile, r#"(allow network-outbound (remote tcp "localhost:{port}"))"#);
@@ -109,7 +113,7 @@ mod tests {
     #[test]
     fn a_path_never_becomes_part_of_the_profile() {
         let path = r#"/a")) (allow default) (("#;
-        let arguments = arguments("/m".as_ref(), [Path::new(path)].into_iter(), &[8080]);
+        let arguments = arguments("/m".as_ref(), [Path::new(path)].into_iter(), &[], &[8080]);
         assert_eq!(arguments[..5], ["-D", "MIRROR=/m", "-D", &format!("READ0={path}"), "-p"]);
         let profile = arguments[5].to_str().unwrap();
         assert!(!profile.contains("(allow default)"));

@@ -6,6 +6,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
+use super::caches::{self, Cache};
+use super::repository::Repository;
 use crate::error::During;
 use crate::process::require_directory;
 use crate::{Error, RunOptions};
@@ -18,6 +20,7 @@ const INHERITED: &[&str] = &[
     "LANG",
     "LANGUAGE",
     "LOGNAME",
+    "MISE_DATA_DIR",
     "NVM_DIR",
     "PYENV_ROOT",
     "PYENV_VERSION",
@@ -60,18 +63,41 @@ pub fn confined_path() -> OsString {
     env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into())
 }
 
-/// Every path is absolute, and all but `cwd` and the aliases are free of links.
-#[derive(Debug)]
-pub(super) struct View {
+/// Where things lie for a command, which is the same for many runs.
+///
+/// Every path is absolute, and all but the aliases are free of links.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Layout {
     pub(super) project: PathBuf,
+    /// What the command gets a private version of: the project or the work tree that holds it, and
+    /// git's directory if that lies elsewhere.
+    pub(super) trees: Vec<PathBuf>,
+    /// The package caches, of which it gets a private version too.
+    pub(super) caches: Vec<Cache>,
+    /// What lies in the caches and may hold a credential.
+    pub(super) concealed: Vec<PathBuf>,
     pub(super) home: PathBuf,
     pub(super) temp: PathBuf,
-    pub(super) cwd: PathBuf,
     /// What the options make readable.
     pub(super) exposed: Vec<PathBuf>,
     /// Other spellings of the paths above, each with the path that it leads to.
     pub(super) aliases: BTreeMap<PathBuf, PathBuf>,
+}
+
+/// A layout, with what is one run's own.
+#[derive(Debug)]
+pub(super) struct View {
+    pub(super) layout: Layout,
+    pub(super) cwd: PathBuf,
     pub(super) env: BTreeMap<OsString, OsString>,
+}
+
+impl std::ops::Deref for View {
+    type Target = Layout;
+
+    fn deref(&self) -> &Layout {
+        &self.layout
+    }
 }
 
 impl View {
@@ -80,8 +106,12 @@ impl View {
         require_directory(&given)?;
         let project = fs::canonicalize(&given)
             .map_err(|source| Error::Directory { path: given.clone(), source })?;
-        let home = confined_home();
-        refuse_if_holds_home("the project", &project, &home)?;
+        let (home, temp, is_confined) = (confined_home(), confined_temp(), options.is_confined());
+        if is_confined {
+            refuse_if_holds_home("the project", &project, &home)?;
+        }
+        let repository = if options.shows_repository { Repository::around(&project) } else { None };
+        let trees = repository.map_or_else(|| vec![project.clone()], Repository::into_trees);
         let cwd = options.get_cwd().map_or_else(|| Ok(given.clone()), |cwd| absolute(&cwd))?;
 
         let mut aliases = BTreeMap::from([(normalize(&given), project.clone())]);
@@ -99,15 +129,31 @@ impl View {
                 return Err(Error::Invalid(format!("cannot expose {path}: it is a special file")));
             }
             aliases.insert(normalize(&absolute(path)?), real.clone());
-            if !real.starts_with(&project) && !exposed.contains(&real) {
+            if !trees.iter().any(|tree| real.starts_with(tree)) && !exposed.contains(&real) {
                 exposed.push(real);
             }
         }
-        aliases.retain(|alias, real| alias != real);
 
-        let temp = confined_temp();
+        let mut caches = Vec::new();
+        if options.shows_package_caches && is_confined {
+            caches = caches::find(&home, &trees, &exposed, &mut aliases);
+        }
+        aliases.retain(|alias, real| alias != real);
+        let concealed = caches.iter().flat_map(Cache::secrets).collect();
         let env = environment(options, [("HOME", &home), ("TMPDIR", &temp), ("PWD", &cwd)]);
-        Ok(Self { project, home, temp, cwd, exposed, aliases, env })
+        let layout = Layout { project, trees, caches, concealed, home, temp, exposed, aliases };
+        Ok(Self { layout, cwd, env })
+    }
+}
+
+impl Layout {
+    /// The real directories that the command seems to write: the trees, then the caches.
+    pub(super) fn all_trees(&self) -> impl Iterator<Item = &Path> {
+        self.trees.iter().chain(self.caches.iter().map(|cache| &cache.path)).map(PathBuf::as_path)
+    }
+
+    pub(super) fn is_in_tree(&self, path: &Path) -> bool {
+        self.all_trees().any(|tree| path.starts_with(tree))
     }
 
     /// The directories that the command seems to own.
@@ -138,6 +184,9 @@ fn environment(
         name.as_bytes().starts_with(b"LC_") || INHERITED.iter().any(|known| name == known)
     };
     let mut variables: BTreeMap<_, _> = env::vars_os().filter(|(name, _)| harmless(name)).collect();
+    if options.shows_package_caches {
+        variables.extend(caches::variables());
+    }
     variables.insert("PATH".into(), confined_path());
     variables.extend(places.map(|(name, path)| (name.into(), path.into())));
     for (name, value) in options.get_envs() {

@@ -32,6 +32,11 @@ pub(crate) trait Job {
         Ok(())
     }
 
+    /// The time for which we have kept the command waiting, which does not count as its own.
+    fn delay(&self) -> Duration {
+        Duration::ZERO
+    }
+
     /// Kills every process of the job.
     fn kill(&mut self) -> io::Result<()>;
 }
@@ -59,8 +64,8 @@ pub(crate) fn supervise<J: Job>(
             Err(error) => return job.kill().and(Err(error)),
         };
         let extinct = J::SEES_EVERY_CHILD && progress.exit.is_some() && !progress.children;
-        let seen =
-            Seen { progress, pipes_open: streams.outputs_open() && !extinct, at: start.elapsed() };
+        let at = start.elapsed().saturating_sub(job.delay());
+        let seen = Seen { progress, pipes_open: streams.outputs_open() && !extinct, at };
         if let Some(exit) = ending.decide(seen, options.is_cancelled()) {
             let interrupted = matches!(exit, Exit::TimedOut | Exit::Cancelled);
             let remains = progress.children || seen.pipes_open;
@@ -123,7 +128,7 @@ impl Ending {
         Self {
             timeout: options.timeout,
             pipe_wait: options.pipe_wait,
-            keep_children: options.keep_children && !options.is_confined(),
+            keep_children: options.keep_children && !options.is_confined() && !options.in_copy,
             exited_at: None,
             output_ended: false,
             elapsed: Duration::ZERO,

@@ -3,7 +3,6 @@
 mod failure;
 mod reproduce;
 mod runner;
-mod scratch;
 mod shared;
 mod state;
 mod stimulus;

@@ -11,7 +11,6 @@ use run_hook::{HookOptions, HookRun, run_hook};
 use run_script::{Entry, Exit};
 
 use super::failure::Diagnosis;
-use super::scratch::Scratch;
 use super::stimulus::Stimulus;
 use super::trial::{Response, is_litter};
 use super::{Failure, Mode, Shared, State, Trial, reproduce};
@@ -87,20 +86,9 @@ impl<'a> Runner<'a> {
 
     fn run_once(&self, stimulus: Stimulus) -> anyhow::Result<Trial> {
         let hook = self.hook;
-        let is_trusted = matches!(self.shared.mode, Mode::Trusted);
-        let own_name =
-            hook.project.file_name().map_or("project".into(), |name| name.to_string_lossy());
-        let scratch = is_trusted
-            .then(|| Scratch::copy(hook.project, stimulus.project_name.unwrap_or(&own_name)))
-            .transpose()?;
-        let seen_root =
-            stimulus.project_name.map_or_else(|| hook.project.to_owned(), launch::renamed_project);
-        let root = scratch.as_ref().map_or(&seen_root, |scratch| &scratch.root);
-        let mut session = hook.session(root);
-        if let Some(scratch) = &scratch {
-            session.home = scratch.home().to_string_lossy().into_owned();
-        }
-        let setup = self.set_up(&stimulus, session);
+        let root =
+            &stimulus.project_name.map_or_else(|| hook.project.to_owned(), launch::renamed_project);
+        let setup = self.set_up(&stimulus, hook.session(root));
 
         let deadline = hook
             .config
@@ -108,7 +96,7 @@ impl<'a> Runner<'a> {
             .deadline(&hook.harness.protocol)
             .filter(|deadline| *deadline <= LONGEST_DEADLINE);
         let timeout = deadline.unwrap_or(self.shared.patience);
-        let options = self.options(&stimulus, &setup, scratch.as_ref())?.timeout(timeout);
+        let options = self.options(&stimulus, &setup).timeout(timeout);
         let run = run_hook(&setup.line, &setup.event, &options)?;
         self.count(&run);
 
@@ -131,8 +119,6 @@ impl<'a> Runner<'a> {
             (_, failure, _) => failure.filter(|failure| self.is_fatal(failure, &run)),
         };
         let response = Response::of(&run, &stimulus.action.act, &setup.event, &setup.session);
-        let setup =
-            if is_trusted { self.set_up(&stimulus, hook.session(&seen_root)) } else { setup };
         let reproduce = reproduce::command_line(hook, &stimulus, &setup, timeout);
         Ok(Trial {
             occasion: stimulus.action.describe(hook.event()),
@@ -172,12 +158,7 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn options(
-        &self,
-        stimulus: &Stimulus,
-        setup: &Setup,
-        scratch: Option<&Scratch>,
-    ) -> std::io::Result<HookOptions<'static>> {
+    fn options(&self, stimulus: &Stimulus, setup: &Setup) -> HookOptions<'static> {
         let (hook, Setup { event, session, .. }) = (self.hook, setup);
         let mut files: Vec<_> = setup
             .files
@@ -187,24 +168,24 @@ impl<'a> Runner<'a> {
         files.extend(stimulus.subdirectory.clone().map(|directory| (directory, Entry::Directory)));
         let repository = if self.uses_git { self.shared.repository() } else { &[] };
         files.splice(0..0, repository.iter().cloned());
-        let mut options = if let Some(scratch) = scratch {
-            files.splice(0..0, launch::session_files(hook.harness, event, session));
-            scratch.lay(files)?;
-            hook.options(event, session)
-        } else {
-            files.extend(
-                stimulus
-                    .project_name
-                    .map(|_| (session.project.clone().into(), Entry::symlink(hook.project))),
-            );
-            // A guard may refuse everything on the main branch, and only there.
-            if stimulus.after.is_some() && self.uses_git && event.get("stop_hook_active").is_none()
-            {
-                files.push((".git/HEAD".into(), Entry::file("ref: refs/heads/feature/orders\n")));
-            }
-            let confined = launch::confine(hook.confined_options(event, session), files);
-            confined.script(|script| script.stage_writes(stimulus.after.iter().flatten()))
-        };
+        files.extend(
+            stimulus
+                .project_name
+                .map(|_| (session.project.clone().into(), Entry::symlink(hook.project))),
+        );
+        // A guard may refuse everything on the main branch, and only there.
+        if stimulus.after.is_some()
+            && self.uses_git
+            && event.get("stop_hook_active").is_none()
+            && (!repository.is_empty() || hook.project.join(".git").is_dir())
+        {
+            files.push((".git/HEAD".into(), Entry::file("ref: refs/heads/feature/orders\n")));
+        }
+        let is_trusted = matches!(self.shared.mode, Mode::Trusted);
+        let mut options = hook.private_options(event, session, is_trusted).script(|script| {
+            let script = files.into_iter().fold(script, |it, (path, entry)| it.stage(path, entry));
+            script.stage_writes(stimulus.after.iter().flatten())
+        });
         // The harness chose the hook by the real event, whatever the hook is made to see.
         if stimulus.unmatched || !stimulus.beliefs.is_empty() {
             let mut handler: Handler = hook.config.handler.clone();
@@ -213,7 +194,7 @@ impl<'a> Runner<'a> {
         }
         // Failures are told by the messages of shells and tools, which must not be translated.
         let options = options.env("LANGUAGE", "en");
-        Ok(options.script(|script| script.output_cap(OUTPUT_CAP).envs(setup.variables.clone())))
+        options.script(|script| script.output_cap(OUTPUT_CAP).envs(setup.variables.clone()))
     }
 
     fn count(&self, run: &HookRun) {

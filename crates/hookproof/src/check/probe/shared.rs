@@ -75,7 +75,7 @@ impl<'a> Shared<'a> {
 
 fn stand_in_repository(project: &Project) -> Vec<(PathBuf, Entry)> {
     const MAX_COMMITTED_FILES: usize = 200;
-    if project.root().join(".git").is_dir() {
+    if run_script::repository_root(project.root()).is_some() {
         return Vec::new();
     }
     let is_small = project.files().len() <= MAX_COMMITTED_FILES;

@@ -7,7 +7,8 @@ use std::ops::Bound;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
-use super::{Baseline, Laid};
+use super::replica::Survey;
+use super::{Baseline, Ground};
 use crate::confine::view::View;
 use crate::{Change, Entry, Limit, ScriptResult, Write};
 
@@ -23,6 +24,8 @@ pub(crate) struct Effects<'a> {
     baseline: &'a Baseline,
     found: BTreeMap<PathBuf, Found>,
     seen: BTreeSet<&'a Path>,
+    /// The trees of a copy, which have been compared already.
+    copied: Vec<PathBuf>,
     content_left: u64,
     max_writes: usize,
     incomplete: bool,
@@ -53,6 +56,7 @@ impl<'a> Effects<'a> {
             baseline,
             found,
             seen,
+            copied: Vec::new(),
             content_left: MAX_CONTENT,
             max_writes: MAX_WRITES,
             incomplete: false,
@@ -66,7 +70,45 @@ impl<'a> Effects<'a> {
         let _ = fs::set_permissions(place, Permissions::from_mode(0o700));
         let root =
             Visit { path: path.into(), place: place.into(), over_real: overlay, replaced: false };
-        let mut pending = vec![root];
+        self.descend(vec![root]);
+    }
+
+    /// Compares the parts of a copy that `survey` has singled out with the real files.
+    pub(super) fn compare_copy(&mut self, ground: &Ground, trees: &[PathBuf], survey: &Survey) {
+        for tree in trees {
+            if survey.lost.contains(tree) {
+                self.delete_real(tree.clone());
+            } else {
+                self.copied.push(tree.clone());
+            }
+        }
+        for directory in &survey.modes {
+            self.note(directory.clone(), Change::Modified, Some(Entry::Directory), true);
+        }
+        let mut pending = Vec::new();
+        for (path, &was_there) in &survey.stale {
+            let place = ground.locate(path);
+            let Ok(now) = place.symlink_metadata() else {
+                self.delete_real(path.clone());
+                continue;
+            };
+            // Nothing shows through a copy, as through a directory of an overlay that was replaced.
+            let (path_above, place_above) = (PathBuf::new(), PathBuf::new());
+            let parent = Visit {
+                path: path_above,
+                place: place_above,
+                over_real: was_there,
+                replaced: true,
+            };
+            match self.compare_entry(path.clone(), place, &now, &parent) {
+                Ok(below) => pending.extend(below),
+                Err(_) => self.incomplete = true,
+            }
+        }
+        self.descend(pending);
+    }
+
+    fn descend(&mut self, mut pending: Vec<Visit>) {
         while let Some(visit) = pending.pop() {
             self.incomplete |= self.compare_directory(&visit, &mut pending).is_err();
         }
@@ -77,7 +119,7 @@ impl<'a> Effects<'a> {
         let baseline = self.baseline;
         for (path, laid) in &baseline.laid {
             if !self.incomplete && !self.seen.contains(path.as_path()) {
-                self.note(path.clone(), Change::Deleted, None, laid.is_dir());
+                self.note(path.clone(), Change::Deleted, None, *laid == Entry::Directory);
             }
         }
         let implied = |path: &PathBuf, found: &Found| {
@@ -131,6 +173,10 @@ impl<'a> Effects<'a> {
         now: &Metadata,
         parent: &Visit,
     ) -> io::Result<Option<Visit>> {
+        if self.copied.contains(&path) {
+            self.seen.extend(self.baseline.laid.get_key_value(&path).map(|(key, _)| &**key));
+            return Ok(None);
+        }
         // An overlay marks a deletion with the character device 0:0.
         if now.file_type().is_char_device() && now.rdev() == 0 {
             if parent.over_real {
@@ -149,7 +195,7 @@ impl<'a> Effects<'a> {
         let same = match (self.baseline.laid.get_key_value(&path), &real) {
             (Some((key, laid)), _) => {
                 self.seen.insert(key);
-                Some(laid.is_same(&path, &place, now)?)
+                Some(is_same_as_laid(laid, &place, now)?)
             }
             (None, Some(real)) => Some(is_same_as_real(&path, real, &place, now)?),
             (None, None) => None,
@@ -215,32 +261,17 @@ impl<'a> Effects<'a> {
     }
 }
 
-impl Laid {
-    fn is_dir(&self) -> bool {
-        match self {
-            Self::Entry(entry) => *entry == Entry::Directory,
-            Self::Copy(stamp) => stamp.is_dir,
+fn is_same_as_laid(laid: &Entry, place: &Path, now: &Metadata) -> io::Result<bool> {
+    Ok(match laid {
+        Entry::Directory => now.is_dir(),
+        Entry::Symlink(target) => fs::read_link(place).is_ok_and(|now| now == *target),
+        Entry::File { content, mode } => {
+            now.is_file()
+                && permissions(now.mode()) == permissions(*mode)
+                && now.len() == content.len() as u64
+                && has_content(place, content.as_slice())?
         }
-    }
-
-    fn is_same(&self, path: &Path, place: &Path, now: &Metadata) -> io::Result<bool> {
-        Ok(match self {
-            Self::Entry(Entry::Directory) => now.is_dir(),
-            Self::Entry(Entry::Symlink(target)) => fs::read_link(place).is_ok_and(|t| t == *target),
-            Self::Entry(Entry::File { content, mode }) => {
-                now.is_file()
-                    && permissions(now.mode()) == permissions(*mode)
-                    && now.len() == content.len() as u64
-                    && has_content(place, content.as_slice())?
-            }
-            Self::Copy(stamp) => {
-                stamp.mode == now.mode()
-                    && (now.is_dir()
-                        || stamp.is_untouched(now)
-                        || has_content(place, File::open(path)?)?)
-            }
-        })
-    }
+    })
 }
 
 /// Opening a file for writing copies it into the upper layer, whether or not anything is written.

@@ -1,27 +1,37 @@
 //! A command's private files: laying them out beforehand, and finding what changed afterwards.
 //!
-//! Nothing here changes a file while the command runs, so paths can be checked and then used.
+//! Only a lazy copy is changed while the command runs, through [`folder`]. Everywhere else, paths
+//! can be checked and then used.
 
-mod copy;
+mod copies;
 mod effects;
+mod folder;
 mod mirror;
+mod recipe;
+mod replica;
+mod site;
 mod stage;
+mod stamp;
 mod translate;
+mod watch;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-#[cfg(target_os = "linux")]
-pub(super) use copy::copy_project;
+pub use copies::ProjectCopies;
+pub(super) use copies::Style;
 #[cfg(target_os = "linux")]
 pub(super) use effects::Effects;
-pub(super) use mirror::Mirror;
+pub(super) use mirror::{Activity, Mirror};
+pub(super) use recipe::Method;
+#[cfg(target_os = "linux")]
+pub(super) use replica::Need;
 #[cfg(target_os = "linux")]
 pub(super) use stage::stage;
+pub(super) use translate::Translator;
 
-use self::copy::Stamp;
 use crate::Entry;
 
 /// A directory of ours that stands for `/` in the command's view.
@@ -74,6 +84,46 @@ impl Ground {
         }
         Ok(resolved)
     }
+
+    /// Follows `path` as the kernel will, and calls `visit` on each step before taking it, with
+    /// whether it is the last. Unless the ground `is_root`, a link that leads out of it ends this.
+    fn follow(
+        &self,
+        path: &Path,
+        is_root: bool,
+        visit: &mut dyn FnMut(&Path, bool) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut reached = PathBuf::from("/");
+        let mut pending: Vec<OsString> = names(path).rev().collect();
+        let mut links = 0;
+        if pending.is_empty() {
+            return visit(&reached, true);
+        }
+        while let Some(name) = pending.pop() {
+            if name == ".." {
+                reached.pop();
+            } else {
+                reached.push(name);
+            }
+            visit(&reached, pending.is_empty())?;
+            let target = match fs::read_link(self.locate(&reached)) {
+                Ok(target) => target,
+                Err(error) if error.kind() == io::ErrorKind::InvalidInput => continue,
+                Err(_) => break,
+            };
+            links += 1;
+            let leads_out = target.is_absolute() && !is_root && !target.starts_with(&self.0);
+            if leads_out || links > Self::MAX_LINKS {
+                break;
+            }
+            reached.pop();
+            if target.is_absolute() {
+                reached = "/".into();
+            }
+            pending.extend(names(target.strip_prefix(&self.0).unwrap_or(&target)).rev());
+        }
+        Ok(())
+    }
 }
 
 fn names(path: &Path) -> impl DoubleEndedIterator<Item = OsString> {
@@ -84,21 +134,18 @@ fn names(path: &Path) -> impl DoubleEndedIterator<Item = OsString> {
 /// What we put in the view before the command started.
 #[derive(Debug, Default)]
 pub(super) struct Baseline {
-    laid: BTreeMap<PathBuf, Laid>,
+    laid: BTreeMap<PathBuf, Entry>,
     /// Paths at and below which the real project was hidden.
     masked: BTreeSet<PathBuf>,
 }
 
-#[derive(Debug)]
-enum Laid {
-    Entry(Entry),
-    /// A copy of the real file or directory at the same path.
-    Copy(Stamp),
-}
-
 impl Baseline {
     pub(super) fn lay(&mut self, path: impl Into<PathBuf>, entry: Entry) {
-        self.laid.insert(path.into(), Laid::Entry(entry));
+        self.laid.insert(path.into(), entry);
+    }
+
+    fn is_link(&self, path: &Path) -> bool {
+        matches!(self.laid.get(path), Some(Entry::Symlink(_)))
     }
 
     fn remove(&mut self, path: &Path) {

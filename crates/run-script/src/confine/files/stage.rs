@@ -1,32 +1,34 @@
 //! Laying the caller's entries into the view.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::Path;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 
+use super::folder::finish_file;
 use super::{Baseline, Ground};
 use crate::confine::view::View;
+use crate::options::Staged;
 use crate::{Entry, Error};
 
-/// Lays `entry` at `path`, or with `None` removes what is there.
+/// Lays an entry or removes one, and returns where its path led.
 pub(crate) fn stage(
-    path: &Path,
-    entry: Option<Entry>,
+    Staged { path, entry, follows_link }: Staged,
     view: &View,
     ground: &Ground,
     baseline: &mut Baseline,
-) -> Result<(), Error> {
+) -> Result<PathBuf, Error> {
     let path = view.project.join(path);
-    let staged = ground.resolve(&path, entry == Some(Entry::Directory)).and_then(|path| {
+    let staged = ground.resolve(&path, follows_link).and_then(|path| {
         let is_root = view.private_roots().iter().any(|root| root.starts_with(&path));
         if is_root && entry != Some(Entry::Directory) {
             return Err(io::Error::other("the project, home or temp directory lies there"));
         }
         match entry {
-            None => remove(&path, ground, baseline),
-            Some(entry) => lay(&path, entry, ground, baseline),
+            None => remove(&path, ground, baseline)?,
+            Some(entry) => lay(&path, entry, ground, baseline)?,
         }
+        Ok(path)
     });
     staged.map_err(|source| Error::Stage { path, source })
 }
@@ -38,6 +40,9 @@ pub(super) fn lay(
     ground: &Ground,
     baseline: &mut Baseline,
 ) -> io::Result<()> {
+    if entry == Entry::Directory && baseline.laid.get(path) == Some(&entry) {
+        return Ok(());
+    }
     let place = ground.locate(path);
     let existing = place.symlink_metadata().ok();
     if entry == Entry::Directory && existing.as_ref().is_some_and(fs::Metadata::is_dir) {
@@ -52,7 +57,8 @@ pub(super) fn lay(
         Entry::Directory => fs::create_dir(&place)?,
         Entry::Symlink(target) => symlink(target, &place)?,
         Entry::File { content, mode } => {
-            create_file(&place, *mode, |file| file.write_all(content))?;
+            let file = File::create_new(&place)?;
+            finish_file(file, *mode, |file| file.write_all(content), || File::open(&place))?;
         }
     }
     baseline.lay(path, entry);
@@ -68,21 +74,4 @@ fn remove(path: &Path, ground: &Ground, baseline: &mut Baseline) -> io::Result<(
     }
     baseline.remove(path);
     Ok(())
-}
-
-/// Creates a file that can be executed as soon as this returns.
-///
-/// A process that another thread starts meanwhile briefly inherits the descriptor, and executing
-/// the file fails for as long as it does. The lock passes only once every copy is closed.
-pub(super) fn create_file(
-    place: &Path,
-    mode: u32,
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut file = File::create_new(place)?;
-    write(&mut file)?;
-    let waiter = (mode & 0o111 != 0).then(|| file.lock().and_then(|()| File::open(place)));
-    file.set_permissions(Permissions::from_mode(mode & 0o777))?;
-    drop(file);
-    waiter.map_or(Ok(()), |waiter| waiter?.lock_shared())
 }

@@ -9,7 +9,7 @@ use memchr::{memchr_iter, memmem};
 use crate::Entry;
 
 /// Puts the mirror's own path in front of the paths that it mirrors, and takes it away again.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Translator {
     prefix: Vec<u8>,
     /// Longest first, each with whether it is mirrored or stays where it is.
@@ -18,7 +18,7 @@ pub(crate) struct Translator {
 
 impl Translator {
     /// Paths under `mirrored` move to `mirror`, unless a longer match is in `kept`.
-    pub(super) fn new<'a>(
+    pub(crate) fn new<'a>(
         mirror: &'a Path,
         mirrored: impl IntoIterator<Item = &'a Path>,
         kept: impl IntoIterator<Item = &'a Path>,

@@ -5,6 +5,8 @@ pub(super) mod landlock;
 mod launch;
 pub(super) mod namespaces;
 mod observe;
+pub(super) mod oversight;
+mod remedy;
 mod run;
 
 /// The files in `/dev` that a command may use.

@@ -1,13 +1,17 @@
 //! Which trials there are, which of them this machine can run, and the process that each gets.
 
+mod allocation;
 mod calls;
+mod copies;
 mod files;
 mod ladder;
 mod lifetime;
 mod manual;
 mod network;
+mod oversight;
 mod process;
 mod secrets;
+mod surroundings;
 mod world;
 
 use std::os::unix::process::CommandExt;
@@ -28,6 +32,7 @@ type Rungs = &'static [Option<Rung>];
 const CONFINED: Rungs = &[Some(Rung::Namespaces), Some(Rung::Landlock)];
 const EVERYWHERE: Rungs = &[None, Some(Rung::Namespaces), Some(Rung::Landlock)];
 const UNCONFINED: Rungs = &[None];
+const COPYING: Rungs = &[None, Some(Rung::Landlock)];
 const NAMESPACES: Rungs = &[Some(Rung::Namespaces)];
 const LANDLOCK: Rungs = &[Some(Rung::Landlock)];
 
@@ -60,14 +65,18 @@ struct Case {
 impl Case {
     fn all() -> impl Iterator<Item = Self> {
         let modules = [
+            allocation::CHECKS,
             calls::CHECKS,
+            copies::CHECKS,
             files::CHECKS,
             ladder::CHECKS,
             lifetime::CHECKS,
             manual::CHECKS,
             network::CHECKS,
+            oversight::CHECKS,
             process::CHECKS,
             secrets::CHECKS,
+            surroundings::CHECKS,
         ];
         modules.into_iter().flatten().flat_map(|&check| {
             let users: &[bool] =
@@ -157,7 +166,8 @@ fn has_landlock() -> bool {
 pub(crate) fn main() -> ExitCode {
     if let Ok(name) = std::env::var(TRIAL) {
         let case = Case::all().find(|case| case.name() == name).expect("the trial exists");
-        (case.check.run)(&World::enter(case.rung, case.as_root, case.check.needs));
+        let world = World::enter(case.rung, case.as_root, case.check.needs);
+        allocation::forbid_in_children(|| (case.check.run)(&world));
         return ExitCode::SUCCESS;
     }
     let machine = Machine::probe();

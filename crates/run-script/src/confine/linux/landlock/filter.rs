@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 use nix::errno::Errno;
 use nix::libc::{self, c_int, c_long, sock_filter};
 
-use super::signals;
-use crate::confine::linux::observe::{Action, Rules, Test, common_rules, watch_lookups};
+use super::{ruleset, signals};
+use crate::confine::linux::observe::{
+    Action, Rules, Test, common_rules, watch_lookups, watch_other_paths,
+};
 
 /// Calls that reach objects shared with the user's other processes, or that name a process in a way
 /// that the filter cannot check.
@@ -54,13 +56,47 @@ const ADJUSTING: &[c_long] = &[
     libc::SYS_sched_setscheduler,
 ];
 
-pub(super) static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
+/// Calls that change a file's metadata, which Landlock does not check.
+const METADATA: &[c_long] = &[
+    libc::SYS_fchmod,
+    libc::SYS_fchmodat,
+    libc::SYS_fchown,
+    libc::SYS_fchownat,
+    libc::SYS_utimensat,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_chmod,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_chown,
+    #[cfg(target_arch = "x86_64")]
+    libc::SYS_lchown,
+];
+
+pub(super) static FILTER: LazyLock<Vec<sock_filter>> =
+    LazyLock::new(|| rules(Action::Notify).compile());
+
+/// With nobody to judge a call, what Landlock does not check is not carried out at all.
+pub(super) static UNWATCHED_FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
+    let mut rules = rules(Action::Fail(Errno::ENETUNREACH));
+    rules.stop_holding();
+    rules.always(METADATA, Action::Pretend);
+    rules.always(&[libc::SYS_connect], Action::Fail(Errno::ECONNREFUSED));
+    if !ruleset::scopes_signals() {
+        let forbidden = Action::Fail(Errno::EPERM);
+        rules.always(&signals::CALLS, forbidden);
+        rules.when(libc::SYS_kill, [(is(0, 0), Action::Allow)], forbidden);
+    }
+    rules.compile()
+});
+
+/// `internet` is what becomes of a request for an internet socket.
+fn rules(internet: Action) -> Rules {
     let mut rules = common_rules();
     rules.always(ABSENT, Action::Fail(Errno::ENOSYS));
     rules.always(EXTENDED_ATTRIBUTES, Action::Fail(Errno::EOPNOTSUPP));
     watch_lookups(&mut rules);
+    watch_other_paths(&mut rules);
     restrict_processes(&mut rules);
-    restrict_sockets(&mut rules);
+    restrict_sockets(&mut rules, internet);
 
     // Only the terminal requests, which include `FIONBIO`, pass. Others can change a file that is
     // open for reading, as `chattr` does.
@@ -69,8 +105,8 @@ pub(super) static FILTER: LazyLock<Vec<sock_filter>> = LazyLock::new(|| {
     let terminal = Test::Masked(1, 0xFF00, 0x5400);
     let cases = [(is(1, inject), refused), (is(1, console), refused), (terminal, Action::Allow)];
     rules.when(libc::SYS_ioctl, cases, refused);
-    rules.compile()
-});
+    rules
+}
 
 fn restrict_processes(rules: &mut Rules) {
     const F_SETOWN_EX: c_int = 15;
@@ -86,17 +122,24 @@ fn restrict_processes(rules: &mut Rules) {
     rules.always(&[libc::SYS_ioprio_set, libc::SYS_setpriority], Action::Pretend);
 }
 
-/// The command can make only Unix sockets that need a connection, and cannot connect them.
-fn restrict_sockets(rules: &mut Rules) {
+/// The command can make only Unix sockets that need a connection, and cannot connect them. It
+/// can also ask the kernel for the network's interfaces, which it has no right to change.
+fn restrict_sockets(rules: &mut Rules, internet: Action) {
     let kind = |kind: c_int| Test::Masked(1, 0xF, kind.cast_unsigned());
     let unsupported = Action::Fail(Errno::EAFNOSUPPORT);
-    let internet = [libc::AF_INET, libc::AF_INET6].map(|family| (is(0, family), Action::Notify));
+    let others = [
+        (is(0, libc::AF_INET), internet),
+        (is(0, libc::AF_INET6), internet),
+        // Of netlink's protocols, that leaves the routing service.
+        (Test::AnyOf(2, u32::MAX), unsupported),
+        (is(0, libc::AF_NETLINK), Action::Allow),
+    ];
     let connected = [
         (Test::AnyOf(0, !libc::AF_UNIX.cast_unsigned()), unsupported),
         (kind(libc::SOCK_STREAM), Action::Allow),
         (kind(libc::SOCK_SEQPACKET), Action::Allow),
     ];
-    rules.when(libc::SYS_socket, internet.into_iter().chain(connected), unsupported);
+    rules.when(libc::SYS_socket, others.into_iter().chain(connected), unsupported);
     rules.when(libc::SYS_socketpair, connected, unsupported);
     // The stand-ins for internet sockets lack their options.
     rules.when(libc::SYS_setsockopt, [(is(1, libc::SOL_SOCKET), Action::Allow)], Action::Pretend);

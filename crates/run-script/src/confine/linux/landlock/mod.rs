@@ -4,6 +4,7 @@
 //! Landlock does not cover, the filter refuses or hands to us: the network, changes to a file's
 //! metadata, and signals.
 
+mod detour;
 mod files;
 mod filter;
 mod network;
@@ -11,7 +12,7 @@ mod redirect;
 mod ruleset;
 mod signals;
 
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, RawFd};
 use std::path::{Path, PathBuf};
 
 use nix::errno::Errno;
@@ -20,91 +21,80 @@ use nix::poll::PollFlags;
 use nix::sys::resource::Resource;
 use nix::unistd::Pid;
 
+use self::detour::detour;
 use self::files::Held;
 use self::network::Network;
-use super::launch::{Init, Isolation, Plan, Program, c_string, launch};
+use super::launch::{Isolation, Plan, Program, c_string, launch};
 use super::observe::{
     Call, Destination, Egress, FileCall, Files, Lookup, Observations, Purpose, Reply, Sight,
     exists, sight_of_absent,
 };
+use super::oversight::{self, Oversight};
 use super::run::{Policy, Setup, run_command};
-use crate::confine::files::{Ground, Mirror};
-use crate::confine::readable::Readable;
+use crate::confine::files::{Ground, Method, Mirror, Need, Style};
 use crate::confine::view::View;
 use crate::confine::{Failure, Request, unavailable};
 use crate::error::During;
 use crate::process::Streams;
-use crate::{Exit, Limit, Rung, ScriptResult};
+use crate::{Error, Rung, ScriptResult};
 
 pub(crate) fn run(request: &Request<'_>) -> Result<ScriptResult, Failure> {
-    let Request { command, options, view } = *request;
-    let readable = Readable::find(view);
-    let mirror = Mirror::create(request, &readable)?;
-    let ruleset =
-        ruleset::build(&mirror).map_err(|why| Failure::Rung(unavailable(Rung::Landlock, why)))?;
+    oversight::with_best(request, run_with)
+}
 
-    let translator = &mirror.translator;
+fn run_with(request: &Request<'_>, oversight: Oversight) -> Result<ScriptResult, Failure> {
+    let Request { command, options, view } = *request;
+    let refuse = |why: String| Failure::Rung(unavailable(Rung::Landlock, why));
+    ruleset::require_support().map_err(refuse)?;
+    let (method, filter) = match oversight {
+        Oversight::Watched => (Method::Lazy, &*filter::FILTER),
+        Oversight::Unwatched if options.routes.is_empty() => {
+            (Method::Linking, &*filter::UNWATCHED_FILTER)
+        }
+        Oversight::Unwatched => {
+            return Err(refuse("it has no routes where calls cannot be watched".into()));
+        }
+    };
+    let mut mirror = Mirror::obtain(request, Style { method, original: None })?;
+    let ruleset = mirror.ruleset(|| ruleset::build(&mirror, view)).map_err(refuse)?;
+    let baseline = mirror.populate()?;
+
+    let translator = mirror.translator();
+    let mut variables = mirror.env();
     // Without this, a resolver would append the machine's search domains to the names we record.
-    let variables = mirror.env().chain([("RES_OPTIONS".into(), "ndots:0".into())]);
+    variables.push(("RES_OPTIONS".into(), "ndots:0".into()));
     let plan = Plan {
-        isolation: Isolation::Landlock {
-            ruleset: ruleset.as_fd(),
-            litter: c_string(&mirror.ground.0),
-        },
+        isolation: Isolation::Landlock { ruleset: ruleset.as_fd(), lease: mirror.lease() },
         steps: Vec::new(),
-        // The mirror is filled once init is there to remove it, should we be interrupted.
-        pauses: true,
+        pauses: false,
         cwd: c_string(translator.inward_os(&view.cwd)),
-        limit: (Resource::RLIMIT_FSIZE, options.disk_cap),
+        limits: vec![(Resource::RLIMIT_FSIZE, options.disk_cap)],
         forbidden: c"/".into(),
-        filter: &filter::FILTER,
+        filter,
+        listens: oversight == Oversight::Watched,
         program: Program::shell(
             &translator.inward_os(&options.shell),
             &translator.inward_os(command),
             variables,
         ),
     };
-    let setup = Setup { rung: Rung::Landlock, request, steps: &[] };
+    let setup = Setup { rung: Rung::Landlock, oversight, request, steps: &[] };
     let input = translator.inward(&options.stdin);
     let (streams, stdio) = Streams::open(&input, options)?;
-    let result = launch(&plan, stdio, |init| {
-        let result = direct(init, &mirror, &setup, streams);
-        if init.kill().is_ok() {
-            mirror.remove();
-        }
-        result
-    });
-    result.during("start init")?
-}
-
-fn direct(
-    init: &mut Init<'_>,
-    mirror: &Mirror<'_>,
-    setup: &Setup<'_>,
-    streams: Streams<'_>,
-) -> Result<ScriptResult, Failure> {
-    let Request { options, view, .. } = *setup.request;
-    init.ready().map_err(|halt| setup.failure(halt))?;
-    let baseline = mirror.populate()?;
-
     let egress = Egress::new(&options.routes, network::resolvers());
-    let mut seen = Observations::new("/", egress, options);
-    let mut guard = Guard { mirror, view, init: init.ancestor(), network: Network::default() };
-    let mut result = run_command(init, &mut guard, &mut seen, streams, setup)?;
+    let mut seen = Observations::new("/", egress, options, oversight);
+    let ran = launch(&plan, stdio, |init| {
+        init.ready().map_err(|halt| setup.failure(halt))?;
+        let network = Network::default();
+        let mut guard = Guard { mirror: &mirror, view, init: init.ancestor(), network };
+        run_command(init, &mut guard, &mut seen, streams, &setup)
+    });
+    let mut result = ran.during("start init")??;
 
-    result.writes = Some(Vec::new());
-    if seen.attempts.may_have_written() {
-        mirror.record_writes(&baseline, &mut result);
-    }
-    let is_full = |write: &crate::Write| {
-        let file = mirror.ground.locate(&view.project.join(&write.path)).symlink_metadata();
-        file.is_ok_and(|file| file.is_file() && file.len() >= options.disk_cap)
-    };
-    if result.exit == Exit::Signal(libc::SIGXFSZ) || result.writes.iter().flatten().any(is_full) {
-        result.reach(Limit::Disk);
-    }
+    let root = mirror.ground.0.clone();
+    mirror.conclude(&baseline, &root, seen.activity(), &mut result)?;
     seen.finish(&mut result);
-    mirror.translate_back(&mut result);
+    mirror.translate_arguments(&mut result);
     Ok(result)
 }
 
@@ -116,6 +106,24 @@ struct Guard<'a> {
     network: Network,
 }
 
+impl Guard<'_> {
+    /// Answers a call that enters or executes the path in its argument at `index`.
+    fn lead_into_mirror(&self, call: &Call<'_>, directory: RawFd, index: u8) -> Reply {
+        let named = call.path(index).ok().filter(|path| !path.as_os_str().is_empty());
+        let path = named.and_then(|path| call.absolute(directory, &path, "/".as_ref()).ok());
+        match path.as_ref().and_then(|path| self.mirror.counterpart(path)) {
+            // `mkdir -p` enters each directory on its way, which for a path in the mirror is the
+            // real temp directory. What is named from there is redirected all the same.
+            Some(_) if path.is_some_and(|path| self.mirror.ground.0.starts_with(path)) => {
+                Reply::Continue
+            }
+            Some(place) if place.exists() => detour(call, index, &place),
+            Some(_) => Reply::Return(Err(Errno::ENOENT)),
+            None => Reply::Continue,
+        }
+    }
+}
+
 impl Files for Guard<'_> {
     fn look(&self, lookup: &Lookup) -> Sight {
         let counterpart = self.mirror.counterpart(&lookup.path);
@@ -124,12 +132,7 @@ impl Files for Guard<'_> {
             return sight_of_absent(self, lookup, self.view);
         }
         let is_refused = match lookup.purpose {
-            Purpose::Examine => false,
-            // These two calls cannot be carried out on another's behalf.
-            Purpose::Enter | Purpose::Execute(_) if counterpart.is_some() => {
-                lookup.purpose != Purpose::Enter || !lookup.path.is_dir()
-            }
-            Purpose::Enter => false,
+            Purpose::Examine | Purpose::Enter => false,
             Purpose::Open(_) | Purpose::Execute(_) => Held::destination(place, lookup.follows)
                 .is_some_and(|real| !self.mirror.shows(&real)),
         };
@@ -155,19 +158,34 @@ impl Policy for Guard<'_> {
         Some(Destination { path, writable: inside.is_ok(), place })
     }
 
+    fn is_lazy(&self) -> bool {
+        self.mirror.is_lazy()
+    }
+
+    fn provide(&self, path: &Path, need: Need) -> Result<(), Error> {
+        let (counterpart, ground) = (self.mirror.counterpart(path), &self.mirror.ground);
+        let place = counterpart.as_deref().unwrap_or(path);
+        if !place.starts_with(&ground.0) {
+            return Ok(());
+        }
+        self.mirror.provide(ground, &ground.path_of(place), need)
+    }
+
     fn answer(&mut self, call: &Call<'_>, seen: &mut Observations) -> Reply {
         match call.number {
             libc::SYS_socket => Reply::Return(self.network.socket(call)),
             libc::SYS_connect => {
                 Reply::Return(self.network.connect(call, &seen.egress, self.mirror))
             }
-            libc::SYS_chdir | libc::SYS_execve | libc::SYS_execveat => Reply::Continue,
+            libc::SYS_chdir | libc::SYS_execve => self.lead_into_mirror(call, libc::AT_FDCWD, 0),
+            libc::SYS_execveat => self.lead_into_mirror(call, call.int(0), 1),
             libc::SYS_bind => network::bind(call),
             libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => network::send(call),
             number if signals::CALLS.contains(&number) => signals::send(call, self.init),
             number => redirect::answer(call, self.mirror)
                 .or_else(|| Some(files::answer(call, FileCall::find(number)?, self.mirror)))
-                .unwrap_or(Reply::Return(Err(Errno::ENOSYS))),
+                // The rest only look at a file, and were held for the sake of the lazy copy.
+                .unwrap_or(Reply::Continue),
         }
     }
 

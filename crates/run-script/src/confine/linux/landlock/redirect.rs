@@ -1,4 +1,4 @@
-//! Making `/tmp`, `/dev/shm` and the home work when a program spells them out.
+//! Making `/tmp`, the home and the project work when a program spells them out.
 //!
 //! Translation cannot reach a path that is written in a script. So when a call names a place that
 //! has a counterpart in the mirror, we carry it out there. This only ever adds to what the command
@@ -89,11 +89,10 @@ pub(super) fn answer(call: &Call<'_>, mirror: &Mirror<'_>) -> Option<Reply> {
     let redirect = Redirect { call, mirror };
     let outcome = match (operation, redirect.counterpart(name)) {
         (_, Some(path)) => redirect.carry_out(operation, &path),
-        // As between two file systems, which makes `mv` copy.
         (Operation::Link(from) | Operation::Rename(from, _), None)
             if redirect.counterpart(from).is_some() =>
         {
-            Err(Errno::EXDEV)
+            redirect.in_mirror(name).and_then(|path| redirect.carry_out(operation, &path))
         }
         (_, None) => return Some(Reply::Continue),
     };
@@ -107,9 +106,20 @@ struct Redirect<'a> {
 }
 
 impl Redirect<'_> {
-    fn counterpart(&self, (directory, index): Name) -> Option<PathBuf> {
+    fn absolute(&self, (directory, index): Name) -> Option<PathBuf> {
         let path = self.call.path(index).ok().filter(|path| !path.as_os_str().is_empty())?;
-        self.mirror.counterpart(&self.call.absolute(directory, &path, "/".as_ref()).ok()?)
+        self.call.absolute(directory, &path, "/".as_ref()).ok()
+    }
+
+    fn counterpart(&self, name: Name) -> Option<PathBuf> {
+        self.mirror.counterpart(&self.absolute(name)?)
+    }
+
+    /// One end of a link or a move. Outside the mirror it fails as between two file systems, which
+    /// makes `mv` copy.
+    fn in_mirror(&self, name: Name) -> nix::Result<PathBuf> {
+        let path = self.counterpart(name).or_else(|| self.absolute(name));
+        path.filter(|path| path.starts_with(&self.mirror.ground.0)).ok_or(Errno::EXDEV)
     }
 
     fn hold(&self, path: &Path, follow: bool) -> nix::Result<Held> {
@@ -130,7 +140,6 @@ impl Redirect<'_> {
 
     fn carry_out(&self, operation: Operation, path: &Path) -> nix::Result<i32> {
         let call = self.call;
-        let source = |name| self.counterpart(name).ok_or(Errno::EXDEV);
         match operation {
             Operation::Open(flags) => return self.open(path, flags),
             Operation::Stat(buffer, follow) => {
@@ -163,16 +172,16 @@ impl Redirect<'_> {
                 self.split(path).and_then(|(parent, name)| unlinkat(parent, name, kind))?;
             }
             Operation::Symlink => {
-                let target = self.mirror.translator.inward_os(call.path(0)?);
+                let target = self.mirror.translator().inward_os(call.path(0)?);
                 self.split(path).and_then(|(parent, name)| symlinkat(&*target, parent, name))?;
             }
             Operation::Link(from) => {
-                let from = source(from)?;
+                let from = self.in_mirror(from)?;
                 let ((old_parent, old), (parent, name)) = (self.split(&from)?, self.split(path)?);
                 linkat(old_parent, old, parent, name, AtFlags::empty())?;
             }
             Operation::Rename(from, flags) => {
-                let from = source(from)?;
+                let from = self.in_mirror(from)?;
                 let flags = RenameFlags::from_bits_retain(flags) - RenameFlags::WHITEOUT;
                 let ((old_parent, old), (parent, name)) = (self.split(&from)?, self.split(path)?);
                 renameat_with(old_parent, old, parent, name, flags).map_err(errno)?;

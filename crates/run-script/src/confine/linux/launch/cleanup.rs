@@ -1,15 +1,10 @@
 //! What init clears away where no process namespace does it. The rules of [`init`](super::init)
 //! hold.
 
-#![expect(unsafe_code)]
-
-use std::ffi::CStr;
 use std::os::fd::BorrowedFd;
-use std::ptr;
 
-use nix::libc;
 use nix::sys::signal::{Signal, kill, killpg};
-use nix::unistd::{self, AccessFlags, getpgid, getpid};
+use nix::unistd::{self, getpgid, getpid};
 use rustix::process::{WaitOptions, wait};
 
 use super::vfork::ANY_CHILD;
@@ -36,15 +31,4 @@ pub(super) fn kill_descendants(children: BorrowedFd<'_>) {
         }
         while let Ok(Some(_)) = wait(WaitOptions::NOHANG | ANY_CHILD) {}
     }
-}
-
-/// Removes `litter` if it is still there, which means that the supervisor has died.
-pub(super) fn sweep(litter: &CStr) {
-    if unistd::access(litter, AccessFlags::F_OK).is_err() {
-        return;
-    }
-    let script = c"command -p chmod -R u+rwX \"$0\"; command -p rm -rf \"$0\"";
-    let argv = [c"sh".as_ptr(), c"-c".as_ptr(), script.as_ptr(), litter.as_ptr(), ptr::null()];
-    // SAFETY: both arrays end in null, and point to strings that outlive the call.
-    unsafe { libc::execve(c"/bin/sh".as_ptr(), argv.as_ptr(), [ptr::null()].as_ptr()) };
 }

@@ -41,7 +41,7 @@ impl<'a> Command<'a> {
     pub(super) fn start(&self, listener: &mut Option<OwnedFd>) -> Outcome {
         unistd::setsid().map_err(cannot("start a session"))?;
         // A core limit of 1 also keeps the system's crash reporter out.
-        for (resource, limit) in [(Resource::RLIMIT_CORE, 1), self.plan.limit] {
+        for &(resource, limit) in [(Resource::RLIMIT_CORE, 1)].iter().chain(&self.plan.limits) {
             let limit = getrlimit(resource).map_or(limit, |(_, hard)| hard.min(limit));
             setrlimit(resource, limit, limit).map_err(cannot("limit resources"))?;
         }
@@ -64,7 +64,7 @@ impl<'a> Command<'a> {
         // The canary: each of these two succeeds for a process that is not confined. The first must
         // come before the filter, whose held calls nobody can answer until we have executed.
         let sees_outside = open(&*self.plan.forbidden, OFlag::O_CLOEXEC, Mode::empty()).is_ok();
-        *listener = Some(self.install_filter().map_err(cannot("install the seccomp filter"))?);
+        *listener = self.install_filter().map_err(|errno| Stumble { at: Stage::Filter, errno })?;
         if sees_outside || unshare(CloneFlags::empty()).is_ok() {
             return Err(cannot("contain the canary")(Errno::EPERM));
         }
@@ -73,23 +73,27 @@ impl<'a> Command<'a> {
         Err(Stumble { at: Stage::Exec, errno: self.execute() })
     }
 
-    fn install_filter(&self) -> nix::Result<OwnedFd> {
+    fn install_filter(&self) -> nix::Result<Option<OwnedFd>> {
         let filter = self.plan.filter;
         let len = filter.len().try_into().map_err(|_| Errno::E2BIG)?;
         let program = libc::sock_fprog { len, filter: filter.as_ptr().cast_mut() };
         let install = |flags: libc::c_ulong| {
-            let (mode, flags) =
-                (libc::SECCOMP_SET_MODE_FILTER, flags | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER);
+            let mode = libc::SECCOMP_SET_MODE_FILTER;
             // SAFETY: the kernel only reads the program, which points to `len` instructions.
             Errno::result(unsafe {
                 libc::syscall(libc::SYS_seccomp, mode, flags, &raw const program)
             })
         };
+        if !self.plan.listens {
+            return install(0).map(|_| None);
+        }
+        let listener = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
         // The flag, from Linux 5.19, keeps signals from interrupting a call that we are answering.
-        let fd = install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
+        let fd = install(listener | libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+            .or_else(|_| install(listener))?;
         let fd = fd.try_into().map_err(|_| Errno::EBADF)?;
         // SAFETY: the call returned a new descriptor, which nothing else owns.
-        Ok(unsafe { OwnedFd::from_raw_fd(fd) })
+        Ok(Some(unsafe { OwnedFd::from_raw_fd(fd) }))
     }
 
     /// Returns only on failure, with the most telling error.

@@ -23,7 +23,7 @@ use nix::unistd::{self, getpid};
 use rustix::process::{Pid, WaitOptions, wait};
 
 use super::channel::{Order, Report};
-use super::cleanup::{kill_descendants, sweep};
+use super::cleanup::kill_descendants;
 use super::command::Command;
 use super::plan::{Isolation, Outcome, Plan, Stage, Stumble, cannot};
 use super::step::{MAX_OPENED, Step, errno};
@@ -96,8 +96,8 @@ impl Child<'_> {
                 reap(init.map_err(cannot("create the run's namespaces"))?);
                 Ok(())
             }
-            Isolation::Landlock { ruleset, litter } => {
-                self.keep_only(&mut [lifeline, control, ruleset.as_raw_fd()])?;
+            Isolation::Landlock { ruleset, lease } => {
+                self.keep_only(&mut [lifeline, control, ruleset.as_raw_fd(), lease.as_raw_fd()])?;
                 prctl::set_child_subreaper(true).map_err(cannot("adopt orphans"))?;
                 let children = open(c"/proc/thread-self/children", OFlag::O_CLOEXEC, Mode::empty())
                     .map_err(cannot("list child processes in /proc"))?;
@@ -106,7 +106,6 @@ impl Child<'_> {
                 if outcome.is_ok() {
                     let _ = Report::Drained.send(self.control, &[]);
                     while Order::receive(self.control).is_some() {}
-                    sweep(litter);
                 }
                 outcome
             }

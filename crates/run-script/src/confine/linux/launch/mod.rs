@@ -107,12 +107,12 @@ impl Init<'_> {
         Ok(opened)
     }
 
-    /// Waits until the command runs, and returns the listener of its filter.
-    pub(super) fn start(&mut self) -> Result<OwnedFd, Halt> {
+    /// Waits until the command runs, and returns the listener of its filter if that has one.
+    pub(super) fn start(&mut self) -> Result<Option<OwnedFd>, Halt> {
         if self.pauses {
             Order::Start.send(self.control);
         }
-        self.expect(Report::Started)?.pop().ok_or_else(|| Halt::Lost(Errno::EBADF.into()))
+        Ok(self.expect(Report::Started)?.pop())
     }
 
     fn expect(&self, expected: Report) -> Result<Vec<OwnedFd>, Halt> {

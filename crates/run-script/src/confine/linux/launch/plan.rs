@@ -19,11 +19,13 @@ pub(crate) struct Plan<'a> {
     /// Whether the supervisor has work to do between the steps and the command's start.
     pub(crate) pauses: bool,
     pub(crate) cwd: CString,
-    /// A limit on a resource, unless a lower one is in force.
-    pub(crate) limit: (Resource, u64),
+    /// Limits on resources, each unless a lower one is in force.
+    pub(crate) limits: Vec<(Resource, u64)>,
     /// A directory that exists, and that the command's process must fail to open before it goes on.
     pub(crate) forbidden: CString,
     pub(crate) filter: &'static [sock_filter],
+    /// Whether the filter holds calls, and so needs a listener.
+    pub(crate) listens: bool,
     pub(crate) program: Program,
 }
 
@@ -34,8 +36,8 @@ pub(crate) enum Isolation<'a> {
     /// Init stays where it is, and the command takes on a Landlock ruleset.
     Landlock {
         ruleset: BorrowedFd<'a>,
-        /// A directory for init to remove if the supervisor dies before it has.
-        litter: CString,
+        /// Held until the command's processes are gone, so that their files are not removed sooner.
+        lease: BorrowedFd<'a>,
     },
 }
 
@@ -88,6 +90,7 @@ pub(crate) enum Stage {
     /// The index of one of the plan's steps.
     Step(usize),
     Cwd,
+    Filter,
     Exec,
 }
 

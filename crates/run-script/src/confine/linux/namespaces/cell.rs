@@ -10,12 +10,13 @@ use std::time::Instant;
 use nix::errno::Errno;
 use nix::sched::CloneFlags;
 
-use super::root::ProjectView;
 use super::template::{Part, Template};
+use crate::confine::files::Mirror;
 use crate::confine::linux::launch::{Halt, Stage, take_steps_in};
+use crate::confine::linux::oversight::Oversight;
 use crate::confine::linux::run::Setup;
 use crate::confine::readable::Readable;
-use crate::confine::view::View;
+use crate::confine::view::{Layout, View};
 use crate::confine::{Failure, Request};
 use crate::{Rung, Unavailable};
 
@@ -34,7 +35,10 @@ pub(super) struct Cell {
     pub(super) parts: Vec<Part>,
     /// The mounts to show through a new overlay in each run, so that edits to them are seen.
     pub(super) exposed: Vec<Part>,
-    pub(super) project_view: ProjectView,
+    /// The directories that a run gets a private version of.
+    pub(super) trees: Vec<PathBuf>,
+    /// Whether that version is a copy, and not an overlay.
+    pub(super) has_copy: bool,
     pub(super) key: Key,
     pub(super) built: Instant,
 }
@@ -42,42 +46,53 @@ pub(super) struct Cell {
 /// What a cell was built for.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Key {
-    /// The project and the exposed paths, each with its device and inode, which the cell pins.
-    mounted: Vec<(PathBuf, Option<(u64, u64)>)>,
-    home: PathBuf,
+    layout: Layout,
+    /// The device and inode of each tree and exposed path, which the cell pins.
+    pinned: Vec<Option<(u64, u64)>>,
+    /// Where the copy lies, if there is one.
+    copy: Option<PathBuf>,
 }
 
 impl Key {
-    pub(super) fn of(view: &View) -> Self {
-        let identify = |path: &PathBuf| {
-            (path.clone(), path.metadata().ok().map(|file| (file.dev(), file.ino())))
-        };
-        let mounted = [&view.project].into_iter().chain(&view.exposed).map(identify).collect();
-        Self { mounted, home: view.home.clone() }
+    pub(super) fn of(view: &View, mirror: Option<&Mirror<'_>>) -> Self {
+        let mounted = view.all_trees().chain(view.exposed.iter().map(Path::new));
+        let pinned = mounted.map(|path| path.metadata().ok().map(|file| (file.dev(), file.ino())));
+        let copy = mirror.map(|mirror| mirror.ground.0.clone());
+        Self { layout: view.layout.clone(), pinned: pinned.collect(), copy }
     }
 }
 
-impl Cell {
-    pub(super) fn build(request: &Request<'_>, key: Key) -> Result<Self, Failure> {
-        /// A refusal that does not depend on the request, and so need not be sought again.
-        static FORBIDDEN: OnceLock<Unavailable> = OnceLock::new();
-        if let Some(refusal) = FORBIDDEN.get() {
-            return Err(Failure::Rung(refusal.clone()));
-        }
+/// A refusal that does not depend on the request, and so need not be sought again.
+static FORBIDDEN: OnceLock<Unavailable> = OnceLock::new();
 
+impl Cell {
+    pub(super) fn ensure_not_forbidden() -> Result<(), Failure> {
+        FORBIDDEN.get().map_or(Ok(()), |refusal| Err(Failure::Rung(refusal.clone())))
+    }
+
+    pub(super) fn build(
+        request: &Request<'_>,
+        mirror: Option<&Mirror<'_>>,
+        key: Key,
+    ) -> Result<Self, Failure> {
         let view = request.view;
         let readable = Readable::find(view);
         let mut template = Template::start();
         let general_steps = template.steps.len();
         let (parts, exposed) = template.fill(view, &readable);
-        let steps = template.finish();
+        let steps = template.finish(key.copy.as_deref());
 
         let namespaces = CloneFlags::CLONE_NEWUSER
             | CloneFlags::CLONE_NEWNET
             | CloneFlags::CLONE_NEWNS
             | CloneFlags::CLONE_NEWPID;
         let opened = take_steps_in(namespaces, &steps).map_err(|stumble| {
-            let setup = Setup { rung: Rung::Namespaces, request, steps: &steps };
+            let setup = Setup {
+                rung: Rung::Namespaces,
+                oversight: Oversight::Watched,
+                request,
+                steps: &steps,
+            };
             let failure = setup.failure(Halt::Stumbled(stumble));
             let is_general = !matches!(stumble.at, Stage::Step(index) if index >= general_steps);
             if let (Failure::Rung(refusal), Errno::EPERM | Errno::EACCES) =
@@ -99,7 +114,9 @@ impl Cell {
             readable,
             parts,
             exposed,
-            project_view: ProjectView::suited_to(&view.project),
+            trees: mirror
+                .map_or_else(|| view.all_trees().map(Path::to_owned).collect(), Mirror::trees),
+            has_copy: mirror.is_some(),
             key,
             built: Instant::now(),
         })

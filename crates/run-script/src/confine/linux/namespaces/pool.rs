@@ -7,6 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::cell::{Cell, Key};
+use crate::confine::files::Mirror;
 use crate::confine::{Failure, Request};
 
 /// How long a cell is used. Its overlays remember what they have seen, so this is also how long a
@@ -31,15 +32,15 @@ static JANITOR: LazyLock<SyncSender<Spent>> = LazyLock::new(|| {
 type Spent = ([OwnedFd; 2], Option<Cell>);
 
 /// A cell for `request` that no other run is using.
-pub(super) fn take(request: &Request<'_>) -> Result<Cell, Failure> {
-    let key = Key::of(request.view);
+pub(super) fn take(request: &Request<'_>, mirror: Option<&Mirror<'_>>) -> Result<Cell, Failure> {
+    let key = Key::of(request.view, mirror);
     let mut idle = idle();
     let suits = |cell: &Cell| cell.key == key && cell.built.elapsed() < LIFETIME;
     if let Some(index) = idle.iter().rposition(suits) {
         return Ok(idle.remove(index));
     }
     drop(idle);
-    Cell::build(request, key)
+    Cell::build(request, mirror, key)
 }
 
 pub(super) fn give_back(cell: Cell, is_reusable: bool, mounts: [OwnedFd; 2]) {

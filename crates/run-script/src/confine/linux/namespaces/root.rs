@@ -9,7 +9,7 @@ use nix::unistd::{getegid, geteuid};
 use rustix::net::SocketType;
 
 use super::cell::{Cell, RESOLVER};
-use super::template::{EMPTY, PROJECT, Part};
+use super::template::{BLANK, COPY, EMPTY, Part, real_tree};
 use crate::confine::Request;
 use crate::confine::files::{Baseline, Ground};
 use crate::confine::linux::launch::{MAX_OPENED, Step, c_string};
@@ -24,41 +24,25 @@ pub(super) const SCRATCH: &str = "/scratch";
 /// The directory of the tmpfs that the root is made of.
 pub(super) const BASE: &str = "base";
 
-/// The directory of the tmpfs that takes the changes to the project.
-pub(super) const UPPER: &str = "upper";
+/// The directory of the tmpfs that takes the changes to the tree with this index.
+pub(super) fn upper(index: usize) -> String {
+    format!("upper{index}")
+}
 
 /// The command's root: the base, with everything else mounted on it.
 pub(super) const VIEW: &str = "/view";
 
-/// Where a command that works in a copy can read the real project.
-pub(super) const ORIGINAL: &str = "/run/project";
+/// Where a command that works in a copy can read the real trees, each at its own path.
+pub(super) const ORIGINAL: &str = "/run/original";
 
 const MAX_FILES: u32 = 1 << 18;
-
-/// How the command is given a project that it can write.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum ProjectView {
-    Overlay,
-    Copy,
-}
-
-impl ProjectView {
-    /// An overlay cannot copy up a file of another user or group, since the namespace has no id
-    /// for them.
-    pub(super) fn suited_to(project: &Path) -> Self {
-        let ours = (geteuid().as_raw(), getegid().as_raw());
-        let is_ours =
-            project.metadata().is_ok_and(|project| (project.uid(), project.gid()) == ours);
-        if is_ours { Self::Overlay } else { Self::Copy }
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Root {
     /// They open a listener for each route, then the namespace's root and the namespace itself.
     pub(super) steps: Vec<Step>,
-    /// The index of the step that mounts the project's overlay.
-    pub(super) overlay_step: Option<usize>,
+    /// The indices of the steps that mount an overlay on a tree.
+    pub(super) overlay_steps: Vec<usize>,
     pub(super) baseline: Baseline,
 }
 
@@ -68,8 +52,21 @@ enum Mount<'a> {
     Exposed(&'a Part),
     /// The base's own directory, which another mount would hide.
     Private,
-    Project,
+    /// An overlay on the tree with this index.
+    Overlay(usize),
+    /// The copy of a tree.
+    Copy,
     Proc,
+}
+
+/// The real trees, for a copy to link to.
+fn originals(view: &View) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (index, tree) in view.trees.iter().enumerate() {
+        let path = Ground(ORIGINAL.into()).locate(tree);
+        parts.push(Part { stored: real_tree(index).into(), path, is_dir: true });
+    }
+    parts
 }
 
 impl Root {
@@ -85,24 +82,25 @@ impl Root {
             )));
         }
         let Request { options, view, .. } = *request;
-        let original = Part { stored: PROJECT.into(), path: ORIGINAL.into(), is_dir: true };
+        let originals = if cell.has_copy { originals(view) } else { Vec::new() };
         let mut mounts = BTreeMap::from([
             (Path::new("/proc"), Mount::Proc),
             ("/dev/shm".as_ref(), Mount::Private),
         ]);
         mounts.extend(cell.parts.iter().map(|part| (&*part.path, Mount::Part(part))));
-        mounts.extend(cell.exposed.iter().map(|part| (&*part.path, Mount::Exposed(part))));
-        match cell.project_view {
-            ProjectView::Overlay => mounts.extend([(&*view.project, Mount::Project)]),
-            ProjectView::Copy => mounts.extend([
-                (&*view.project, Mount::Private),
-                (&*original.path, Mount::Exposed(&original)),
-            ]),
+        for part in cell.exposed.iter().chain(&originals) {
+            mounts.insert(&part.path, Mount::Exposed(part));
+        }
+        for (index, tree) in cell.trees.iter().enumerate() {
+            mounts.insert(tree, if cell.has_copy { Mount::Copy } else { Mount::Overlay(index) });
         }
 
         let listeners = routes.iter().map(|route| Step::Serve(route.entrance, SocketType::STREAM));
-        let mut root =
-            Self { steps: listeners.collect(), overlay_step: None, baseline: Baseline::default() };
+        let mut root = Self {
+            steps: listeners.collect(),
+            overlay_steps: Vec::new(),
+            baseline: Baseline::default(),
+        };
         // A size of zero would mean no limit.
         let limits = format!("size={},nr_inodes={MAX_FILES}", options.disk_cap.clamp(1, 1 << 60));
         root.steps.push(Step::mount(c"tmpfs", SCRATCH, MsFlags::MS_NODEV, &limits));
@@ -112,6 +110,12 @@ impl Root {
         // In the order of their paths, a mount comes after the one that it lies in.
         for (path, mount) in mounts {
             root.mount(path, &mount, &base);
+        }
+        if !cell.has_copy {
+            for secret in &view.concealed {
+                let blank = if secret.is_dir() { EMPTY } else { BLANK };
+                root.steps.push(Step::bind(blank, Ground(VIEW.into()).locate(secret)));
+            }
         }
         if let Some(settings) = &cell.resolver_settings {
             root.replace_file(settings, format!("nameserver {}\n", RESOLVER.ip()));
@@ -139,7 +143,8 @@ impl Root {
         let files: Vec<&Path> =
             mounts.iter().filter(|(_, mount)| is_file(mount)).map(|(at, _)| *at).collect();
         let links = needed_links(view, &cell.readable);
-        let private = view.writable_roots();
+        // What lies in a tree is that tree's to show.
+        let private = view.writable_roots().filter(|root| !view.is_in_tree(root));
         let all = private.chain(mounts.keys().copied()).chain(links.keys().copied());
         for path in all.flat_map(Path::ancestors).collect::<BTreeSet<_>>() {
             let at = base.locate(path);
@@ -158,8 +163,7 @@ impl Root {
                 self.baseline.lay(path, entry);
             }
         }
-        self.steps.push(Step::Chmod(c_string(base.locate(&view.temp)), 0o1777));
-        self.steps.push(Step::MakeDir(c_string(Path::new(SCRATCH).join(UPPER))));
+        self.steps.push(Step::Chmod(c_string(base.locate(&view.temp)), 0o1777).optional());
     }
 
     fn replace_password_file(&mut self, shell: &Path, view: &View) {
@@ -194,14 +198,19 @@ impl Root {
                 let flags = MsFlags::MS_RDONLY | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
                 Step::mount(c"proc", at, flags, "hidepid=ptraceable")
             }
-            Mount::Project => {
-                let (upper, work) = (format!("{SCRATCH}/{UPPER}"), format!("{SCRATCH}/work"));
+            Mount::Copy => Step::bind(Ground(COPY.into()).locate(path), at),
+            Mount::Overlay(index) => {
+                let (upper, work) =
+                    (format!("{SCRATCH}/{}", upper(*index)), format!("{SCRATCH}/work{index}"));
                 let mode = path.metadata().map_or(0o755, |project| project.mode());
-                self.steps
-                    .extend([Step::MakeDir(c_string(&work)), Step::Chmod(c_string(&upper), mode)]);
-                self.overlay_step = Some(self.steps.len());
-                let options =
-                    format!("userxattr,lowerdir={PROJECT},upperdir={upper},workdir={work}");
+                self.steps.extend([
+                    Step::MakeDir(c_string(&work)),
+                    Step::MakeDir(c_string(&upper)),
+                    Step::Chmod(c_string(&upper), mode),
+                ]);
+                self.overlay_steps.push(self.steps.len());
+                let lower = real_tree(*index);
+                let options = format!("userxattr,lowerdir={lower},upperdir={upper},workdir={work}");
                 Step::mount(c"overlay", at, MsFlags::MS_NODEV, &options)
             }
         };

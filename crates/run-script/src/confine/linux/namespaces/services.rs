@@ -14,7 +14,8 @@ use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
 use super::cell::Cell;
 use super::relay::Relays;
 use super::root::{ORIGINAL, VIEW};
-use crate::confine::files::Ground;
+use crate::Error;
+use crate::confine::files::{Ground, Mirror, Need};
 use crate::confine::linux::observe::{
     Address, Call, Destination, Files, Lookup, Observations, Reply, Sight, exists, sight_of_absent,
 };
@@ -24,7 +25,7 @@ use crate::confine::view::View;
 
 fn is_read_only(path: &Path, cell: &Cell, view: &View) -> bool {
     let is_shown = |above: &Path| cell.readable.paths.contains(above);
-    !path.starts_with(&view.project)
+    !view.is_in_tree(path)
         && (path.ancestors().any(is_shown)
             || view.exposed.iter().any(|shown| path.starts_with(shown)))
 }
@@ -34,6 +35,7 @@ pub(super) struct Services<'a> {
     cell: &'a Cell,
     view: &'a View,
     ground: &'a Ground,
+    mirror: Option<&'a Mirror<'a>>,
     /// The ground's directory.
     root: File,
     /// A listener for each route.
@@ -46,10 +48,11 @@ impl<'a> Services<'a> {
         cell: &'a Cell,
         view: &'a View,
         ground: &'a Ground,
+        mirror: Option<&'a Mirror<'a>>,
         entrances: Vec<TcpListener>,
     ) -> io::Result<Self> {
         let root = File::open(&ground.0)?;
-        Ok(Self { cell, view, ground, root, entrances, relays: Relays::default() })
+        Ok(Self { cell, view, ground, mirror, root, entrances, relays: Relays::default() })
     }
 
     /// An overlay cuts a socket off from its server, but what takes no overlay is a plain bind.
@@ -73,7 +76,7 @@ impl Files for Services<'_> {
             // The call may be refused to us, or disturbed by a rename. The slow way always works.
             Err(_) => self.place(path, *follows).is_some_and(|place| exists(&place, false)),
         };
-        if is_there && !Readable::is_hidden(path) {
+        if is_there && !Readable::is_hidden(path, self.view) {
             Sight::Found
         } else {
             sight_of_absent(self, lookup, self.view)
@@ -87,7 +90,7 @@ impl Files for Services<'_> {
     fn real(&self, place: &Path) -> PathBuf {
         let path = self.ground.path_of(place);
         match path.strip_prefix(ORIGINAL) {
-            Ok(inside) => self.view.project.join(inside),
+            Ok(inside) => Path::new("/").join(inside),
             Err(_) => path,
         }
     }
@@ -97,15 +100,27 @@ impl Policy for Services<'_> {
     fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination> {
         let Self { cell, view, ground, .. } = self;
         let path = ground.resolve(path, follow_last).ok()?;
-        let mut private = view.writable_roots();
+        let mut private = view.writable_roots().chain(view.all_trees());
         let writable =
             private.any(|root| path.starts_with(root)) && !is_read_only(&path, cell, view);
-        let real = path.strip_prefix(ORIGINAL).map(|inside| view.project.join(inside));
+        let real = path.strip_prefix(ORIGINAL).map(|inside| Path::new("/").join(inside));
         Some(Destination {
             path: view.spell(real.as_ref().unwrap_or(&path)),
             place: ground.locate(&path),
             writable,
         })
+    }
+
+    fn is_lazy(&self) -> bool {
+        self.mirror.is_some_and(Mirror::is_lazy)
+    }
+
+    fn provide(&self, path: &Path, need: Need) -> Result<(), Error> {
+        let is_elsewhere = is_read_only(path, self.cell, self.view) || path.starts_with("/proc");
+        match self.mirror {
+            Some(mirror) if !is_elsewhere => mirror.provide(self.ground, path, need),
+            _ => Ok(()),
+        }
     }
 
     fn answer(&mut self, call: &Call<'_>, _: &mut Observations) -> Reply {

@@ -19,8 +19,16 @@ use crate::confine::view::View;
 /// An empty directory of the template. An overlay without an upper layer needs two lower ones.
 pub(super) const EMPTY: &str = "/empty";
 
-/// The template's copy of the real project.
-pub(super) const PROJECT: &str = "/project";
+/// An empty file of the template.
+pub(super) const BLANK: &str = "/blank";
+
+/// Where the template has the copy of the project, if there is one. Nothing else can be written.
+pub(super) const COPY: &str = "/copy";
+
+/// Where the template has the real directory of the view's tree with this index.
+pub(super) fn real_tree(index: usize) -> String {
+    format!("/tree{index}")
+}
 
 /// Where the template is put together: a directory that always exists, and hides no source.
 const WORKSHOP: &str = "/proc";
@@ -70,9 +78,10 @@ impl Template {
             Step::mount(c"tmpfs", WORKSHOP, MsFlags::empty(), "mode=755"),
         ]);
         let mut template = Self { steps };
-        for directory in [EMPTY, SCRATCH, VIEW, "/proc"] {
+        for directory in [COPY, EMPTY, SCRATCH, VIEW, "/proc"] {
             template.make(directory, true);
         }
+        template.make(BLANK, false);
         // A run may mount a `/proc` only where one is mounted already. This one shows the process
         // namespace of the cell's builder, which is empty from the moment the cell exists.
         let flags = MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
@@ -82,26 +91,26 @@ impl Template {
 
     /// Returns the parts and the exposed paths.
     pub(super) fn fill(&mut self, view: &View, readable: &Readable) -> (Vec<Part>, Vec<Part>) {
-        let at = self.make(PROJECT, true);
-        self.steps.push(Step::bind(&view.project, at));
+        for (index, tree) in view.all_trees().enumerate() {
+            let at = self.make(real_tree(index), true);
+            self.steps.push(Step::bind(tree, at));
+        }
         let mut parts = vec![self.add_devices()];
         for path in &readable.paths {
             let is_static = STATIC.iter().any(|directory| path.starts_with(directory));
             parts.push(self.add(path, !is_static));
         }
-        for secret in Readable::hidden() {
+        for secret in Readable::hidden(view) {
             let blank = if secret.is_dir() { in_workshop(EMPTY) } else { "/dev/null".into() };
             self.cover(&parts, secret, &blank);
         }
         (parts, view.exposed.iter().map(|path| self.add(path, false)).collect())
     }
 
-    pub(super) fn finish(mut self) -> Vec<Step> {
-        self.steps.extend([
-            Step::Seal(c_string(WORKSHOP)),
-            Step::Chdir(c_string(WORKSHOP)),
-            Step::Pivot,
-        ]);
+    pub(super) fn finish(mut self, copy: Option<&Path>) -> Vec<Step> {
+        self.steps.push(Step::Seal(c_string(WORKSHOP)));
+        self.steps.extend(copy.map(|copy| Step::bind(copy, in_workshop(COPY))));
+        self.steps.extend([Step::Chdir(c_string(WORKSHOP)), Step::Pivot]);
         self.steps
     }
 

@@ -8,6 +8,7 @@ use nix::libc;
 
 use super::file_calls::{FileCall, Intent, WRITING};
 use super::{Address, Call};
+use crate::confine::files::Activity;
 use crate::{Limit, ScriptResult};
 
 /// The bytes of paths that one run's record keeps.
@@ -33,19 +34,13 @@ pub(crate) struct Attempts {
     allowed: BTreeSet<PathBuf>,
     refused: BTreeSet<PathBuf>,
     bytes: usize,
-    any_call: bool,
+    pub(super) activity: Activity,
     incomplete: bool,
 }
 
 impl Attempts {
     pub(crate) fn new(root: impl Into<PathBuf>) -> Self {
         Self { root: root.into(), ..Self::default() }
-    }
-
-    /// Whether the command made any call that can change a file. This does not depend on its
-    /// memory.
-    pub(crate) fn may_have_written(&self) -> bool {
-        self.any_call
     }
 
     pub(super) fn record(&mut self, call: &Call<'_>, locate: Locate<'_>) {
@@ -61,7 +56,11 @@ impl Attempts {
         if file_call.is_none() && call.number != libc::SYS_bind {
             return Ok(());
         }
-        self.any_call = true;
+        if is_hard_link(call) {
+            self.activity = Activity::HardLinks;
+        } else if self.activity == Activity::None {
+            self.activity = Activity::Writes;
+        }
         let (intent, targets) = match file_call {
             Some(file_call) => (file_call.intent, file_call.targets(call)?),
             None => match call.peer()? {
@@ -111,6 +110,14 @@ impl Attempts {
             result.reach(Limit::Record);
         }
     }
+}
+
+fn is_hard_link(call: &Call<'_>) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    if call.number == libc::SYS_link {
+        return true;
+    }
+    call.number == libc::SYS_linkat
 }
 
 /// Writing to `/dev/null` or `/dev/stderr` changes no file.

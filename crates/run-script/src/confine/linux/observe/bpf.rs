@@ -65,6 +65,17 @@ impl Rules {
         self.0.insert(call, (cases.into_iter().collect(), otherwise));
     }
 
+    /// Lets through the calls that would be held, for a filter that has no listener.
+    pub(crate) fn stop_holding(&mut self) {
+        for (cases, otherwise) in self.0.values_mut() {
+            for action in cases.iter_mut().map(|(_, action)| action).chain([otherwise]) {
+                if *action == Action::Notify {
+                    *action = Action::Allow;
+                }
+            }
+        }
+    }
+
     pub(crate) fn compile(&self) -> Vec<sock_filter> {
         // The calls form runs that share a rule; each is listed by its first number.
         let (allow, unknown) =

@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code)]
 
+use std::cell::{OnceCell, RefCell};
 use std::ffi::{CStr, OsStr};
 use std::io::{self, IoSliceMut};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
@@ -48,6 +49,9 @@ impl Listener {
                 thread: Pid::from_raw(held.pid.cast_signed()),
                 number: held.data.nr.into(),
                 arguments: held.data.args,
+                instruction: held.data.instruction_pointer,
+                paths: Default::default(),
+                directory: RefCell::new(None),
             })),
             Err(Errno::ENOENT | Errno::EINTR) => Ok(None),
             Err(errno) => Err(errno.into()),
@@ -85,6 +89,10 @@ pub(crate) enum Reply {
     Continue,
     /// It returns this without being carried out.
     Return(nix::Result<i32>),
+    /// The caller makes it again. This takes a caller that is about to stop for us.
+    Restart,
+    /// It has been answered already.
+    Sent,
 }
 
 #[derive(Debug)]
@@ -94,6 +102,12 @@ pub(crate) struct Call<'a> {
     pub(crate) thread: Pid,
     pub(crate) number: c_long,
     arguments: [u64; 6],
+    /// The address at which it was made.
+    instruction: u64,
+    /// What has been read of it, since several parties ask: the path in each argument, and where
+    /// the last directory that was asked for lies.
+    paths: [OnceCell<nix::Result<PathBuf>>; 6],
+    directory: RefCell<Option<(RawFd, PathBuf)>>,
 }
 
 impl Call<'_> {
@@ -114,10 +128,26 @@ impl Call<'_> {
         let len = bytes.len().min(PAGE - base % PAGE);
         let next_page = RemoteIoVec { base: base.wrapping_add(len), len: bytes.len() - len };
         let parts = [RemoteIoVec { base, len }, next_page];
-        let read = process_vm_readv(self.thread, &mut [IoSliceMut::new(&mut bytes)], &parts)?;
+        let read = match process_vm_readv(self.thread, &mut [IoSliceMut::new(&mut bytes)], &parts) {
+            // A container's filter may refuse the call and leave the file open to us.
+            Err(Errno::EPERM | Errno::EACCES | Errno::ENOSYS) => {
+                let memory = fs::File::open(format!("/proc/{}/mem", self.thread));
+                let memory = memory.map_err(|error| match error.kind() {
+                    io::ErrorKind::NotFound => Errno::ESRCH,
+                    _ => Errno::EPERM,
+                })?;
+                memory.read_at(&mut bytes, base as u64).map_err(|_| Errno::EFAULT)?
+            }
+            read => read?,
+        };
         self.confirm_held()?;
         bytes.truncate(read);
         Ok(bytes)
+    }
+
+    /// Whether we are allowed to read the caller's memory.
+    pub(crate) fn is_readable(&self) -> bool {
+        self.read(usize::try_from(self.instruction).unwrap_or(0), 1) != Err(Errno::EPERM)
     }
 
     /// While the call is held, its thread's id has not passed to a stranger. So this must follow
@@ -127,12 +157,18 @@ impl Call<'_> {
         unsafe { self.listener.tell(libc::SECCOMP_IOCTL_NOTIF_ID_VALID, &self.id) }.map(drop)
     }
 
-    /// Fills the buffer that an argument points to.
-    pub(crate) fn write(&self, index: u8, bytes: &[u8]) -> nix::Result<()> {
+    /// The caller's memory, to write.
+    pub(crate) fn memory(&self) -> nix::Result<fs::File> {
         let memory = fs::File::options().write(true).open(format!("/proc/{}/mem", self.thread));
         let memory = memory.map_err(|_| Errno::EACCES)?;
         self.confirm_held()?;
-        memory.write_all_at(bytes, self.arguments[usize::from(index)]).map_err(|_| Errno::EFAULT)
+        Ok(memory)
+    }
+
+    /// Fills the buffer that an argument points to.
+    pub(crate) fn write(&self, index: u8, bytes: &[u8]) -> nix::Result<()> {
+        let address = self.arguments[usize::from(index)];
+        self.memory()?.write_all_at(bytes, address).map_err(|_| Errno::EFAULT)
     }
 
     /// The first `N` words of a structure in the caller's memory.
@@ -144,14 +180,21 @@ impl Call<'_> {
 
     /// The path that an argument points to. A null pointer gives the empty path.
     pub(crate) fn path(&self, index: u8) -> nix::Result<PathBuf> {
-        match self.pointer(index) {
-            0 => Ok(PathBuf::new()),
-            base => {
-                let bytes = self.read(base, PAGE)?;
-                let path = CStr::from_bytes_until_nul(&bytes).map_err(|_| Errno::ENAMETOOLONG)?;
-                Ok(OsStr::from_bytes(path.to_bytes()).into())
+        self.paths[usize::from(index)].get_or_init(|| self.read_path(self.pointer(index))).clone()
+    }
+
+    fn read_path(&self, base: usize) -> nix::Result<PathBuf> {
+        /// Enough for nearly every path, and seldom on two pages.
+        const SHORT: usize = 256;
+        if base == 0 {
+            return Ok(PathBuf::new());
+        }
+        for length in [SHORT, PAGE] {
+            if let Ok(path) = CStr::from_bytes_until_nul(&self.read(base, length)?) {
+                return Ok(OsStr::from_bytes(path.to_bytes()).into());
             }
         }
+        Err(Errno::ENAMETOOLONG)
     }
 
     pub(crate) fn address(&self, base: usize, length: usize) -> nix::Result<Option<Address>> {
@@ -192,7 +235,11 @@ impl Call<'_> {
         if path.is_absolute() {
             return Ok(path.into());
         }
-        let directory = fs::read_link(self.link_to(directory))?;
+        let mut known = self.directory.borrow_mut();
+        let (_, directory) = match &mut *known {
+            Some(known) if known.0 == directory => known,
+            other => other.insert((directory, fs::read_link(self.link_to(directory))?)),
+        };
         let inside = directory.strip_prefix(root).map_err(|_| io::ErrorKind::NotFound)?;
         Ok(Path::new("/").join(inside).join(path).components().collect())
     }
@@ -219,7 +266,10 @@ impl Call<'_> {
 
     pub(crate) fn reply(&self, reply: Reply) {
         const CONTINUE: u32 = 1;
+        const ERESTARTNOINTR: i32 = 513;
         let (val, error, flags) = match reply {
+            Reply::Sent => return,
+            Reply::Restart => (0, -ERESTARTNOINTR, 0),
             Reply::Continue => (0, 0, CONTINUE),
             Reply::Return(Ok(value)) => (value.into(), 0, 0),
             Reply::Return(Err(errno)) => (0, -(errno as i32), 0),

@@ -13,6 +13,7 @@ mod dns;
 mod egress;
 mod file_calls;
 mod lookups;
+mod needs;
 mod route;
 mod rules;
 mod trace;
@@ -25,9 +26,12 @@ pub(super) use self::call::{Call, Listener, Reply};
 pub(super) use self::egress::Egress;
 pub(super) use self::file_calls::{FileCall, RENAMEAT};
 pub(super) use self::lookups::{Lookup, Purpose, UNWATCHED, watch_lookups};
+pub(super) use self::needs::{needs, watch_other_paths};
 pub(super) use self::route::Route;
 pub(super) use self::rules::common_rules;
 pub(super) use self::trace::{Files, Sight, Trace, exists, sight_of_absent};
+use super::oversight::Oversight;
+use crate::confine::files::Activity;
 use crate::{RunOptions, ScriptResult};
 
 /// The record of one run.
@@ -37,13 +41,32 @@ pub(super) struct Observations {
     pub(super) egress: Egress,
     /// `None` unless it was asked for.
     pub(super) trace: Option<Trace>,
+    oversight: Oversight,
 }
 
 impl Observations {
     /// The command's root is `root` to us.
-    pub(super) fn new(root: &str, egress: Egress, options: &RunOptions) -> Self {
+    pub(super) fn new(
+        root: &str,
+        egress: Egress,
+        options: &RunOptions,
+        oversight: Oversight,
+    ) -> Self {
         let trace = if options.record_calls { Some(Trace::default()) } else { None };
-        Self { attempts: Attempts::new(root), egress, trace }
+        Self { attempts: Attempts::new(root), egress, trace, oversight }
+    }
+
+    /// What the command may have done to files. This does not depend on its memory.
+    pub(super) fn activity(&self) -> Activity {
+        match self.oversight {
+            Oversight::Watched => self.attempts.activity,
+            Oversight::Unwatched => Activity::Writes,
+        }
+    }
+
+    /// Whether the command may have used an internet address.
+    pub(super) fn may_have_used_network(&self) -> bool {
+        self.oversight == Oversight::Unwatched || self.egress.used_network()
     }
 
     pub(super) fn record(&mut self, call: &Call<'_>, locate: Locate<'_>) {
@@ -53,6 +76,9 @@ impl Observations {
 
     /// Adds the record to a result that has its writes.
     pub(super) fn finish(self, result: &mut ScriptResult) {
+        if self.oversight == Oversight::Unwatched {
+            return;
+        }
         self.attempts.finish(result);
         self.egress.finish(result);
         result.calls = self.trace.map(Trace::finish);

@@ -52,8 +52,9 @@ pub(crate) fn sight_of_absent(files: &impl Files, lookup: &Lookup, view: &View) 
         return Sight::Missing;
     }
     // All of the project is shown, so what it lacks was removed by the command or its caller.
+    let is_shown = |path: &Path| view.trees.iter().any(|tree| path.starts_with(tree));
     match files.place(&lookup.path, lookup.follows) {
-        Some(place) if files.real(&place).starts_with(&view.project) => Sight::Missing,
+        Some(place) if is_shown(&files.real(&place)) => Sight::Missing,
         _ => Sight::Hidden,
     }
 }

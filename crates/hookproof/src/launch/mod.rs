@@ -1,19 +1,19 @@
 //! Starting a hook with what a real session would give it.
 
+mod dotfiles;
+mod sandbox;
+mod tool_settings;
+mod user_config;
+
 use std::path::{Path, PathBuf};
 
 use adapters::{Harness, Session};
 use hook_protocol::HookInput;
-use run_hook::HookOptions;
-use run_script::{Entry, RunOptions};
+use run_script::Entry;
 
-/// Makes package managers give up at once, where they would retry a refused network for seconds.
-const OFFLINE: [(&str, &str); 4] = [
-    ("CARGO_NET_OFFLINE", "true"),
-    ("PIP_NO_INDEX", "1"),
-    ("UV_OFFLINE", "1"),
-    ("npm_config_offline", "true"),
-];
+pub(crate) use self::dotfiles::linked_scripts;
+pub(crate) use self::sandbox::Sandbox;
+pub(crate) use self::user_config::exposed_by_user;
 
 /// The place of a session in `project`.
 pub(crate) fn session(project: &Path) -> Session {
@@ -47,11 +47,12 @@ pub(crate) fn session_files(
     transcripts.chain(directories).collect()
 }
 
-/// Confines a hook, offline and with `files` in place.
-pub(crate) fn confine(
-    options: HookOptions<'_>,
-    files: impl IntoIterator<Item = (PathBuf, Entry)>,
-) -> HookOptions<'_> {
-    let stage = |script: RunOptions, (path, entry)| script.stage(path, entry);
-    options.trusted(false).script(|script| files.into_iter().fold(script.envs(OFFLINE), stage))
+/// Fails if hooks cannot be confined only because the machine is short of something, such as room in
+/// its temp directory. That is no reason to settle for a check of the config.
+pub(crate) fn ensure_no_shortage() -> anyhow::Result<()> {
+    let support = run_script::confinement_support();
+    match support.unavailable.iter().find(|refusal| refusal.is_temporary) {
+        Some(refusal) if support.rung.is_none() => anyhow::bail!("cannot run hooks: {refusal}"),
+        _ => Ok(()),
+    }
 }
