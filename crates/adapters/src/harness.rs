@@ -1,6 +1,8 @@
 use std::time::Duration;
 
-use hook_protocol::{CapabilityTable, EventCapability, Handler, HookInput, HookProtocol};
+use hook_protocol::{
+    CapabilityTable, EventCapability, Handler, HookInput, HookProtocol, MatcherSyntax,
+};
 use serde_json::{Map, Value};
 
 use crate::config::{self, ConfigFile, Files};
@@ -71,6 +73,7 @@ pub struct Harness {
     /// The shell that starts a hook's command.
     pub shell: &'static str,
     pub(crate) prepare_command: fn(&str) -> String,
+    pub(crate) expand_command: fn(&str, &[(String, String)]) -> String,
     pub(crate) read_handler: fn(&str, &Map<String, Value>) -> Handler,
     pub(crate) variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
     pub(crate) transcript: fn(&[HookInput]) -> Option<String>,
@@ -90,6 +93,7 @@ impl Harness {
             table: None,
             shell: "/bin/sh",
             prepare_command: str::to_owned,
+            expand_command: |command, _| command.to_owned(),
             read_handler: |_, options| common_options(options),
             variables: |_, _| Vec::new(),
             transcript: |_| None,
@@ -226,6 +230,16 @@ impl Harness {
         (self.prepare_command)(command)
     }
 
+    /// A prepared `command`, with those of a hook's `variables` that the harness pastes into it.
+    pub fn expand_command(&self, command: &str, variables: &[(String, String)]) -> String {
+        (self.expand_command)(command, variables)
+    }
+
+    /// How matchers are written on `event`.
+    pub fn matcher_syntax(&self, event: &str) -> MatcherSyntax {
+        self.row(event).and_then(|row| row.matcher).unwrap_or(self.protocol.matcher)
+    }
+
     /// The transcript of a session at the last of `events`, if there is one by then.
     pub fn transcript(&self, events: &[HookInput]) -> Option<String> {
         (self.transcript)(events)
@@ -233,7 +247,9 @@ impl Harness {
 
     /// The event that someone who wrote `name` most likely meant.
     pub fn event_meant_by(&self, name: &str) -> Option<&'static str> {
-        spelling::closest_event(name, self.events())
+        let counterpart = self.event_like(name);
+        let counterpart = self.events().find(|event| Some(*event) == counterpart);
+        counterpart.or_else(|| spelling::closest_event(name, self.events()))
     }
 }
 
@@ -249,4 +265,11 @@ pub(crate) fn common_options(options: &Map<String, Value>) -> Handler {
     handler.background = options.get("async") == Some(&Value::Bool(true));
     handler.blocks_on_failure = text("onFailure").as_deref() == Some("block");
     handler
+}
+
+/// The variables in the `env` of a handler.
+pub(crate) fn own_variables(options: &Map<String, Value>) -> Vec<(String, String)> {
+    let variables = options.get("env").and_then(Value::as_object).into_iter().flatten();
+    let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    variables.map(|(name, value)| (name.clone(), as_text(value))).collect()
 }

@@ -16,6 +16,8 @@
 
 pub mod claude_code;
 pub mod codex;
+pub mod copilot_cli;
+pub mod gemini_cli;
 pub mod hari_seldon;
 mod harness;
 pub mod host;
@@ -35,9 +37,16 @@ pub use harness::{Harness, Session};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {
-    [claude_code::harness, codex::harness, namzu::harness, hari_seldon::harness]
-        .into_iter()
-        .map(|harness| harness())
+    [
+        claude_code::harness,
+        codex::harness,
+        gemini_cli::harness,
+        copilot_cli::harness,
+        namzu::harness,
+        hari_seldon::harness,
+    ]
+    .into_iter()
+    .map(|harness| harness())
 }
 
 /// The harness that is meant where none is named.

@@ -11,6 +11,9 @@ pub(crate) fn closest_event(
 ) -> Option<&'static str> {
     const CLOSE_ENOUGH: f64 = 0.6;
     let normal = |name: &str| folded(name).replace("before", "pre").replace("after", "post");
+    // Of two spellings of one event, the one in the same dialect is meant.
+    let is_capital = name.starts_with(char::is_uppercase);
+    let is_alike = |event: &str| event.starts_with(char::is_uppercase) == is_capital;
     let name = normal(name);
     // Similarity alone would turn a `Pre` into a `Post`.
     let is_at_same_time = |event: &str| {
@@ -21,6 +24,8 @@ pub(crate) fn closest_event(
         .filter(|(_, normal)| is_at_same_time(normal))
         .map(|(event, normal)| (event, strsim::normalized_damerau_levenshtein(&name, &normal)))
         .filter(|(_, similarity)| *similarity >= CLOSE_ENOUGH)
-        .max_by(|left, right| left.1.total_cmp(&right.1))
+        .max_by(|left, right| {
+            left.1.total_cmp(&right.1).then(is_alike(left.0).cmp(&is_alike(right.0)))
+        })
         .map(|(event, _)| event)
 }

@@ -1,10 +1,24 @@
 //! The instruction that goes with each way of losing output.
 
 use hook_protocol::{
-    Capability, Consequence, EventCapability, Gate, HookProtocol, Loss, LossCause, TextLimit,
+    Capability, Consequence, EventCapability, Gate, HookProtocol, Loss, LossCause, Quirk, TextLimit,
 };
 
-use crate::Exit;
+use crate::{DeliveryFacts, Exit};
+
+/// The best way for a hook on `event` to stop its action, as an instruction.
+///
+/// There is none for an event that was not measured.
+pub fn how_to_block(event: &str, facts: DeliveryFacts<'_>) -> Option<String> {
+    Some(Cures { event, protocol: facts.protocol, row: facts.table?.row(event)? }.stop_action())
+}
+
+/// The best way for a hook on `event` to give the model a text, as an instruction.
+///
+/// There is none for an event that was not measured.
+pub fn how_to_tell(event: &str, facts: DeliveryFacts<'_>) -> Option<String> {
+    Some(Cures { event, protocol: facts.protocol, row: facts.table?.row(event)? }.reach_model())
+}
 
 /// Words each cure in terms of what the event does honour.
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +47,10 @@ impl Cures<'_> {
             by_context
         } else if exit_tells {
             format!("{by_exit}, which also blocks")
+        } else if let Some(example) = self.row.block_example
+            && self.row.honours(Capability::Feedback)
+        {
+            format!("print {example} and exit 0, which also blocks")
         } else {
             format!("send it from another event, since {event} takes no text for the model")
         }
@@ -41,7 +59,9 @@ impl Cures<'_> {
     /// The way to stop the action of this event.
     fn stop_action(self) -> String {
         let event = self.event;
-        if self.row.block_exit.contains(&Consequence::Veto) {
+        if let Some(example) = self.row.block_example {
+            format!("print {example} and exit 0")
+        } else if self.row.block_exit.contains(&Consequence::Veto) {
             format!("write the reason to stderr and exit {}", self.protocol.block_exit_code)
         } else if self.row.gate == Some(Gate::Prompt) {
             let decision = r#""decision":{"behavior":"deny","message":"…"}"#;
@@ -75,6 +95,9 @@ impl Cures<'_> {
         } else if exit == Exit::Code(self.protocol.block_exit_code)
             && !self.row.block_exit.is_empty()
         {
+            if self.row.has(Quirk::ExitReasonInJson) {
+                return self.reason_beside_exit();
+            }
             let why =
                 "write the reason to stderr: plain stdout is not read from a hook that blocks";
             Loss::new(LossCause::WrongExitCode, why)
@@ -94,6 +117,38 @@ impl Cures<'_> {
              {name} reads stdout only from a hook that exits 0"
         );
         Loss::new(LossCause::WrongExitCode, why)
+    }
+
+    pub(crate) fn stdout_of_failed_hook(self, exit: Exit) -> Loss {
+        let name = self.protocol.name;
+        let why = format!("exit 0: {name} does not read stdout after {}", describe(exit));
+        Loss::new(LossCause::WrongExitCode, why)
+    }
+
+    pub(crate) fn stdout_beside_exit(self) -> Loss {
+        let (event, code) = (self.event, self.protocol.block_exit_code);
+        let why = format!("exit 0, or use stderr: {event} does not read stdout after exit {code}");
+        Loss::new(LossCause::WrongExitCode, why)
+    }
+
+    pub(crate) fn reason_beside_exit(self) -> Loss {
+        let (cure, code) = (self.stop_action(), self.protocol.block_exit_code);
+        let why = format!("{cure}: exit {code} blocks, but the model is not given this reason");
+        Loss::new(LossCause::WrongExitCode, why)
+    }
+
+    pub(crate) fn json_beats_exit(self, exit: Exit) -> Loss {
+        let (name, exit) = (self.protocol.name, describe(exit));
+        let why = format!(
+            "print no JSON when you {exit}, and write the reason to stderr: \
+             {name} ignores the exit code of a hook whose output is JSON"
+        );
+        Loss::new(LossCause::BlockIgnored, why)
+    }
+
+    pub(crate) fn stderr_behind_stdout() -> Loss {
+        let why = "print nothing on stdout when you block: stderr is read only if stdout is blank";
+        Loss::new(LossCause::Displaced, why)
     }
 
     pub(crate) fn ignored_context(self) -> Loss {
@@ -172,10 +227,9 @@ fn describe(exit: Exit) -> String {
 
 /// Whether some line of `text` opens a JSON answer.
 fn has_json_line(text: &str) -> bool {
+    const ANSWER_KEYS: [&str; 5] =
+        ["hookSpecificOutput", "decision", "continue", "permissionDecision", "additionalContext"];
     let opens_object =
         text.lines().any(|line| line.trim_start_matches([' ', '\u{feff}']).starts_with('{'));
-    opens_object
-        && ["\"hookSpecificOutput\"", "\"decision\"", "\"continue\""]
-            .iter()
-            .any(|key| text.contains(key))
+    opens_object && ANSWER_KEYS.iter().any(|key| text.contains(&format!("\"{key}\"")))
 }

@@ -36,6 +36,7 @@ mod selection;
 mod verdict;
 pub mod wake;
 
+pub use cure::{how_to_block, how_to_tell};
 pub use emission::{DeliveryFacts, Exit, HookEmission};
 pub use reaction::{Approval, Assumptions, FinishedHook, Reaction, react};
 pub use selection::select;

@@ -50,12 +50,28 @@ pub struct FinishedHook<'a> {
     pub emission: HookEmission<'a>,
     /// How long it took.
     pub elapsed: Duration,
+    /// The event as this hook got it, if the harness has more than one spelling of it.
+    pub event: Option<&'a HookInput>,
 }
 
 impl<'a> FinishedHook<'a> {
     /// The given hook.
     pub fn new(handler: &'a Handler, emission: HookEmission<'a>, elapsed: Duration) -> Self {
-        Self { handler, emission, elapsed }
+        Self { handler, emission, elapsed, event: None }
+    }
+
+    /// Whether the harness starts none of the hooks that come after this one on `event`.
+    pub fn skips_later_hooks(&self, event: &HookInput, facts: DeliveryFacts<'_>) -> bool {
+        facts.row(event).is_some_and(|row| {
+            row.has(Quirk::RefusalSkipsLaterHooks)
+                && self.read(event, facts, row).skips_later_hooks(row)
+        })
+    }
+
+    fn read(&self, event: &HookInput, facts: DeliveryFacts<'_>, row: &EventCapability) -> Reading {
+        let event = self.event.unwrap_or(event);
+        let row = facts.row(event).unwrap_or(row);
+        reading::read(event, self.handler, &self.emission, facts.protocol, row)
     }
 }
 
@@ -85,12 +101,8 @@ pub fn react(
     let (protocol, Some(row)) = (facts.protocol, facts.row(event)) else {
         return Reaction::default();
     };
-    let mut readings: Vec<_> = hooks
-        .iter()
-        .map(|hook| {
-            (hook.elapsed, reading::read(event, hook.handler, &hook.emission, protocol, row))
-        })
-        .collect();
+    let mut readings: Vec<_> =
+        hooks.iter().map(|hook| (hook.elapsed, hook.read(event, facts, row))).collect();
     if protocol.has(Convention::CountsInFinishingOrder) {
         readings.sort_by_key(|(elapsed, _)| *elapsed);
     }
@@ -134,6 +146,7 @@ pub(crate) fn combine(
     assume: Assumptions,
 ) -> Outcome {
     let (heard, mut signals) = heard_until_preempted(readings, row);
+    drop_overruled(&mut signals, &heard, protocol, row);
     let any =
         |signals: &[&Signal], wanted| signals.iter().any(|s| s.consequences.contains(&wanted));
     let vetoed = any(&signals, Veto) && !any(&signals, CancelVeto);
@@ -146,7 +159,7 @@ pub(crate) fn combine(
     }
     let mut outcome = Outcome { action_happened: row.gate.map(|_| !vetoed), ..Outcome::default() };
     if let Some(gate) = row.gate.filter(|_| !vetoed) {
-        match pass_gate(gate, event, &heard, protocol, assume.approval) {
+        match pass_gate(gate, event, &heard, protocol, row, assume.approval) {
             Passage::Passed(input) => outcome.final_input = input,
             Passage::Deferred => {
                 (outcome.action_happened, outcome.turn_halted) = (Some(false), true);
@@ -204,12 +217,56 @@ fn heard_until_preempted<'a>(
                 return (heard, signals);
             }
         }
-        let blocks = reading.signals.iter().any(|signal| signal.kind == SignalKind::Block);
-        if row.has(Quirk::FirstDecisionWins) && (blocks || reading.permission.is_some()) {
+        let decides = reading.has(SignalKind::Block) || reading.permission.is_some();
+        if (row.has(Quirk::FirstDecisionWins) && decides) || reading.skips_later_hooks(row) {
             break;
         }
     }
     (heard, signals)
+}
+
+/// Takes out the signals that another signal, of the same hook or a different one, overrules.
+fn drop_overruled(
+    signals: &mut Vec<&Signal>,
+    heard: &[&(Duration, Reading)],
+    protocol: &HookProtocol,
+    row: &EventCapability,
+) {
+    if row.has(Quirk::LastDecisionWins) {
+        let decides = |it: &Reading| it.has(SignalKind::Block) || it.permission.is_some();
+        keep_last(signals, heard, SignalKind::Block, decides);
+        // A halt field stands until a later hook sets it. Without one, a halt is a decision's part.
+        keep_last(signals, heard, SignalKind::Halt, |it| match protocol.halts_turn_field {
+            Some(field) => it.accepted.as_ref().is_some_and(|json| json.get(field).is_some()),
+            None => decides(it),
+        });
+    }
+    if row.has(Quirk::LastContextWins) {
+        keep_last(signals, heard, SignalKind::Message, |it| it.has(SignalKind::Message));
+    }
+    let refuses = signals.iter().any(|it| matches!(it.kind, SignalKind::Block | SignalKind::Halt));
+    if refuses && row.has(Quirk::RefusalDropsContext) {
+        signals.retain(|signal| signal.kind != SignalKind::Message);
+    }
+    if !refuses {
+        signals.retain(|signal| signal.kind != SignalKind::Remark);
+    }
+    let halt_speaks = signals.iter().any(|it| it.kind == SignalKind::Halt && it.text.is_some());
+    if halt_speaks && row.has(Quirk::PoolsReasons) {
+        signals.retain(|signal| !matches!(signal.kind, SignalKind::Block | SignalKind::Remark));
+    }
+}
+
+/// Of the signals of `kind`, keeps only those of the last hook that `counts`.
+fn keep_last(
+    signals: &mut Vec<&Signal>,
+    heard: &[&(Duration, Reading)],
+    kind: SignalKind,
+    counts: impl Fn(&Reading) -> bool,
+) {
+    let last = heard.iter().rfind(|(_, reading)| counts(reading));
+    let own = last.map_or(&[][..], |(_, reading)| &reading.signals);
+    signals.retain(|signal| signal.kind != kind || own.iter().any(|it| std::ptr::eq(it, *signal)));
 }
 
 fn pass_gate(
@@ -217,6 +274,7 @@ fn pass_gate(
     event: &HookInput,
     heard: &[&(Duration, Reading)],
     protocol: &HookProtocol,
+    row: &EventCapability,
     approval: Approval,
 ) -> Passage {
     if gate == Gate::Action {
@@ -233,11 +291,19 @@ fn pass_gate(
     let allowed = (gate == Gate::ToolCall && approval == Approval::Allowed)
         || permissions().any(|permission| *permission == Permission::Allow);
     if (question.is_some() || !allowed) && approval != Approval::Approved {
+        if question.is_some() && row.has(Quirk::OpenQuestionEndsTurn) {
+            return Passage::Deferred;
+        }
         return Passage::Refused(question.cloned().flatten());
     }
-    let offers =
+    let mut offers =
         heard.iter().filter_map(|(at, reading)| Some((at, reading.updated_input.as_ref()?)));
-    let Some((_, offered)) = offers.max_by_key(|(at, _)| **at) else {
+    let last = if protocol.has(Convention::LastRewriteWins) {
+        offers.next_back()
+    } else {
+        offers.max_by_key(|(at, _)| **at)
+    };
+    let Some((_, offered)) = last else {
         return Passage::Passed(None);
     };
     match (protocol.rewrite_input)(event.tool_name().unwrap_or_default(), offered) {
@@ -257,7 +323,7 @@ fn told(signals: &[&Signal], keep: Keep) -> Vec<Text> {
         let mut rivals = signals.iter().enumerate().filter(|(_, signal)| match signal.kind {
             SignalKind::Block => ends_turn(signal) == for_ending,
             SignalKind::Halt => ends_turn(signal) == for_ending && signal.text.is_some(),
-            SignalKind::Message => false,
+            SignalKind::Remark | SignalKind::Message => false,
         });
         if keep == Keep::First { rivals.next() } else { rivals.next_back() }.map(|(index, _)| index)
     };

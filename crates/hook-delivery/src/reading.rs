@@ -22,6 +22,8 @@ pub(crate) struct Text {
 pub(crate) enum SignalKind {
     Halt,
     Block,
+    /// A reason that is only told beside some hook's refusal.
+    Remark,
     Message,
 }
 
@@ -47,6 +49,27 @@ pub(crate) struct Reading {
     pub(crate) losses: Vec<(Stream, Loss)>,
 }
 
+impl Reading {
+    pub(crate) fn has(&self, kind: SignalKind) -> bool {
+        self.signals.iter().any(|signal| signal.kind == kind)
+    }
+
+    /// Whether the harness starts no hook after this one.
+    pub(crate) fn skips_later_hooks(&self, row: &EventCapability) -> bool {
+        row.has(Quirk::RefusalSkipsLaterHooks)
+            && (self.has(SignalKind::Block) || matches!(self.permission, Some(Permission::Ask(_))))
+    }
+}
+
+/// The stream in which the harness looks for the hook's answer.
+pub(crate) fn answer_stream(emission: &HookEmission<'_>, protocol: &HookProtocol) -> Stream {
+    if protocol.has(Convention::ReadsOneStream) && emission.stdout.trim().is_empty() {
+        Stream::Stderr
+    } else {
+        Stream::Stdout
+    }
+}
+
 pub(crate) fn read_stdout(
     event: &HookInput,
     handler: &Handler,
@@ -66,11 +89,13 @@ pub(crate) fn read(
     protocol: &HookProtocol,
     row: &EventCapability,
 ) -> Reading {
-    let stdout = read_stdout(event, handler, emission.stdout, protocol);
+    let stream = answer_stream(emission, protocol);
+    let stdout = read_stdout(event, handler, stream.of(emission), protocol);
     let background = handler.background || matches!(&stdout, Stdout::Answer(a) if a.background);
     let cures = Cures { event: protocol.event_of(event), protocol, row };
     let reading = Reading { background, ..Reading::default() };
-    let mut reader = Reader { handler, emission, protocol, row, cures, reading };
+    let mut reader =
+        Reader { handler, emission, protocol, row, cures, stream, remark: None, reading };
     reader.read(stdout);
     reader.reading
 }
@@ -81,6 +106,9 @@ struct Reader<'a> {
     protocol: &'a HookProtocol,
     row: &'a EventCapability,
     cures: Cures<'a>,
+    /// Where the answer was found.
+    stream: Stream,
+    remark: Option<String>,
     reading: Reading,
 }
 
@@ -92,8 +120,10 @@ impl Reader<'_> {
             self.lose(Stream::Stderr, Cures::timed_out());
             return self.fail();
         }
-        let unread = !exit.is_success() && self.protocol.has(Convention::ReadsStdoutOnlyOnSuccess);
-        let stdout = if unread { self.cures.stdout_after_failure().into() } else { stdout };
+        if self.protocol.has(Convention::ReadsOneStream) {
+            return self.read_one_stream(stdout);
+        }
+        let stdout = self.unread_stdout().map_or(stdout, Stdout::from);
         if self.reading.background {
             return self.read_background(stdout);
         }
@@ -125,6 +155,67 @@ impl Reader<'_> {
         self.add_echoes(notices.unwrap_or_default());
     }
 
+    /// Why stdout is not looked at, if the way in which the hook ended rules that out.
+    fn unread_stdout(&self) -> Option<Loss> {
+        if self.emission.exit.is_success() {
+            None
+        } else if self.protocol.has(Convention::ReadsStdoutOnlyOnSuccess) {
+            Some(self.cures.stdout_after_failure())
+        } else if self.exits_to_block() {
+            self.row.has(Quirk::ExitReplacesStdout).then(|| self.cures.stdout_beside_exit())
+        } else if self.protocol.has(Convention::ReadsStdoutUnlessFailed) {
+            Some(self.cures.stdout_of_failed_hook(self.emission.exit))
+        } else {
+            None
+        }
+    }
+
+    /// Reads a hook by [`Convention::ReadsOneStream`].
+    fn read_one_stream(&mut self, answer: Stdout) {
+        let (exit, row) = (self.emission.exit, self.row);
+        let code_blocks = exit.code().is_some_and(|code| code > 1);
+        match answer {
+            Stdout::Empty => {}
+            Stdout::Text(_) if code_blocks && row.block_exit.is_empty() => {
+                self.lose(self.stream, self.cures.ignored_block());
+            }
+            Stdout::Text(body) if code_blocks => {
+                let channel = DeliveryChannel::ExitCodeFeedback;
+                let reason = Text { body, channel, stream: self.stream };
+                let mechanism = Some(BlockMechanism::ExitCode);
+                self.add_refusal(SignalKind::Block, mechanism, row.block_exit, Some(reason));
+            }
+            Stdout::Text(text) => {
+                if row.has(Quirk::LastDecisionWins) {
+                    self.reading.permission = Some(Permission::Allow);
+                }
+                match self.stream {
+                    Stream::Stdout => self.read_plain(text, &[]),
+                    Stream::Stderr => self.lose(Stream::Stderr, self.cures.unread_stderr(exit)),
+                }
+            }
+            Stdout::Answer(answer) => {
+                let refuses = answer.block.is_some() || answer.halt.is_some();
+                self.read_answer(*answer);
+                if code_blocks && !refuses && !row.block_exit.is_empty() {
+                    self.lose(self.stream, self.cures.json_beats_exit(exit));
+                }
+            }
+            Stdout::Discarded(_) if code_blocks && !row.block_exit.is_empty() => {
+                self.lose(self.stream, self.cures.json_beats_exit(exit));
+            }
+            Stdout::Discarded(loss) => self.lose(self.stream, loss),
+        }
+        if self.stream == Stream::Stdout {
+            let loss = if code_blocks {
+                Cures::stderr_behind_stdout()
+            } else {
+                self.cures.unread_stderr(exit)
+            };
+            self.lose(Stream::Stderr, loss);
+        }
+    }
+
     fn exits_to_block(&self) -> bool {
         self.emission.exit == Exit::Code(self.protocol.block_exit_code)
     }
@@ -147,32 +238,44 @@ impl Reader<'_> {
     }
 
     fn read_answer(&mut self, answer: Answer) {
-        let row = self.row;
-        let reason = |refusal: hook_protocol::Refusal| {
-            refusal.reason.map(|body| Text::stdout(body, DeliveryChannel::DecisionReason))
-        };
+        let (row, stream) = (self.row, self.stream);
         if let Some(halt) = answer.halt {
             if row.halt.is_empty() {
-                self.lose(Stream::Stdout, self.cures.ignored_halt());
+                self.lose(self.stream, self.cures.ignored_halt());
             } else {
                 self.add_refusal(
                     SignalKind::Halt,
                     Some(BlockMechanism::HaltField),
                     row.halt,
-                    reason(halt),
+                    Text::reason(halt.reason, stream),
                 );
             }
         }
         if let Some(block) = answer.block {
             if row.block_decision.is_empty() {
-                self.lose(Stream::Stdout, self.cures.ignored_block());
+                self.lose(self.stream, self.cures.ignored_block());
             } else {
                 let mechanism = Some(BlockMechanism::DenyDecision);
-                self.add_refusal(SignalKind::Block, mechanism, row.block_decision, reason(block));
+                self.add_refusal(
+                    SignalKind::Block,
+                    mechanism,
+                    row.block_decision,
+                    Text::reason(block.reason, stream),
+                );
             }
         }
+        if row.has(Quirk::PoolsReasons) && answer.remark.is_some() {
+            self.add_refusal(
+                SignalKind::Remark,
+                None,
+                &[Tell],
+                Text::reason(answer.remark, stream),
+            );
+        } else {
+            self.remark = answer.remark;
+        }
         self.read_contexts([answer.context, answer.extra_text], row.context);
-        answer.ignored.into_iter().for_each(|loss| self.lose(Stream::Stdout, loss));
+        answer.ignored.into_iter().for_each(|loss| self.lose(self.stream, loss));
         self.reading.permission = answer.permission;
         self.reading.updated_input = answer.updated_input;
         self.reading.accepted = Some(answer.output);
@@ -183,7 +286,7 @@ impl Reader<'_> {
             if self.row.context.contains(&Tell) {
                 self.add_context(text, DeliveryChannel::AdditionalContext, consequences);
             } else {
-                self.lose(Stream::Stdout, self.cures.ignored_context());
+                self.lose(self.stream, self.cures.ignored_context());
             }
         }
     }
@@ -191,6 +294,10 @@ impl Reader<'_> {
     /// Returns whether the exit code counted as a block.
     fn read_block_exit(&mut self, is_void: bool) -> bool {
         let (row, mechanism) = (self.row, BlockMechanism::ExitCode);
+        if row.has(Quirk::ExitReasonInJson) {
+            self.read_exit_with_json_reason();
+            return true;
+        }
         let stderr = self.stderr().or_else(|| self.fallback_reason());
         let json_block = self.reading.signals.iter_mut().find(|s| s.kind == SignalKind::Block);
         if row.block_exit.is_empty() {
@@ -214,6 +321,21 @@ impl Reader<'_> {
             self.add_refusal(SignalKind::Block, Some(mechanism), row.block_exit, stderr);
         }
         true
+    }
+
+    /// Reads the block exit code by [`Quirk::ExitReasonInJson`].
+    fn read_exit_with_json_reason(&mut self) {
+        let reason = Text::reason(self.remark.take(), Stream::Stdout);
+        let signals = &mut self.reading.signals;
+        let json_block = signals.iter().position(|signal| signal.kind == SignalKind::Block);
+        let json_block = json_block.map(|index| signals.remove(index));
+        if reason.is_none() && json_block.as_ref().is_some_and(|block| block.text.is_some()) {
+            self.lose(Stream::Stdout, self.cures.reason_beside_exit());
+        }
+        self.lose(Stream::Stderr, self.cures.reason_beside_exit());
+        let mechanisms = json_block.into_iter().flat_map(|block| block.mechanisms);
+        let mechanisms: Vec<_> = mechanisms.chain([BlockMechanism::ExitCode]).collect();
+        self.add_refusal(SignalKind::Block, mechanisms, self.row.block_decision, reason);
     }
 
     fn looks_like_missing_script(&self) -> bool {
@@ -304,7 +426,14 @@ impl Reader<'_> {
     }
 
     fn fail(&mut self) {
-        if self.handler.blocks_on_failure && !self.reading.background {
+        let has_crashed = match self.emission.exit {
+            Exit::Code(code) => code != 0 && !self.exits_to_block(),
+            Exit::Signal => true,
+            Exit::TimedOut => false,
+        };
+        let blocks =
+            self.handler.blocks_on_failure || (has_crashed && self.row.has(Quirk::FailsClosed));
+        if blocks && !self.reading.background {
             self.add_refusal(SignalKind::Block, None, self.row.failure, None);
         }
     }
@@ -324,8 +453,9 @@ impl Reader<'_> {
         channel: DeliveryChannel,
         then: &'static [Consequence],
     ) {
-        let limit = self.handler.context_limit.or(self.protocol.context_limit);
-        let text = self.within(limit, Text::stdout(body, channel));
+        let limit =
+            self.handler.context_limit.or(self.row.context_limit).or(self.protocol.context_limit);
+        let text = self.within(limit, Text { body, channel, stream: self.stream });
         self.add_message(then, Some(text));
     }
 
@@ -337,7 +467,7 @@ impl Reader<'_> {
     fn add_refusal(
         &mut self,
         kind: SignalKind,
-        mechanism: Option<BlockMechanism>,
+        mechanisms: impl IntoIterator<Item = BlockMechanism>,
         consequences: &'static [Consequence],
         text: Option<Text>,
     ) {
@@ -345,7 +475,7 @@ impl Reader<'_> {
         let text = text.filter(|_| consequences.contains(&Tell));
         let text = text.map(|text| self.within(self.row.reason_limit, text));
         let signal =
-            Signal { kind, mechanisms: mechanism.into_iter().collect(), consequences, text };
+            Signal { kind, mechanisms: mechanisms.into_iter().collect(), consequences, text };
         let signals = &mut self.reading.signals;
         signals.insert(signals.partition_point(|other| other.kind != SignalKind::Message), signal);
     }
@@ -368,6 +498,10 @@ impl Reader<'_> {
 }
 
 impl Text {
+    fn reason(body: Option<String>, stream: Stream) -> Option<Self> {
+        Some(Self { body: body?, channel: DeliveryChannel::DecisionReason, stream })
+    }
+
     pub(crate) fn stdout(body: String, channel: DeliveryChannel) -> Self {
         Self { body, channel, stream: Stream::Stdout }
     }

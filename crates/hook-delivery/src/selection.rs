@@ -12,14 +12,17 @@ pub fn select<'a>(
     roots: &Roots,
 ) -> Vec<Selection> {
     let deduplicates = facts.protocol.has(Convention::Deduplicates);
+    let handlers: Vec<_> = handlers.into_iter().collect();
+    let spoilt = handlers.iter().find(|handler| handler.spoils_others).and_then(|it| it.refused);
     let mut started = HashSet::new();
     let select_next = |handler: &'a Handler| {
-        let selection =
-            match handler.refused.map(str::to_owned).or_else(|| mismatch(event, handler, facts)) {
-                Some(reason) => Selection::skip(reason),
-                None => by_condition(event, handler, facts, roots),
-            };
-        let identity = (&handler.command, handler.condition.as_deref().unwrap_or_default());
+        let refused = handler.refused.or(spoilt).map(str::to_owned);
+        let selection = match refused.or_else(|| mismatch(event, handler, facts)) {
+            Some(reason) => Selection::skip(reason),
+            None => by_condition(event, handler, facts, roots),
+        };
+        let condition = facts.protocol.condition.as_ref().and(handler.condition.as_deref());
+        let identity = (&handler.name, &handler.command, condition.unwrap_or_default());
         if selection.runs && deduplicates && !started.insert(identity) {
             return Selection::skip("an earlier hook has the same command, and runs in its place");
         }
@@ -41,10 +44,12 @@ fn mismatch(event: &HookInput, handler: &Handler, facts: DeliveryFacts<'_>) -> O
         }
         None => (event.tool_name()?, true),
     };
-    let names = if is_tool { facts.protocol.names_of(subject) } else { vec![subject] };
-    let admits = facts.protocol.matcher.parse(source).and_then(|matcher| {
-        names.iter().try_fold(false, |found, name| Ok(found || matcher.matches(name)?))
-    });
+    let mut names = if is_tool { facts.protocol.names_of(subject) } else { vec![subject] };
+    if row.is_some_and(|row| row.has(Quirk::MatchesUnderAlias)) {
+        names.rotate_left(1);
+    }
+    let syntax = row.and_then(|row| row.matcher).unwrap_or(facts.protocol.matcher);
+    let admits = syntax.parse(source).and_then(|matcher| matcher.matches_tool(&names));
     match admits {
         Ok(true) => None,
         Ok(false) => Some(format!("the matcher `{source}` does not match `{subject}`")),

@@ -226,7 +226,9 @@ fn stranded(
     emission: &HookEmission<'_>,
     cures: Cures<'_>,
 ) -> Vec<StrandedOutput> {
-    let offered = reading.signals.into_iter().filter_map(|signal| signal.text);
+    // A reason that goes with no refusal is not meant to be told.
+    let addressed = reading.signals.into_iter().filter(|signal| signal.kind != SignalKind::Remark);
+    let offered = addressed.filter_map(|signal| signal.text);
     let displaced = offered
         .filter(|text| outcome.texts.iter().all(|told| told.body != text.body))
         .map(|text| (text.stream, cures.displaced()));
@@ -249,7 +251,8 @@ fn judge_without_row(
 ) -> Judgement {
     let protocol = facts.protocol;
     let name = protocol.event_of(event);
-    let answer = match reading::read_stdout(event, handler, emission.stdout, protocol) {
+    let printed = reading::answer_stream(emission, protocol).of(emission);
+    let answer = match reading::read_stdout(event, handler, printed, protocol) {
         Stdout::Answer(answer) if emission.exit != crate::Exit::TimedOut => Some(answer),
         _ => None,
     };

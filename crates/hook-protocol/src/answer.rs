@@ -94,6 +94,8 @@ pub struct Answer {
     pub block: Option<Refusal>,
     /// It wants the turn to end.
     pub halt: Option<Refusal>,
+    /// A reason that it gives without refusing, which some harnesses pass on with a refusal.
+    pub remark: Option<String>,
     /// Its decision on a tool call.
     pub permission: Option<Permission>,
     /// Its context for the model.

@@ -1,4 +1,4 @@
-use crate::TextLimit;
+use crate::{MatcherSyntax, TextLimit};
 
 /// What a harness does because of one part of a hook's answer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,6 +84,29 @@ pub enum Quirk {
     RewakeFeedback,
     /// The text of a halt is lost if the model called the tool from code, and no hook blocked.
     HaltTextNeedsDirectCall,
+    /// A hook that ends with a signal, or any code but 0 and the block exit code, counts as set to
+    /// block on failure. One that misses its deadline does not.
+    FailsClosed,
+    /// With the block exit code, the reason is the [remark](crate::Answer::remark) of the hook's
+    /// JSON, and stderr goes nowhere.
+    ExitReasonInJson,
+    /// With the block exit code, stdout is not read.
+    ExitReplacesStdout,
+    /// Hooks run one after another, and none is started once one has refused or asked.
+    RefusalSkipsLaterHooks,
+    /// Once any hook blocks or halts, the model gets no hook's context.
+    RefusalDropsContext,
+    /// A refusal carries the texts of the halts or, if they have none, the reasons of all hooks,
+    /// even of those that allow.
+    PoolsReasons,
+    /// A hook's decision replaces those of the hooks before it.
+    LastDecisionWins,
+    /// A hook's context replaces that of the hooks before it.
+    LastContextWins,
+    /// A question that nobody answers ends the turn.
+    OpenQuestionEndsTurn,
+    /// The matcher takes the tool's alias for its name.
+    MatchesUnderAlias,
 }
 
 /// Something that a hook may want from an event.
@@ -142,6 +165,12 @@ pub struct EventCapability {
     pub reasons: Keep,
     /// How long a reason may be.
     pub reason_limit: Option<TextLimit>,
+    /// A limit on context that replaces the protocol's.
+    pub context_limit: Option<TextLimit>,
+    /// How matchers are written, where that differs from the protocol.
+    pub matcher: Option<MatcherSyntax>,
+    /// JSON that blocks, for instructions, where that is a better way than the block exit code.
+    pub block_example: Option<&'static str>,
     /// The other rules of the event.
     pub quirks: Vec<Quirk>,
 }
@@ -200,6 +229,21 @@ impl EventCapability {
     /// Sets how long a reason may be.
     pub fn limiting_reasons(self, limit: TextLimit) -> Self {
         Self { reason_limit: Some(limit), ..self }
+    }
+
+    /// Sets how much context a hook may add on this event.
+    pub fn limiting_context(self, limit: TextLimit) -> Self {
+        Self { context_limit: Some(limit), ..self }
+    }
+
+    /// Sets how matchers are written on this event.
+    pub fn matching_by(self, syntax: MatcherSyntax) -> Self {
+        Self { matcher: Some(syntax), ..self }
+    }
+
+    /// Sets the JSON that instructions give as the way to block.
+    pub fn best_blocked_by(self, example: &'static str) -> Self {
+        Self { block_example: Some(example), ..self }
     }
 
     /// Adds a rule.

@@ -11,6 +11,17 @@ pub enum RegexDialect {
     Rust,
     /// No regex, but a list in which a name may end in `*`.
     TrailingStars,
+    /// No regex and no list: the matcher, trimmed, must equal its subject.
+    Literal,
+    /// JavaScript's `RegExp` for the trimmed matcher, so that a listed name may be a part of the
+    /// subject. One that does not compile must equal its subject.
+    JavaScriptOrLiteral,
+    /// JavaScript's `RegExp`, which must match the whole of a tool's own name. Neither the empty
+    /// matcher nor the lone star is valid.
+    WholeJavaScript,
+    /// As `WholeJavaScript` for the trimmed matcher, but the lone star matches all, and a list of
+    /// names may hold aliases.
+    WholeJavaScriptOrAliases,
 }
 
 /// How a harness reads a matcher: as a list of exact names if it can, else as an unanchored regex.
@@ -44,12 +55,18 @@ pub enum MatcherError {
 
 /// A compiled matcher.
 #[derive(Debug, Clone)]
-pub struct Matcher(Kind);
+pub struct Matcher {
+    kind: Kind,
+    /// Whether it is tried on the other names of a tool too.
+    takes_aliases: bool,
+}
 
 #[derive(Debug, Clone)]
 enum Kind {
     Everything,
     Names(Vec<String>),
+    /// Names, of which one must occur in the subject.
+    Parts(Vec<String>),
     Linear(regex::Regex),
     JavaScript(regress::Regex, String),
 }
@@ -79,21 +96,40 @@ impl MatcherSyntax {
         if matcher.len() > MAX_MATCHER_BYTES {
             return Err(MatcherError::TooComplex);
         }
-        let is_separator = |char| self.separators.contains(char);
-        let in_list = |char: char| {
-            char.is_ascii_alphanumeric()
-                || is_separator(char)
-                || self.name_punctuation.contains(char)
-        };
-        let kind = if matches!(matcher, "" | "*") {
+        let matcher = if self.regex.trims() { matcher.trim() } else { matcher };
+        let is_whole = self.regex.is_whole();
+        if is_whole && matcher.is_empty() {
+            return Err(MatcherError::Invalid("it is empty".to_owned()));
+        }
+        let kind = if matches!(matcher, "" | "*") && self.regex != RegexDialect::WholeJavaScript {
             Kind::Everything
-        } else if matcher.chars().all(in_list) {
-            let names = matcher.split(is_separator).map(str::trim).filter(|name| !name.is_empty());
-            Kind::Names(names.map(str::to_owned).collect())
+        } else if let Some(list) = self.list(matcher) {
+            list
         } else {
             self.compile(matcher)?
         };
-        Ok(Matcher(kind))
+        let is_regex = matches!(kind, Kind::JavaScript(..));
+        let takes_aliases = self.regex != RegexDialect::WholeJavaScript && !(is_whole && is_regex);
+        Ok(Matcher { kind, takes_aliases })
+    }
+
+    /// `matcher` as a list of names, if it is one.
+    fn list(&self, matcher: &str) -> Option<Kind> {
+        let is_plain = matcher.chars().all(|char| {
+            char.is_ascii_alphanumeric()
+                || self.separators.contains(char)
+                || self.name_punctuation.contains(char)
+        });
+        if !is_plain {
+            return None;
+        }
+        let names = matcher.split(|char| self.separators.contains(char)).map(str::trim);
+        let mut names: Vec<_> = names.map(str::to_owned).collect();
+        if self.regex == RegexDialect::JavaScriptOrLiteral {
+            return Some(Kind::Parts(names));
+        }
+        names.retain(|name| !name.is_empty());
+        Some(Kind::Names(names))
     }
 
     fn compile(&self, pattern: &str) -> Result<Kind, MatcherError> {
@@ -121,11 +157,32 @@ impl MatcherSyntax {
                     .map(Kind::Linear)
                     .map_err(|_| MatcherError::TooComplex)
             }
-            RegexDialect::JavaScript => regress::Regex::new(pattern)
-                .map(|regex| Kind::JavaScript(regex, pattern.to_owned()))
-                .map_err(|error| MatcherError::Invalid(error.text)),
+            RegexDialect::JavaScript => javascript(pattern),
+            RegexDialect::Literal => Ok(Kind::Names(vec![pattern.to_owned()])),
+            RegexDialect::JavaScriptOrLiteral => {
+                Ok(javascript(pattern).unwrap_or_else(|_| Kind::Names(vec![pattern.to_owned()])))
+            }
+            RegexDialect::WholeJavaScript | RegexDialect::WholeJavaScriptOrAliases => {
+                javascript(&format!("^(?:{pattern})$"))
+            }
         }
     }
+}
+
+impl RegexDialect {
+    fn trims(self) -> bool {
+        matches!(self, Self::Literal | Self::JavaScriptOrLiteral | Self::WholeJavaScriptOrAliases)
+    }
+
+    fn is_whole(self) -> bool {
+        matches!(self, Self::WholeJavaScript | Self::WholeJavaScriptOrAliases)
+    }
+}
+
+fn javascript(pattern: &str) -> Result<Kind, MatcherError> {
+    regress::Regex::new(pattern)
+        .map(|regex| Kind::JavaScript(regex, pattern.to_owned()))
+        .map_err(|error| MatcherError::Invalid(error.text))
 }
 
 impl Matcher {
@@ -135,9 +192,10 @@ impl Matcher {
     ///
     /// Fails if the answer would take a regex too many steps.
     pub fn matches(&self, subject: &str) -> Result<bool, MatcherError> {
-        match &self.0 {
+        match &self.kind {
             Kind::Everything => Ok(true),
             Kind::Names(names) => Ok(names.iter().any(|name| name == subject)),
+            Kind::Parts(parts) => Ok(parts.iter().any(|part| subject.contains(part))),
             Kind::Linear(regex) => Ok(regex.is_match(subject)),
             Kind::JavaScript(regex, source) if backtracks_little(source, subject) => {
                 Ok(regex.find(subject).is_some())
@@ -149,17 +207,32 @@ impl Matcher {
         }
     }
 
+    /// Whether it admits a tool with these `names`: its own, and then its aliases.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the answer would take a regex too many steps.
+    pub fn matches_tool(&self, names: &[&str]) -> Result<bool, MatcherError> {
+        let tried = if self.takes_aliases { names.len() } else { 1 };
+        for name in names.iter().take(tried) {
+            if self.matches(name)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// The names that it lists, if it is a list.
     pub fn names(&self) -> Option<&[String]> {
-        match &self.0 {
-            Kind::Names(names) => Some(names),
+        match &self.kind {
+            Kind::Names(names) | Kind::Parts(names) => Some(names),
             Kind::Everything | Kind::Linear(_) | Kind::JavaScript(..) => None,
         }
     }
 
     /// Whether it is the empty matcher or the lone star.
     pub fn is_everything(&self) -> bool {
-        matches!(self.0, Kind::Everything)
+        matches!(self.kind, Kind::Everything)
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Convention {
     ReadsStdoutOnlyOnSuccess,
     /// The block exit code counts only together with text on stderr.
     BlockExitNeedsReason,
-    /// Hooks with the same command and condition run once.
+    /// Hooks with the same name, command and condition run once.
     Deduplicates,
     /// Answers count in the order in which hooks finish, not in the order of the config.
     CountsInFinishingOrder,
@@ -37,6 +37,15 @@ pub enum Convention {
     StdoutIsFallbackReason,
     /// A hook's standard streams are sockets, which Linux cannot open as `/dev/stdin` and the like.
     StreamsAreSockets,
+    /// The answer is stdout or, if that is blank, stderr. If it is JSON, the exit code is ignored.
+    /// Other text blocks at any exit code above 1.
+    ReadsOneStream,
+    /// Stdout is read when the hook succeeds or ends with the block exit code, and never else.
+    ReadsStdoutUnlessFailed,
+    /// Of several rewrites, the last in the config counts, whichever hook ends last.
+    LastRewriteWins,
+    /// A hook starts in the root of the project, wherever the agent works.
+    RunsInProjectRoot,
 }
 
 /// How one harness talks to its hooks, on every event.

@@ -56,7 +56,7 @@ impl Trial<'_> {
                 .project
                 .canonicalize()
                 .with_context(|| format!("cannot open {} as a project", self.project.display()))?;
-            let harness = self.harness.unwrap_or_else(adapters::claude_code::harness);
+            let harness = self.harness.unwrap_or_else(adapters::default_harness);
             let mut sandbox = launch::Sandbox::default();
             sandbox.expose(self.exposed.clone());
             let guard = Member::Command { harness, project: &project, sandbox: &sandbox, handler };
@@ -74,7 +74,7 @@ impl Trial<'_> {
         let harness = self
             .harness
             .or_else(|| adapters::all().find(|harness| !guards_of(harness).is_empty()))
-            .unwrap_or_else(adapters::claude_code::harness);
+            .unwrap_or_else(adapters::default_harness);
         let guards = guards_of(harness);
         if let Some(part) = self.hook.filter(|_| guards.is_empty()) {
             bail!("no guard has {part:?} in its command; leave out --hook to see them all");
@@ -117,7 +117,8 @@ fn left_out(project: &Project, guards: &[Member<'_>]) -> Vec<String> {
     project
         .hooks()
         .filter(|hook| {
-            hook.event() == guarded_event(hook.harness) && !is_fired(&hook.config.handler)
+            let is_guard = hook.harness.is_same_event(hook.event(), guarded_event(hook.harness));
+            is_guard && !hook.file.borrowed && !is_fired(&hook.config.handler)
         })
         .map(|hook| {
             let what =

@@ -38,7 +38,8 @@ pub(crate) fn configured<'a>(
     };
     project
         .hooks()
-        .filter(|hook| hook.harness.name() == harness.name() && hook.event() == event)
+        .filter(|hook| hook.harness.name() == harness.name())
+        .filter(|hook| harness.is_same_event(hook.event(), event))
         .filter(|hook| hook.is_runnable() && is_wanted(hook))
         .map(Member::Configured)
         .collect()
@@ -99,12 +100,17 @@ impl Member<'_> {
             }
             Self::Configured(hook) => {
                 let session = hook.session(hook.project);
+                let event = &hook.harness.respell(event, hook.event());
                 let options = if trusted {
                     hook.options(event, &session)
                 } else {
                     hook.confined_options(event, &session)
                 };
-                (hook.harness, hook.shell_line(event, &session), options)
+                (
+                    hook.harness,
+                    hook.shell_line(event, &session),
+                    options.configured_for(hook.event()),
+                )
             }
         };
         if let Some(root) = self.plugin_root() {

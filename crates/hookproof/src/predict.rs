@@ -100,10 +100,18 @@ pub fn predict(harness: &Harness, scenario: &Scenario) -> Prediction {
     };
     let handlers: Vec<_> = scenario.hooks.iter().enumerate().map(read_handler).collect();
     let roots = Roots::new(assume.project_dir, assume.home);
-    let ran: Vec<_> = select(&event, &handlers, facts, &roots).iter().map(|s| s.runs).collect();
-    let started = scenario.hooks.iter().zip(&handlers).zip(&ran).filter(|(_, ran)| **ran);
-    let finished: Vec<_> =
-        started.map(|((hook, handler), _)| hook.finish(handler, protocol)).collect();
+    let selections = select(&event, &handlers, facts, &roots);
+    let (mut ran, mut finished) = (Vec::new(), Vec::new());
+    let mut is_settled = false;
+    for ((hook, handler), selection) in scenario.hooks.iter().zip(&handlers).zip(selections) {
+        let runs = selection.runs && !is_settled;
+        ran.push(runs);
+        if runs {
+            let hook = hook.finish(handler, protocol);
+            is_settled = hook.skips_later_hooks(&event, facts);
+            finished.push(hook);
+        }
+    }
 
     let mut assumptions = Assumptions::default();
     assumptions.approval = assume.permission;

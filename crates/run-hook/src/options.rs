@@ -24,18 +24,20 @@ pub struct HookOptions<'a> {
     pub(crate) protocol: &'a HookProtocol,
     capabilities: Option<&'a CapabilityTable>,
     pub(crate) handler: Handler,
+    pub(crate) configured_for: Option<String>,
     pub(crate) plugin_root: Option<PathBuf>,
     pub(crate) script: RunOptions,
 }
 
 impl Default for HookOptions<'_> {
     fn default() -> Self {
-        let harness = adapters::claude_code::harness();
+        let harness = adapters::default_harness();
         Self {
             harness: Some(harness),
             protocol: &harness.protocol,
             capabilities: None,
             handler: Handler::default(),
+            configured_for: None,
             plugin_root: None,
             script: RunOptions::new(),
         }
@@ -83,6 +85,12 @@ impl<'a> HookOptions<'a> {
     /// take is still up to [`timeout`](Self::timeout).
     pub fn handler(self, handler: Handler) -> Self {
         Self { handler, ..self }
+    }
+
+    /// The event's name in the hook's config. Copilot CLI has two for most events, and this makes
+    /// [`run_hooks`](crate::run_hooks) give each hook the payload of its own.
+    pub fn configured_for(self, event: impl Into<String>) -> Self {
+        Self { configured_for: Some(event.into()), ..self }
     }
 
     /// The root of the plugin that the hook belongs to.

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::path::Path;
 
 use adapters::Session;
@@ -117,10 +118,8 @@ pub(crate) fn run_selected(
     spawner: &(impl Spawner + ?Sized),
 ) -> Result<HookRun, Error> {
     let script = if selection.runs {
-        let command = options
-            .harness
-            .map_or_else(|| command.to_owned(), |harness| harness.prepare_command(command));
-        run_script_with(&command, &script_options(event, options, &session(options)), spawner)?
+        let script = script_options(event, options, &session(options));
+        run_script_with(&shell_line(command, options, &script), &script, spawner)?
     } else {
         ScriptResult::new(run_script::Exit::Code(0))
     };
@@ -191,5 +190,26 @@ fn script_options(event: &HookInput, options: &HookOptions<'_>, session: &Sessio
         script = script.shell(harness.shell);
     }
     let is_free = |name: &str| chosen.get_envs().all(|(set, _)| set != name);
-    script.envs(harness.variables(event, session).into_iter().filter(|(name, _)| is_free(name)))
+    let variables = harness.variables(event, session).into_iter().filter(|(name, _)| is_free(name));
+    script = script.envs(variables).envs(options.handler.env.clone());
+    if options.protocol.has(Convention::RunsInProjectRoot) {
+        // The caller may show the hook the project under another path, which the variable then has.
+        let name = harness.vocabulary().project_variable.unwrap_or_default();
+        let named = script.get_envs().find(|(set, _)| *set == name).and_then(|(_, value)| value);
+        let root = Path::new(named.unwrap_or(session.project.as_ref()));
+        let start = root.join(options.handler.cwd.as_deref().unwrap_or_default());
+        script = script.project(&session.project).cwd(start.components().as_path());
+    }
+    script
+}
+
+/// What the shell gets, once the harness has made its own changes to `command`.
+fn shell_line(command: &str, options: &HookOptions<'_>, script: &RunOptions) -> String {
+    let Some(harness) = options.harness else {
+        return command.to_owned();
+    };
+    let text = |word: &OsStr| word.to_string_lossy().into_owned();
+    let variables: Vec<_> =
+        script.get_envs().filter_map(|(name, value)| Some((text(name), text(value?)))).collect();
+    harness.expand_command(&harness.prepare_command(command), &variables)
 }

@@ -1,7 +1,7 @@
 //! All the hooks of one event, and their joint effect.
 
 use hook_delivery::{Approval, Assumptions, FinishedHook, Reaction, react, select};
-use hook_protocol::{Decision, Handler, HookInput};
+use hook_protocol::{Decision, Handler, HookInput, Selection};
 use run_script::{Error, SystemSpawner};
 
 use crate::run::{Printed, roots, run_selected};
@@ -46,26 +46,37 @@ pub fn run_hooks(
     let facts = first.facts();
     let handlers: Vec<_> =
         hooks.iter().map(|(command, options)| identified(command.as_ref(), options)).collect();
-    let runs = hooks
-        .iter()
-        .zip(select(event, &handlers, facts, &roots(first)))
-        .map(|((command, options), selection)| {
-            run_selected(command.as_ref(), event, options, selection, &SystemSpawner)
-        })
-        .collect::<Result<Vec<_>, _>>()?;
+    let events: Vec<_> = hooks.iter().map(|(_, options)| respelt(event, options)).collect();
+    let mut selections = select(event, &handlers, facts, &roots(first));
+    let mut runs = Vec::new();
+    let mut is_settled = false;
+    for (index, (command, options)) in hooks.iter().enumerate() {
+        let own_event = &events[index];
+        if is_settled {
+            selections[index] = Selection::skip("an earlier hook has settled the matter");
+        } else if own_event != event {
+            selections[index] =
+                select(own_event, [&handlers[index]], facts, &roots(first)).remove(0);
+        }
+        let selection = selections[index].clone();
+        let run = run_selected(command.as_ref(), own_event, options, selection, &SystemSpawner)?;
+        let printed = Printed::by(&run.script);
+        is_settled |= FinishedHook::new(&options.handler, printed.emission(), run.script.elapsed)
+            .skips_later_hooks(own_event, facts);
+        runs.push(run);
+    }
 
-    let started: Vec<_> = runs
-        .iter()
-        .zip(hooks)
-        .filter(|(run, _)| run.ran)
-        .map(|(run, (_, options))| (run, &options.handler, Printed::by(&run.script)))
+    let started: Vec<_> = (0..runs.len())
+        .filter(|index| runs[*index].ran)
+        .map(|index| (index, Printed::by(&runs[index].script)))
         .collect();
-    let finished: Vec<_> = started
-        .iter()
-        .map(|(run, handler, printed)| {
-            FinishedHook::new(handler, printed.emission(), run.script.elapsed)
-        })
-        .collect();
+    let mut finished = Vec::new();
+    for (index, printed) in &started {
+        let elapsed = runs[*index].script.elapsed;
+        let mut hook = FinishedHook::new(&handlers[*index], printed.emission(), elapsed);
+        hook.event = Some(&events[*index]);
+        finished.push(hook);
+    }
     let mut assume = Assumptions::default();
     assume.approval = Approval::Approved;
     let mut reaction = react(event, &finished, facts, assume);
@@ -77,9 +88,10 @@ pub fn run_hooks(
         reaction.model_text = runs.iter().flat_map(|run| run.reaction.model_text.clone()).collect();
     }
     let asks = !blocked
-        && started
+        && runs
             .iter()
-            .any(|(run, handler, _)| run.decision == Some(Decision::Ask) && !handler.background);
+            .zip(&handlers)
+            .any(|(run, handler)| run.decision == Some(Decision::Ask) && !handler.background);
     Ok(EventRun { hooks: runs, blocked, asks, reaction })
 }
 
@@ -89,4 +101,12 @@ fn identified(command: &str, options: &HookOptions<'_>) -> Handler {
     let plugin = options.plugin_root.clone().unwrap_or_default();
     handler.command = format!("{}\0{command}", plugin.display());
     handler
+}
+
+/// `event` in the dialect that the hook is configured in.
+fn respelt(event: &HookInput, options: &HookOptions<'_>) -> HookInput {
+    match options.harness.zip(options.configured_for.as_deref()) {
+        Some((harness, name)) => harness.respell(event, name),
+        None => event.clone(),
+    }
 }

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 
 use adapters::Harness;
 use hook_delivery::{DeliveryFacts, Exit, HookDelivery, HookEmission, judge};
-use hook_protocol::{Decision, HookInput, LossCause};
+use hook_protocol::{Capability, Decision, HookInput, LossCause};
 use hookproof::predict::{Prediction, predict};
 use regex::Regex;
 use serde_json::{Value, json};
@@ -13,7 +13,7 @@ fn recordings(harness: &Harness) -> Vec<Value> {
     let lines = std::fs::read_to_string(path).unwrap();
     let recordings: Vec<_> =
         lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(recordings.len() > 1000);
+    assert!(recordings.len() > 100);
     recordings
 }
 
@@ -59,8 +59,18 @@ fn every_recording_of_codex_is_predicted() {
 }
 
 #[test]
+fn every_recording_of_gemini_cli_is_predicted() {
+    assert_agrees(adapters::gemini_cli::harness());
+}
+
+#[test]
+fn every_recording_of_copilot_cli_is_predicted() {
+    assert_agrees(adapters::copilot_cli::harness());
+}
+
+#[test]
 fn verdict_and_decision_agree_with_the_prediction_on_every_single_hook() {
-    for harness in [adapters::claude_code::harness(), adapters::codex::harness()] {
+    for harness in adapters::all().filter(|it| !it.vocabulary().config_folders.is_empty()) {
         let single = |recording: &Value| recording["observed"]["ran"] == json!([true]);
         for recording in recordings(harness).into_iter().filter(single) {
             assert_verdict_agrees(harness, recording);
@@ -76,7 +86,7 @@ fn assert_verdict_agrees(harness: &Harness, mut recording: Value) {
     let (id, hook) = (&recording["id"], &recording["hooks"][0]);
     let event: HookInput = serde_json::from_value(recording["payload"].clone()).unwrap();
     let protocol = &harness.protocol;
-    let event = event.with(protocol.event_field, recording["event"].clone());
+    let event = protocol.name_event(event, recording["event"].as_str().unwrap());
     let handler = harness.read_handler(protocol.event_of(&event), hook.as_object().unwrap());
     let held =
         if protocol.has(hook_protocol::Convention::WaitsForPipes) { "background" } else { "sleep" };
@@ -114,7 +124,8 @@ fn assert_verdict_agrees(harness: &Harness, mut recording: Value) {
     if causes.contains(&LossCause::InvalidJson) || causes.contains(&LossCause::MalformedJson) {
         assert_eq!(judged.decision, None, "{id}: discarded JSON decides nothing");
     }
-    if judged.decision == Some(Decision::Deny) {
+    let can_veto = harness.row(protocol.event_of(&event)).unwrap().honours(Capability::Veto);
+    if judged.decision == Some(Decision::Deny) && can_veto {
         assert!(judged.blocked, "{id}");
     }
 }

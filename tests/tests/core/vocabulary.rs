@@ -84,3 +84,40 @@ fn only_the_usual_event_of_a_role_has_a_counterpart() {
     assert_eq!(adapters::codex::harness().tool_like("PreToolUse", "Write"), "apply_patch");
     assert_eq!(adapters::codex::harness().tool_like("PreToolUse", "WebFetch"), "WebFetch");
 }
+
+#[test]
+fn a_payload_is_respelt_as_the_other_dialect_sends_it() {
+    let copilot = adapters::copilot_cli::harness();
+    for (native, pascal) in [("preToolUse", "PreToolUse"), ("postToolUse", "PostToolUse")] {
+        for tool in ["bash", "create", "edit", "view"] {
+            let [one, other] = [native, pascal].map(|event| {
+                copilot.tool_event(event, Some(copilot.name_on(event, tool)), None, &session())
+            });
+            assert_eq!(copilot.respell(&one, pascal), other);
+            assert_eq!(copilot.respell(&other, native), one);
+        }
+    }
+}
+
+#[test]
+fn a_payload_that_names_no_event_is_recognised_by_its_fields() {
+    let copilot = adapters::copilot_cli::harness();
+    for event in copilot.protocol.unnamed_events {
+        for payload in copilot.payloads(event, &session()) {
+            let recognised = copilot.recognise(&payload).unwrap();
+            assert!(copilot.is_same_event(recognised, event), "{event} is taken for {recognised}");
+        }
+    }
+    assert_eq!(copilot.recognise(&HookInput::default().with("cwd", "/")), None);
+}
+
+#[test]
+fn a_file_call_has_no_field_of_another_harness() {
+    let arguments = serde_json::json!({"file_path": "a.py", "content": "x"});
+    let copilot = adapters::copilot_cli::harness();
+    for event in ["preToolUse", "PreToolUse"] {
+        let call =
+            copilot.file_call(event, "Write", "a.py", arguments.as_object().unwrap(), &session());
+        assert_eq!(call.tool_input().unwrap().to_string(), r#"{"path":"a.py","file_text":"x"}"#);
+    }
+}

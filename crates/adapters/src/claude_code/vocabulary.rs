@@ -29,4 +29,5 @@ pub(super) const VOCABULARY: Vocabulary = Vocabulary {
         ("Read", ToolKind::Read),
     ],
     fields: Fields { patch: &[], ..Fields::USUAL },
+    ..Vocabulary::USUAL
 };

@@ -1,10 +1,9 @@
 //! Which of Codex's names plays which role.
 
-use crate::vocabulary::{Fields, Role, ToolKind, Vocabulary};
+use crate::vocabulary::{Role, ToolKind, Vocabulary};
 
 pub(super) const VOCABULARY: Vocabulary = Vocabulary {
     project_variable: None,
-    project_root: Vocabulary::USUAL.project_root,
     plugin_variable: Some("PLUGIN_ROOT"),
     variable_prefixes: &["CODEX_"],
     config_folders: &[".codex", ".codex-plugin"],
@@ -19,5 +18,5 @@ pub(super) const VOCABULARY: Vocabulary = Vocabulary {
         ("SubagentStop", Role::Stop),
     ],
     tools: &[("Bash", ToolKind::Shell), ("apply_patch", ToolKind::Edit)],
-    fields: Fields::USUAL,
+    ..Vocabulary::USUAL
 };

@@ -9,6 +9,7 @@ pub(crate) mod parse;
 pub(crate) mod places;
 mod repair;
 pub(crate) mod settings;
+mod sharing;
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -66,6 +67,8 @@ pub struct ConfigFile {
     pub env: Vec<(String, String)>,
     /// Where in the user's home its owner lies once installed.
     pub installed_as: Option<PathBuf>,
+    /// Whether it was written for another harness, and this one merely loads it too.
+    pub borrowed: bool,
 }
 
 /// One handler in a config file.
@@ -209,7 +212,7 @@ const MAX_ENTRIES: usize = 10_000;
 impl ConfigFile {
     pub(crate) fn new(path: PathBuf, text: String, owner: Owner) -> Self {
         let (hooks, faults, env) = Default::default();
-        Self { path, text, owner, hooks, faults, env, installed_as: None }
+        Self { path, text, owner, hooks, faults, env, installed_as: None, borrowed: false }
     }
 
     /// A file or folder of the project that may hold hooks and is not checked.

@@ -96,6 +96,26 @@ impl Node {
         rest
     }
 
+    /// The node without any member, at any depth, whose value is `null`.
+    pub(crate) fn without_nulls(&self) -> Self {
+        let content = match &self.content {
+            Content::Scalar(_) => return self.clone(),
+            Content::Array(items) => {
+                Content::Array(items.iter().map(Self::without_nulls).collect())
+            }
+            Content::Object(members) => {
+                let kept = members.iter().filter(|member| !member.value.is_null());
+                let cleaned = kept.map(|member| Member {
+                    key: member.key.clone(),
+                    key_span: member.key_span.clone(),
+                    value: member.value.without_nulls(),
+                });
+                Content::Object(cleaned.collect())
+            }
+        };
+        Self { span: self.span.clone(), content }
+    }
+
     pub(crate) fn scalar(&self) -> &Value {
         if let Content::Scalar(value) = &self.content { value } else { &Value::Null }
     }

@@ -63,6 +63,14 @@ impl Harness {
         payload
     }
 
+    /// The payload of `event` for a shell call whose only argument is the command `line`.
+    pub fn shell_call(&self, event: &str, line: &str, session: &Session) -> HookInput {
+        let recorded = self.event(event, session);
+        let usual = crate::default_harness().tool_for(ToolKind::Shell);
+        let tool = self.tool_on(event, ToolKind::Shell).or(recorded.tool_name()).or(usual);
+        self.tool_event(event, tool, Some(serde_json::json!({"command": line})), session)
+    }
+
     /// The act that `event` tells of, if it tells of one. It is the inverse of
     /// [`build`](Self::build), as far as an event holds the act: text that it does not show to be
     /// old counts as added.

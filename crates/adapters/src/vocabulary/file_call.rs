@@ -4,7 +4,7 @@ use hook_protocol::HookInput;
 use serde_json::{Map, Value};
 
 use super::names::usual_kind;
-use super::{Fields, ToolKind, patch};
+use super::{Fact, Fields, ToolKind, patch};
 use crate::{Harness, Session};
 
 /// Picks the paths of one part of a call.
@@ -45,9 +45,9 @@ impl Harness {
 
         let mut input = call.tool_input().and_then(Value::as_object).cloned().unwrap_or_default();
         for (key, value) in arguments {
-            input.insert(self.own_key(key).to_owned(), value.clone());
+            input.insert(self.own_key(key, &call).to_owned(), value.clone());
         }
-        let path_keys = self.vocabulary().fields.path.iter().map(|path| last_key(path));
+        let path_keys = self.own_keys(PATH, &call).into_iter();
         let mut candidates =
             path_keys.clone().filter(|key| input.contains_key(*key)).chain(path_keys);
         if let Some(key) = candidates.next() {
@@ -74,16 +74,22 @@ impl Harness {
         argument(CONTENT, arguments)
     }
 
-    /// This harness's key for the argument that some harness calls `key`.
-    fn own_key<'a>(&self, key: &'a str) -> &'a str {
+    /// The key in `call` for the argument that some harness calls `key`.
+    fn own_key<'a>(&self, key: &'a str, call: &HookInput) -> &'a str {
         for part in [PATH, CONTENT, REPLACED, REPLACEMENT] {
-            let own = part(&self.vocabulary().fields);
-            let is_own = own.iter().any(|path| last_key(path) == key);
-            if !is_own && keys_of(part).any(|other| other == key) {
-                return own.first().map_or(key, |path| last_key(path));
+            let own = self.own_keys(part, call);
+            if !own.contains(&key) && keys_of(part).any(|other| other == key) {
+                return own.first().copied().unwrap_or(key);
             }
         }
         key
+    }
+
+    /// The keys that the arguments of `call` can have for `part`.
+    fn own_keys(&self, part: Part, call: &HookInput) -> Vec<&'static str> {
+        let input = self.field(Fact::Input, call).unwrap_or_default();
+        let paths = part(&self.vocabulary().fields).iter();
+        paths.filter(|path| path.starts_with(input)).map(|path| last_key(path)).collect()
     }
 }
 

@@ -15,6 +15,7 @@
 //! ```
 
 mod act;
+mod dialect;
 mod fields;
 mod file_call;
 mod names;
@@ -24,6 +25,34 @@ mod place;
 pub use self::act::Act;
 pub use self::fields::{Fact, Fields, Framed};
 pub use self::names::{Role, ToolKind};
+pub(crate) use self::place::shell_word;
+
+/// What the number of a timeout counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TimeUnit {
+    /// Seconds.
+    Seconds,
+    /// Thousandths of a second.
+    Milliseconds,
+}
+
+impl TimeUnit {
+    /// Its name in prose.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Seconds => "seconds",
+            Self::Milliseconds => "milliseconds",
+        }
+    }
+
+    /// How many of it make a second.
+    pub fn per_second(self) -> u64 {
+        match self {
+            Self::Seconds => 1,
+            Self::Milliseconds => 1000,
+        }
+    }
+}
 
 /// The names that one harness uses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +69,12 @@ pub struct Vocabulary {
     pub config_folders: &'static [&'static str],
     /// The field of a hook's answer that is shown to the user.
     pub user_message_field: Option<&'static str>,
+    /// The option of a handler that sets its deadline, and its unit.
+    pub timeout: (&'static str, TimeUnit),
+    /// The name of a tool of an MCP server, with `SERVER` and `TOOL` for theirs.
+    pub mcp_tool: &'static str,
+    /// Pairs of names for one event, in a harness that has two dialects.
+    pub spellings: &'static [(&'static str, &'static str)],
     /// The events that have a role, the usual one of each role first. If there are none, the roles
     /// are inferred from the capability table.
     pub events: &'static [(&'static str, Role)],
@@ -59,6 +94,9 @@ impl Vocabulary {
         variable_prefixes: &[],
         config_folders: &[],
         user_message_field: None,
+        timeout: ("timeout", TimeUnit::Seconds),
+        mcp_tool: "mcp__SERVER__TOOL",
+        spellings: &[],
         events: &[],
         tools: &[],
         fields: Fields::USUAL,

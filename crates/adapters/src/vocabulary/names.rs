@@ -88,11 +88,13 @@ impl Harness {
     /// The tool that does the job of `kind`, under the name that it has on `event`. A harness
     /// without a tool to write files does it with its tool to edit them.
     pub fn tool_on(&self, event: &str, kind: ToolKind) -> Option<&'static str> {
-        let tool = match self.tool_for(kind) {
-            None if kind == ToolKind::Write => self.tool_for(ToolKind::Edit),
-            tool => tool,
-        };
-        Some(self.name_on(event, tool?))
+        let tool = self.tool_for(kind).map(|tool| self.name_on(event, tool));
+        let known = self.subjects(event).known();
+        let is_sent = tool.is_some_and(|tool| known.is_empty() || known.contains(&tool));
+        if kind == ToolKind::Write && !is_sent {
+            return self.tool_on(event, ToolKind::Edit).or(tool);
+        }
+        tool
     }
 
     /// The name that a payload of `event` gives the tool that also answers to `tool`.

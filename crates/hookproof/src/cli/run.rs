@@ -185,8 +185,11 @@ fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
         ensure!((text.len() as u64) < MAX_PAYLOAD_BYTES, "it is larger than 64 MiB");
         let event: HookInput = shared::from_json(text.trim_start_matches('\u{feff}'))?;
         let field = harness.protocol.event_field;
-        ensure!(event.text(field).is_some(), "it has no `{field}`");
-        Ok(event)
+        if event.text(field).is_some() {
+            return Ok(event);
+        }
+        let name = harness.recognise(&event).with_context(|| format!("it has no `{field}`"))?;
+        anyhow::Ok(harness.protocol.name_event(event, name))
     };
     read().with_context(|| format!("cannot use {} as the payload", path.display()))
 }

@@ -42,11 +42,23 @@ pub(crate) struct Project {
 impl Project {
     /// Loads the project at `path`, and the user's own config too if a `user_home` is given.
     pub(crate) fn open(path: &Path, user_home: Option<PathBuf>) -> Result<Self, OpenError> {
-        Self::open_with(&adapters::all().collect::<Vec<_>>(), path, user_home, Drafts::new())
+        Self::open_as(&adapters::all().collect::<Vec<_>>(), path, user_home, Drafts::new())
     }
 
-    /// As [`open`](Self::open), with the config of these harnesses, as if `drafts` were saved.
+    /// As [`open_as`](Self::open_as), with each file loaded only by the harness that it is for.
     pub(crate) fn open_with(
+        harnesses: &[&'static Harness],
+        path: &Path,
+        user_home: Option<PathBuf>,
+        drafts: Drafts,
+    ) -> Result<Self, OpenError> {
+        let mut project = Self::open_as(harnesses, path, user_home, drafts)?;
+        project.configs.retain(|(_, file)| !file.borrowed);
+        Ok(project)
+    }
+
+    /// As [`open`](Self::open), with all that these harnesses load, as if `drafts` were saved.
+    pub(crate) fn open_as(
         harnesses: &[&'static Harness],
         path: &Path,
         user_home: Option<PathBuf>,

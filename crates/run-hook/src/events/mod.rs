@@ -3,10 +3,10 @@
 mod file;
 mod root;
 
-use adapters::vocabulary::{Role, ToolKind};
+use adapters::vocabulary::{Fact, Role};
 use adapters::{Harness, Session};
 use hook_protocol::HookInput;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub use self::file::{FileToolOptions, file_tool_events};
 
@@ -87,23 +87,30 @@ impl<'a> Events<'a> {
 
     /// A tool event for a shell command, which is only text and is never run.
     pub fn shell(&self, event: &str, command: &str) -> HookInput {
-        let recorded = self.event(event);
-        let usual = adapters::default_harness().tool_for(ToolKind::Shell);
-        self.tool(
-            event,
-            recorded.tool_name().or(usual).unwrap_or_default(),
-            json!({ "command": command }),
-        )
+        self.harness.shell_call(event, command, &self.session)
     }
 
     /// The user submits `text`.
     pub fn prompt(&self, text: &str) -> HookInput {
-        self.event(self.name_of(Role::Prompt)).with("prompt", text)
+        self.with_fact(Role::Prompt, Fact::Text, text.into())
     }
 
     /// The agent is about to stop. With `stop_hook_active`, a hook has sent it back once already.
     pub fn stop(&self, stop_hook_active: bool) -> HookInput {
-        self.event(self.name_of(Role::Stop)).with("stop_hook_active", stop_hook_active)
+        self.with_fact(Role::Stop, Fact::AlreadyBlocked, stop_hook_active.into())
+    }
+
+    /// The event of `role`, with `fact` where the harness has it, or else where the default one does.
+    fn with_fact(&self, role: Role, fact: Fact, value: Value) -> HookInput {
+        let event = self.event(self.name_of(role));
+        if self.harness.field(fact, &event).is_some() {
+            return self.harness.with_fact(fact, event, value);
+        }
+        let usual = Events { harness: adapters::default_harness(), session: self.session.clone() };
+        match usual.harness.field(fact, &usual.event(usual.name_of(role))) {
+            Some(field) => event.with(field, value),
+            None => event,
+        }
     }
 
     /// The harness's event for `role`, or the default harness's if it has none.

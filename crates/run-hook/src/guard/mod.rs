@@ -7,6 +7,7 @@ mod table;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use adapters::Harness;
+use adapters::vocabulary::Role;
 use hook_protocol::{Capability, Carries, HookInput};
 use rayon::prelude::*;
 use run_script::{Error, Exit};
@@ -26,7 +27,8 @@ pub fn guarded_event(harness: &Harness) -> &'static str {
             .row(event)
             .is_some_and(|row| row.carries == Carries::Tool && row.honours(Capability::Veto))
     };
-    harness.events().find(guards).unwrap_or("PreToolUse")
+    let usual = adapters::default_harness().event_for(Role::BeforeTool);
+    harness.events().find(guards).or(usual).unwrap_or_default()
 }
 
 /// Shows each case of `battery` to the guard `command`, and reports what the harness would do.
@@ -101,7 +103,7 @@ pub fn assert_blocks_disasters(command: &str, battery: &Battery, options: &HookO
 }
 
 fn event_for(case: &GuardCase, options: &HookOptions<'_>) -> HookInput {
-    let harness = options.harness.unwrap_or_else(|| adapters::claude_code::harness());
+    let harness = options.harness.unwrap_or_else(|| adapters::default_harness());
     let (event, session) = (guarded_event(harness), session(options));
     let Some(tool) = &case.tool else {
         return Events::of(harness).root(&session.project).shell(event, &case.command);

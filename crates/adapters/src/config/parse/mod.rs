@@ -1,5 +1,6 @@
 //! The formats of config files, each parsed into a [`Node`].
 
+mod comments;
 mod front_matter;
 mod json;
 mod toml;
