@@ -10,13 +10,14 @@ use crate::script::Call;
 use crate::session::Session;
 use crate::stage::Stage;
 use crate::survey::Inspector;
-use crate::transcript::Purpose;
+use crate::transcript::{Firing, Purpose};
 use crate::trigger::Trigger;
-use crate::{claude_code, codex};
+use crate::{claude_code, codex, copilot_cli, gemini_cli};
 
-pub(crate) const DRIVERS: [&dyn Driver; 2] = [&claude_code::ClaudeCode, &codex::Codex];
+pub(crate) const DRIVERS: [&dyn Driver; 4] =
+    [&claude_code::ClaudeCode, &codex::Codex, &gemini_cli::GeminiCli, &copilot_cli::CopilotCli];
 
-/// The name of the shell tool in the hook events of every harness.
+/// The name by which a script can call the shell tool of any harness.
 pub(crate) const SHELL_TOOL: &str = "Bash";
 
 /// How to find, configure and talk to one harness.
@@ -42,6 +43,25 @@ pub(crate) trait Driver: Debug + Sync {
 
     /// Whether the shell was given `script` for a tool call, and not for the harness's own needs.
     fn is_tool_script(&self, script: &str) -> bool;
+
+    fn witnessed(&self) -> Witnessed {
+        Witnessed { start: "SessionStart", before_tool: "PreToolUse", after_tool: "PostToolUse" }
+    }
+
+    /// The one name of a tool that scripts and payloads may call by several.
+    fn model_name(&self, tool: &str) -> String {
+        tool.to_owned()
+    }
+
+    /// The event that a hook got `payload` for.
+    fn event_of(&self, payload: &Value) -> String {
+        payload["hook_event_name"].as_str().unwrap_or_default().to_owned()
+    }
+
+    /// Whether two hooks were started for the same firing of an event.
+    fn is_same_occasion(&self, one: &Firing, other: &Firing) -> bool {
+        one.payload == other.payload
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -53,12 +73,21 @@ pub(crate) struct Identity {
     pub(crate) variable: &'static str,
 }
 
+/// The events that always get a silent hook of ours, as evidence of what the harness did.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Witnessed {
+    pub(crate) start: &'static str,
+    pub(crate) before_tool: &'static str,
+    pub(crate) after_tool: &'static str,
+}
+
 /// The wire format of a model provider.
 pub(crate) trait ModelApi: Sync {
     /// What a request is for, or `None` if it is no request for a completion.
     fn purpose(&self, request: &Request<'_>) -> Option<Purpose>;
 
-    /// The server-sent events of a completion. Each names itself in its `type`.
+    /// The server-sent events of a completion. One with a `type` is named after it, and a string is
+    /// sent as it stands.
     fn events(&self, request: &Request<'_>, completion: &Completion<'_>) -> Vec<Value>;
 
     /// What the request `body` tells the model of the tool call `id`.

@@ -25,7 +25,7 @@ const FOLLOW_UP: &str = "One more thing.";
 
 const VERSION_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// The binary of Claude Code or Codex.
+/// The binary of one of the harnesses that [`names`](Self::names) lists.
 ///
 /// It only ever runs confined: with an empty home, a dummy key, and no network but our own servers.
 /// Sessions are independent, and may run on many threads at once.
@@ -104,7 +104,7 @@ impl Harness {
         let text = result.stdout.text();
         let mut words = text.split_whitespace();
         let number = words.find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-        Ok(number.unwrap_or(text.trim()).to_owned())
+        Ok(number.map_or(text.trim(), |it| it.trim_end_matches('.')).to_owned())
     }
 
     /// Plays a script and returns all that was seen.
@@ -126,7 +126,7 @@ impl Harness {
     #[doc(alias = "run_harness_test")]
     pub fn run(&self, setup: &Setup, script: &Script) -> Result<Transcript, Error> {
         let (setup, _scratch) = setup.resolve()?;
-        let plan = Plan::new(setup, script.clone());
+        let plan = Plan::new(setup, script.clone(), self.driver.witnessed());
         let reading = self.play(&plan)?;
         if let Some(tool) = reading.unknown_tool() {
             return Err(Error::UnknownTool { tool: tool.to_owned() });
@@ -139,8 +139,9 @@ impl Harness {
 
     /// Makes the harness fire the event that `payload` describes, and returns what came of it.
     ///
-    /// The payload is shaped like a hook's input. Only `hook_event_name` is required, and
-    /// `tool_name` on a tool event. Its tool input, prompt, source and the like are brought about,
+    /// The payload is shaped like a hook's input. Only `hook_event_name` is required, even where
+    /// the harness does not send it, and the tool on a tool event.
+    /// Its tool input, prompt, source and the like are brought about,
     /// and so is a `cwd` below the project. The harness fills in the rest. A file that an edit
     /// needs is staged. The [crate's page](crate) has an example.
     ///
@@ -183,7 +184,7 @@ impl Harness {
     pub(crate) fn plan(&self, setup: Setup, payload: &Value) -> Result<Plan, Error> {
         let event = payload["hook_event_name"].as_str();
         let event = event.ok_or_else(|| cannot_trigger(payload, "the payload names no event"))?;
-        let plan = self.driver.plan(&Trigger::new(event, payload, setup));
+        let plan = self.driver.plan(&Trigger::new(event, payload, setup, self.driver.witnessed()));
         let mut plan = plan.map_err(|why| cannot_trigger(payload, why))?;
         plan.script = plan.script.then(FOLLOW_UP);
         Ok(plan)
@@ -205,7 +206,7 @@ impl Harness {
             self.prove_inert_shell(plan.setup.timeout)?;
         }
         let entries = session::run(self.driver, &self.program, plan)?;
-        Ok(Reading { api: self.driver.api(), plan, entries })
+        Ok(Reading { driver: self.driver, plan, entries })
     }
 
     /// Tries a harmless command first, since a new version might not take the shell that we give
@@ -216,7 +217,11 @@ impl Harness {
         }
         let (setup, _scratch) = Setup::new().timeout(timeout).resolve()?;
         let script = Script::prompt(PROMPT).call(SHELL_TOOL, json!({"command": "touch canary"}));
-        let entries = session::run(self.driver, &self.program, &Plan::new(setup, script))?;
+        let entries = session::run(
+            self.driver,
+            &self.program,
+            &Plan::new(setup, script, self.driver.witnessed()),
+        )?;
         if entries.shell_commands == 0 {
             return Err(Error::Harness { failure: Failure::ShellNotInert, stderr: entries.stderr });
         }

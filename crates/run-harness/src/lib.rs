@@ -1,4 +1,4 @@
-//! Prove hooks in the real Claude Code or Codex, offline and at no cost.
+//! Prove hooks in the real Claude Code, Codex, Gemini CLI or Copilot CLI, offline and at no cost.
 //!
 //! A unit test cannot show that a hook is wired in. This crate starts the harness's own binary,
 //! confined, with an empty home and a dummy key, against a scripted model on loopback. It returns
@@ -30,8 +30,10 @@
 mod claude_code;
 mod codex;
 mod console;
+mod copilot_cli;
 mod driver;
 mod error;
+mod gemini_cli;
 mod harness;
 mod http;
 mod journal;

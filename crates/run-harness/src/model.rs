@@ -1,6 +1,5 @@
 //! The scripted model.
 
-use std::fmt::Write as _;
 use std::io;
 use std::time::Duration;
 
@@ -46,12 +45,14 @@ pub(crate) fn serve(
     };
     let completion =
         Completion { id: &id, content, overflows: matches!(reply, Reply::Overflow(_)) };
-    let stream =
-        api.events(&request, &completion).iter().fold(String::new(), |mut stream, event| {
-            let name = event["type"].as_str().unwrap_or_default();
-            let _ = write!(stream, "event: {name}\ndata: {event}\n\n");
-            stream
-        });
+    let mut stream = String::new();
+    for event in api.events(&request, &completion) {
+        if let Some(name) = event["type"].as_str() {
+            stream.extend(["event: ", name, "\n"]);
+        }
+        let data = event.as_str().map_or_else(|| event.to_string(), str::to_owned);
+        stream.extend(["data: ", &data, "\n\n"]);
+    }
     http::respond(connection, 200, "text/event-stream", stream)
 }
 

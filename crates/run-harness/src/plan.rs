@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use run_script::Entry;
 use serde_json::{Map, Value, json};
 
+use crate::driver::Witnessed;
 use crate::journal::Entries;
 use crate::script::Script;
 use crate::setup::{Setup, push_group};
@@ -14,9 +15,6 @@ use crate::transcript::Firing;
 
 /// Starts the command line of every hook of ours, which callers are not told about.
 const OWN_HOOK: &str = ": hookproof;";
-
-/// The events that always get a silent hook of ours, as evidence of what the harness did.
-const WITNESSED: [&str; 3] = ["SessionStart", "PreToolUse", "PostToolUse"];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
@@ -75,7 +73,7 @@ pub(crate) enum Action {
 }
 
 impl Plan {
-    pub(crate) fn new(setup: Setup, script: Script) -> Self {
+    pub(crate) fn new(setup: Setup, script: Script, witnessed: Witnessed) -> Self {
         let mut plan = Self {
             setup,
             script,
@@ -87,7 +85,7 @@ impl Plan {
             holds_prompts: false,
             target: None,
         };
-        for event in WITNESSED {
+        for event in [witnessed.start, witnessed.before_tool, witnessed.after_tool] {
             plan.witness(event);
         }
         plan
@@ -109,6 +107,24 @@ impl Plan {
     pub(crate) fn provide(&mut self, path: impl AsRef<Path>, content: &str) {
         if self.setup.content_of(path.as_ref()).is_none() {
             self.replace(path, content);
+        }
+    }
+
+    /// Stages a file that a tool is to read or edit, unless there is one with `text` in it.
+    pub(crate) fn provide_holding(&mut self, path: &Path, text: &str) {
+        let content = self.setup.content_of(path);
+        let holds = content.is_some_and(|bytes| String::from_utf8_lossy(&bytes).contains(text));
+        if !holds && self.setup.can_stage(path) {
+            self.replace(path, &format!("{text}\n"));
+        }
+    }
+
+    /// Stages the files that `patch` applies to.
+    pub(crate) fn provide_patched(&mut self, patch: &str) {
+        for (file, text) in patched_files(patch) {
+            if self.setup.can_stage(file.as_ref()) {
+                self.provide(file, &text);
+            }
         }
     }
 
@@ -183,11 +199,23 @@ impl Plan {
 }
 
 impl Target {
+    /// The first hook that was started for the event, once it has fired.
+    pub(crate) fn firing<'a>(&self, entries: &'a Entries) -> Option<&'a Firing> {
+        let hooks = entries.hooks.iter().filter(|hook| hook.turn >= self.first_turn);
+        hooks.map(|hook| &hook.firing).find(|firing| self.is_met_by(firing))
+    }
+
     /// The event's payload, once it has fired.
     pub(crate) fn payload<'a>(&self, entries: &'a Entries) -> Option<&'a Value> {
-        let hooks = entries.hooks.iter().filter(|hook| hook.turn >= self.first_turn);
-        let mut payloads = hooks.map(|hook| &hook.firing.payload);
-        payloads.find(|payload| self.fields.iter().all(|(name, value)| payload[name] == *value))
+        self.firing(entries).map(|firing| &firing.payload)
+    }
+
+    fn is_met_by(&self, firing: &Firing) -> bool {
+        self.fields.iter().all(|(name, value)| match name.as_str() {
+            // Not every payload names its event.
+            "hook_event_name" => *value == firing.event,
+            _ => firing.payload[name] == *value,
+        })
     }
 }
 
@@ -197,4 +225,34 @@ pub(crate) fn is_own(firing: &Firing) -> bool {
 
 pub(crate) fn is_own_command(command: &str) -> bool {
     command.starts_with(OWN_HOOK)
+}
+
+/// The files that a patch updates or deletes, each with a text that the patch applies to.
+fn patched_files(patch: &str) -> Vec<(&str, String)> {
+    let mut files = Vec::<(&str, String)>::new();
+    for line in patch.lines() {
+        let named =
+            ["*** Update File: ", "*** Delete File: "].iter().find_map(|it| line.strip_prefix(it));
+        match (named, line.strip_prefix([' ', '-']), files.last_mut()) {
+            (Some(file), _, _) => files.push((file, String::new())),
+            (None, Some(old_line), Some((_, text))) => text.extend([old_line, "\n"]),
+            _ => {}
+        }
+    }
+    files
+}
+
+#[cfg(test)]
+mod tests {
+    use super::patched_files;
+
+    #[test]
+    fn a_patch_tells_the_text_that_it_needs() {
+        let patch = "*** Begin Patch\n*** Add File: new\n+x\n*** Update File: a.py\n@@\n keep\n-old\n\
+                     +new\n*** Delete File: b.py\n*** End Patch\n";
+        assert_eq!(
+            patched_files(patch),
+            [("a.py", "keep\nold\n".to_owned()), ("b.py", String::new())]
+        );
+    }
 }

@@ -2,13 +2,14 @@
 
 use serde_json::Value;
 
-use crate::driver::{ModelApi, ResultKind, SHELL_TOOL, ToolResult};
+use crate::driver::{Driver, ResultKind, SHELL_TOOL, ToolResult};
 use crate::journal::{Entries, Started};
 use crate::plan::{Action, Plan, Target, is_own};
+use crate::script::Call;
 use crate::transcript::{Firing, Outcome, Purpose, ToolCall, Transcript};
 
 pub(crate) struct Reading<'a> {
-    pub(crate) api: &'static dyn ModelApi,
+    pub(crate) driver: &'static dyn Driver,
     pub(crate) plan: &'a Plan,
     pub(crate) entries: Entries,
 }
@@ -36,7 +37,8 @@ impl Reading<'_> {
             }
             _ => (None, false),
         };
-        let hooks = payload.iter().flat_map(|payload| self.firings_for(payload, target)).collect();
+        let hooks = target.firing(&self.entries).map(|it| self.firings_beside(it, target));
+        let hooks = hooks.unwrap_or_default();
         let transcript = self.into_transcript();
         Some(Outcome {
             payload,
@@ -106,24 +108,30 @@ impl Reading<'_> {
 
     fn ran(&self, index: usize) -> bool {
         let Some(issued) = self.entries.calls.get(index) else { return false };
-        if issued.call.tool == SHELL_TOOL || issued.call.mcp().is_some() {
+        if self.is_same_tool(&issued.call.tool, SHELL_TOOL) || issued.call.mcp().is_some() {
             return issued.served;
         }
-        self.witnessed_input(index, "PostToolUse").is_some() || self.is(index, ResultKind::Success)
+        self.witnessed_input(index, self.driver.witnessed().after_tool).is_some()
+            || self.is(index, ResultKind::Success)
     }
 
     /// Compares what hooks see before and after, since a harness may complete an input by itself.
     fn rewritten(&self, index: usize) -> Option<Value> {
-        let before = self.witnessed_input(index, "PreToolUse")?;
-        self.witnessed_input(index, "PostToolUse").filter(|&after| after != before).cloned()
+        let events = self.driver.witnessed();
+        let before = self.witnessed_input(index, events.before_tool)?;
+        self.witnessed_input(index, events.after_tool).filter(|after| *after != before)
     }
 
-    fn witnessed_input(&self, index: usize, event: &str) -> Option<&Value> {
+    fn witnessed_input(&self, index: usize, event: &str) -> Option<Value> {
         let tool = &self.entries.calls.get(index)?.call.tool;
         let during = self.entries.hooks.iter().filter(|hook| hook.call == Some(index));
-        let mut own = during.map(|hook| &hook.firing).filter(|firing| is_own(firing));
-        let firing = own.find(|it| it.event == event && it.payload["tool_name"] == **tool)?;
-        firing.payload.get("tool_input")
+        let own = during.map(|hook| &hook.firing).filter(|it| is_own(it) && it.event == event);
+        let mut calls = own.filter_map(|firing| Call::in_payload(&firing.payload));
+        calls.find(|call| self.is_same_tool(&call.tool, tool)).map(|call| call.input)
+    }
+
+    fn is_same_tool(&self, one: &str, other: &str) -> bool {
+        self.driver.model_name(one) == self.driver.model_name(other)
     }
 
     fn is(&self, index: usize, kind: ResultKind) -> bool {
@@ -132,18 +140,26 @@ impl Reading<'_> {
 
     fn result(&self, index: usize) -> Option<ToolResult> {
         let id = &self.entries.calls.get(index)?.id;
-        self.entries.requests.iter().find_map(|request| self.api.tool_result(&request.body, id))
+        self.entries
+            .requests
+            .iter()
+            .find_map(|request| self.driver.api().tool_result(&request.body, id))
     }
 
-    /// The hooks that got `payload`. Those whose payload is not known count by event and turn.
-    fn firings_for(&self, payload: &Value, target: &Target) -> Vec<Firing> {
-        let tapped = self.entries.hooks.iter().filter(|hook| hook.firing.payload == *payload);
-        let untapped = self.untapped().into_iter().filter(|hook| {
-            payload["hook_event_name"] == hook.firing.event
-                && (target.first_turn..=target.turn).contains(&hook.turn)
-        });
-        let firings = tapped.chain(untapped).map(|hook| &hook.firing).filter(|it| !is_own(it));
-        firings.map(|firing| Firing { payload: payload.clone(), ..firing.clone() }).collect()
+    /// The hooks that were started with `first`. Those whose payload is not known count by event
+    /// and turn.
+    fn firings_beside(&self, first: &Firing, target: &Target) -> Vec<Firing> {
+        let tapped = self.entries.hooks.iter().map(|hook| &hook.firing);
+        let mut firings: Vec<_> =
+            tapped.filter(|it| self.driver.is_same_occasion(it, first)).cloned().collect();
+        for hook in self.untapped() {
+            let is_in_turn = (target.first_turn..=target.turn).contains(&hook.turn);
+            if is_in_turn && hook.firing.event == first.event {
+                firings.push(Firing { payload: first.payload.clone(), ..hook.firing.clone() });
+            }
+        }
+        firings.retain(|firing| !is_own(firing));
+        firings
     }
 
     /// The hooks that the harness reports and that did not come through the stand-in shell.

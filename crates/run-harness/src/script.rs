@@ -71,7 +71,22 @@ impl Call {
 
     /// The server and the tool of an `mcp__SERVER__TOOL` name.
     pub(crate) fn mcp(&self) -> Option<(&str, &str)> {
-        self.tool.strip_prefix("mcp__")?.split_once("__")
+        Self::split_mcp(&self.tool)
+    }
+
+    pub(crate) fn split_mcp(name: &str) -> Option<(&str, &str)> {
+        name.strip_prefix("mcp__")?.split_once("__")
+    }
+
+    pub(crate) fn join_mcp(server: &str, tool: &str) -> String {
+        format!("mcp__{server}__{tool}")
+    }
+
+    /// The call that the payload of a tool event tells of.
+    pub(crate) fn in_payload(payload: &Value) -> Option<Self> {
+        let tool = payload["tool_name"].as_str().or(payload["toolName"].as_str())?;
+        let input = ["tool_input", "toolArgs", "toolInput"].iter().find_map(|key| payload.get(key));
+        Some(Self::new(tool, input.cloned().unwrap_or_else(|| serde_json::json!({}))))
     }
 }
 
@@ -107,7 +122,8 @@ impl Script {
 
     /// Has the model call a tool, given by the name and input that hooks see.
     ///
-    /// A tool named `mcp__SERVER__TOOL` is served by a stand-in MCP server.
+    /// On every harness, `Bash` is the shell tool, and a tool named `mcp__SERVER__TOOL` is served
+    /// by a stand-in MCP server.
     pub fn call(self, tool: impl Into<String>, input: Value) -> Self {
         self.reply(Reply::Call(Call::new(tool, input)))
     }

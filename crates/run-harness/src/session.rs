@@ -144,6 +144,25 @@ impl Session<'_> {
         self.journal.write(|entries| entries.turn = turn);
     }
 
+    /// Runs the current turn as a process of its own: `command`, with `resume` after the first.
+    ///
+    /// A turn that a hook has cut short may end in failure, which is no crash. It may also leave
+    /// nothing to resume, and then the next one starts afresh.
+    pub(crate) fn run_turn(
+        &self,
+        console: &mut Console,
+        command: &str,
+        resume: &str,
+    ) -> Result<(), Gone> {
+        let before = self.journal.read().len();
+        let did_nothing = || self.journal.read().len() == before;
+        if self.journal.read().turn > 0 {
+            console.run(&format!("{command} {resume}"))?;
+        }
+        let status = if did_nothing() { console.run(command)? } else { 0 };
+        if status != 0 && did_nothing() { Err(Gone { status: Some(status) }) } else { Ok(()) }
+    }
+
     /// Waits until the model is asked for the last of the current turn's replies.
     pub(crate) fn await_last_reply(&self) {
         self.journal.wait(PATIENCE, |entries| {

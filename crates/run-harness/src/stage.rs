@@ -20,13 +20,22 @@ pub(crate) struct Stage {
     pub(crate) ports: Ports,
     pub(crate) env: BTreeMap<String, String>,
     pub(crate) login_shell: Option<PathBuf>,
+    /// A program of the system, and the script that takes its place.
+    pub(crate) replaced_program: Option<(PathBuf, String)>,
     entries: Vec<(PathBuf, Entry)>,
 }
 
 impl Stage {
     pub(crate) fn new(ports: Ports) -> Self {
         let home = run_script::confined_home();
-        Self { home, ports, env: BTreeMap::new(), login_shell: None, entries: Vec::new() }
+        Self {
+            home,
+            ports,
+            env: BTreeMap::new(),
+            login_shell: None,
+            replaced_program: None,
+            entries: Vec::new(),
+        }
     }
 
     pub(crate) fn file(&mut self, path: impl Into<PathBuf>, content: impl Into<Vec<u8>>) {
@@ -50,6 +59,10 @@ impl Stage {
             .envs(self.env);
         let options = setup.plugins.iter().fold(options, RunOptions::expose);
         let options = self.login_shell.into_iter().fold(options, RunOptions::login_shell);
+        let options = match self.replaced_program {
+            Some((program, script)) => options.replace_program(program, script),
+            None => options,
+        };
         let files = setup.files.iter().map(|(path, entry)| (path.clone(), entry.clone()));
         files.chain(self.entries).fold(options, |options, (path, entry)| options.stage(path, entry))
     }

@@ -16,6 +16,8 @@ use crate::wire::{self, Tag};
 
 const PROGRAM: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/stand_in"));
 
+pub(crate) const BASH: &str = "/bin/bash";
+
 /// How much of each of a hook's streams is kept.
 const MAX_OUTPUT: usize = 1 << 20;
 
@@ -28,6 +30,8 @@ pub(crate) enum Role {
     ToolShell,
     /// It is the shell of both.
     SharedShell,
+    /// It is the only bash there is: that of hooks and tool calls, and of whatever they start.
+    OnlyBash,
 }
 
 /// What an inert shell answers to the shell tool.
@@ -46,18 +50,32 @@ impl Default for Answer {
 /// Stages the stand-in in a role, and returns the path to give to the harness.
 pub(crate) fn install(stage: &mut Stage, role: Role) -> PathBuf {
     // Harnesses tell the kind of a shell by its name.
-    let (name, role) = match role {
-        Role::HookPrefix => ("prefix", "hook-prefix"),
-        Role::ToolShell => ("bash", "tool-shell"),
-        Role::SharedShell => ("bash", "shared-shell"),
-    };
+    let name = if matches!(role, Role::HookPrefix) { "prefix" } else { "bash" };
+    let path = stage::private(Path::new("bin").join(name));
+    let text = launcher(stage, role);
+    stage.executable(&path, text);
+    path
+}
+
+/// Stages the stand-in, and returns the text of a script that starts it in a role.
+pub(crate) fn launcher(stage: &mut Stage, role: Role) -> String {
     let program = stage::private("stand-in");
-    let launcher = stage::private(Path::new("bin").join(name));
-    let port = stage.ports.stand_in;
-    let text = format!("#!/bin/sh\nexec {} {port} {role} \"$@\"\n", quote(&program));
+    let start = format!("exec {} {}", quote(&program), stage.ports.stand_in);
     stage.executable(program, PROGRAM);
-    stage.executable(&launcher, text);
-    launcher
+    let role = match role {
+        Role::HookPrefix => "hook-prefix",
+        Role::ToolShell => "tool-shell",
+        Role::SharedShell => "shared-shell",
+        Role::OnlyBash => {
+            // The launcher may hide the real bash, which on some systems is `/bin/sh` as well. If
+            // there is none to copy, the session fails as it would have for want of one.
+            let real = run_script::confined_temp().join(".hookproof/bash");
+            stage.executable(&real, std::fs::read(BASH).unwrap_or_default());
+            let real = real.display();
+            return format!("#!{real} -p\n{start} only-bash {real} \"$0\" \"$@\"\n");
+        }
+    };
+    format!("#!/bin/sh\n{start} {role} \"$@\"\n")
 }
 
 /// Takes the report of one start of the stand-in.
@@ -80,7 +98,7 @@ fn follow_hook(
     mut frames: impl io::Read,
 ) -> io::Result<()> {
     let payload: Value = serde_json::from_slice(&wire::receive(&mut frames)?.1).unwrap_or_default();
-    let event = payload["hook_event_name"].as_str().unwrap_or_default().to_owned();
+    let event = session.driver.event_of(&payload);
     let firing = Firing { event, command: Some(command), payload, ..Firing::default() };
     let index = session.journal.write(|entries| {
         entries.hooks.push(entries.now(firing, true));

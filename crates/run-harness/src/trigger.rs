@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use serde_json::{Map, Value, json};
 
-use crate::driver::SHELL_TOOL;
+use crate::driver::{SHELL_TOOL, Witnessed};
 use crate::plan::{Action, Plan, Target};
 use crate::script::{Call, Script};
 use crate::setup::Setup;
@@ -19,11 +19,17 @@ pub(crate) struct Trigger<'a> {
     pub(crate) event: &'a str,
     payload: &'a Value,
     setup: Setup,
+    witnessed: Witnessed,
 }
 
 impl<'a> Trigger<'a> {
-    pub(crate) fn new(event: &'a str, payload: &'a Value, setup: Setup) -> Self {
-        Self { event, payload, setup }
+    pub(crate) fn new(
+        event: &'a str,
+        payload: &'a Value,
+        setup: Setup,
+        witnessed: Witnessed,
+    ) -> Self {
+        Self { event, payload, setup, witnessed }
     }
 
     pub(crate) fn field(&self, name: &str) -> &'a Value {
@@ -52,15 +58,14 @@ impl<'a> Trigger<'a> {
 
     /// The tool call of a tool event.
     pub(crate) fn call(&self) -> Result<Call, String> {
-        let tool = self.payload["tool_name"].as_str().ok_or("the payload has no `tool_name`")?;
-        Ok(Call::new(tool, self.payload.get("tool_input").cloned().unwrap_or_else(|| json!({}))))
+        Call::in_payload(self.payload).ok_or_else(|| "the payload has no `tool_name`".to_owned())
     }
 
     /// A plan in which the event belongs to the last turn of `script`, and guards nothing.
     pub(crate) fn plan(&self, script: Script) -> Plan {
         let turn = script.turns.len() - 1;
         let fields = Map::from_iter([("hook_event_name".to_owned(), self.event.into())]);
-        let mut plan = Plan::new(self.setup.clone(), script);
+        let mut plan = Plan::new(self.setup.clone(), script, self.witnessed);
         plan.target = Some(Target {
             fields,
             first_turn: 0,
@@ -101,13 +106,18 @@ impl<'a> Trigger<'a> {
 
     /// A plan for the end of a turn. If the payload says so, a hook has prolonged it once already.
     pub(crate) fn plan_for_stop(&self) -> Plan {
-        let words = self.text("last_assistant_message", "Done.");
+        self.plan_for_stop_after(self.text("last_assistant_message", "Done."))
+    }
+
+    /// As [`plan_for_stop`](Self::plan_for_stop), for a turn that ends with these `words`.
+    pub(crate) fn plan_for_stop_after(&self, words: &str) -> Plan {
         let again = self.field("stop_hook_active") == true;
         let script = Script::prompt(PROMPT).say(words);
         let mut plan = self.plan(if again { script.say(words) } else { script });
         if again {
-            let veto_once = r#"grep -q '"stop_hook_active":true' || { echo Go on. >&2; exit 2; }"#;
-            plan.own_hook(self.event, "", veto_once);
+            let veto = r#"echo '{"decision":"block","reason":"Go on."}'"#;
+            let veto_once = format!(r#"grep -q '"stop_hook_active":true' || {veto}"#);
+            plan.own_hook(self.event, "", &veto_once);
         }
         plan.expecting("stop_hook_active", again).guarding(Action::Stopped)
     }

@@ -24,25 +24,55 @@ const BASH: &str = "/bin/bash";
 
 fn main() -> io::Result<()> {
     let arguments: Vec<String> = env::args().collect();
+    if let [_, port, role, real, name, arguments @ ..] = arguments.as_slice()
+        && role == "only-bash"
+    {
+        return as_only_bash(port, real, name, arguments);
+    }
     let [_, port, role, arguments @ .., command] = arguments.as_slice() else {
         return Err(io::Error::other("usage: stand-in PORT ROLE ARGUMENT..."));
     };
+    let mut bash = Command::new(BASH);
     if env::var_os(IN_SCRIPT).is_some() {
         let flags = if arguments.is_empty() { &["-c".to_owned()] } else { arguments };
-        return Err(Command::new(BASH).args(flags).arg(command).exec());
+        return Err(bash.args(flags).arg(command).exec());
     }
+    let library = connect(port)?;
+    let status = match role.as_str() {
+        "hook-prefix" => tap::run(&library, Command::new("/bin/sh"), command, read_stdin()?)?,
+        "shared-shell" => match piped_event()? {
+            Some(event) => tap::run(&library, bash, command, event)?,
+            None => script(&library, bash, arguments, command)?,
+        },
+        _ => script(&library, bash, arguments, command)?,
+    };
+    end_with(status)
+}
+
+/// Acts as the bash that was started as `name`, whoever started it. Only what the harness itself
+/// passes with `-c` is reported. All else goes to the `real` bash.
+fn as_only_bash(port: &str, real: &str, name: &str, arguments: &[String]) -> io::Result<()> {
+    let mut bash = Command::new(real);
+    bash.arg0(name);
+    let is_from_harness = env::var_os(IN_SCRIPT).is_none() && name.ends_with("bash");
+    match arguments {
+        [flags @ .., command] if is_from_harness && flags.last().is_some_and(|it| it == "-c") => {
+            let library = connect(port)?;
+            bash.arg0(BASH).env(IN_SCRIPT, "1");
+            end_with(match streamed_event()? {
+                Some(event) => tap::run(&library, bash, command, event)?,
+                None => script(&library, bash, flags, command)?,
+            })
+        }
+        _ => Err(bash.args(arguments).exec()),
+    }
+}
+
+fn connect(port: &str) -> io::Result<TcpStream> {
     let library =
         TcpStream::connect((Ipv4Addr::LOCALHOST, port.parse().map_err(io::Error::other)?))?;
     library.set_nodelay(true)?;
-    let status = match role.as_str() {
-        "hook-prefix" => tap::run(&library, "/bin/sh", command, read_stdin()?)?,
-        "shared-shell" => match piped_event()? {
-            Some(event) => tap::run(&library, BASH, command, event)?,
-            None => script(&library, arguments, command)?,
-        },
-        _ => script(&library, arguments, command)?,
-    };
-    end_with(status)
+    Ok(library)
 }
 
 fn read_stdin() -> io::Result<Vec<u8>> {
@@ -61,15 +91,30 @@ fn piped_event() -> io::Result<Option<Vec<u8>>> {
     Ok(String::from_utf8_lossy(&input).contains("\"hook_event_name\"").then_some(input))
 }
 
+/// The event on stdin, for a harness that gives a tool call neither a pipe nor a socket there.
+fn streamed_event() -> io::Result<Option<Vec<u8>>> {
+    let kind = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?.file_type();
+    if !kind.is_fifo() && !kind.is_socket() {
+        return Ok(None);
+    }
+    let input = read_stdin()?;
+    Ok(String::from_utf8_lossy(&input).contains("\"timestamp\"").then_some(input))
+}
+
 /// Reports a script, then either becomes the real shell or plays the answer that it is given.
-fn script(library: &TcpStream, flags: &[String], script: &str) -> io::Result<ExitStatus> {
+fn script(
+    library: &TcpStream,
+    mut bash: Command,
+    flags: &[String],
+    script: &str,
+) -> io::Result<ExitStatus> {
     wire::send(library, Tag::Script, script.as_bytes())?;
     loop {
         match wire::receive(library)? {
             (Tag::Stdout, output) => io::stdout().write_all(&output)?,
             (Tag::Status, status) => return wire::status(&status),
             (Tag::Proceed, _) => {
-                return Err(Command::new(BASH).args(flags).arg(script).env(IN_SCRIPT, "1").exec());
+                return Err(bash.args(flags).arg(script).env(IN_SCRIPT, "1").exec());
             }
             (Tag::Hook | Tag::Script | Tag::Stdin | Tag::Stderr, _) => {
                 return Err(io::ErrorKind::InvalidData.into());

@@ -28,7 +28,7 @@ impl Library {
 
 pub(crate) fn run(
     connection: &TcpStream,
-    shell: &str,
+    mut shell: Command,
     command: &str,
     event: Vec<u8>,
 ) -> io::Result<ExitStatus> {
@@ -39,12 +39,14 @@ pub(crate) fn run(
     let (hook_stdin, mut feed) = channel_like(&own(io::stdin())?)?;
     let (stdout, hook_stdout) = channel_like(&own(io::stdout())?)?;
     let (stderr, hook_stderr) = channel_like(&own(io::stderr())?)?;
-    let mut hook = Command::new(shell)
+    let mut hook = shell
         .args(["-c", command])
         .stdin(hook_stdin)
         .stdout(hook_stdout)
         .stderr(hook_stderr)
         .spawn()?;
+    // The command holds the hook's ends of the streams, which would otherwise never close.
+    drop(shell);
     thread::spawn(move || feed.write_all(&event));
 
     // Nothing is sent on this channel: it closes when both streams have.

@@ -83,6 +83,7 @@ pub struct RunOptions {
     pub(crate) routes: Vec<(String, u16)>,
     pub(crate) staged: Vec<Staged>,
     pub(crate) login_shell: Option<PathBuf>,
+    pub(crate) replaced_programs: Vec<(PathBuf, String)>,
     pub(crate) disk_cap: u64,
     pub(crate) process_cap: usize,
     pub(crate) record_calls: bool,
@@ -123,6 +124,7 @@ impl Default for RunOptions {
             routes: Vec::new(),
             staged: Vec::new(),
             login_shell: None,
+            replaced_programs: Vec::new(),
             disk_cap: 512 * MIB as u64,
             process_cap: 512,
             record_calls: false,
@@ -370,6 +372,19 @@ impl RunOptions {
     /// Only [`Rung::Namespaces`] can, so this asks for that rung.
     pub fn login_shell(mut self, shell: impl Into<PathBuf>) -> Self {
         self.login_shell = Some(shell.into());
+        self.rung(Rung::Namespaces)
+    }
+
+    /// Shows the command `script` in the place of a `program` of the system.
+    ///
+    /// Only [`Rung::Namespaces`] can, so this asks for that rung.
+    #[doc(hidden)]
+    pub fn replace_program(
+        mut self,
+        program: impl Into<PathBuf>,
+        script: impl Into<String>,
+    ) -> Self {
+        self.replaced_programs.push((program.into(), script.into()));
         self.rung(Rung::Namespaces)
     }
 

@@ -47,28 +47,9 @@ fn tool(trigger: &Trigger<'_>) -> Result<Plan, String> {
         plan.setup.permission = Permission::Unanswered;
     }
     if call.tool == PATCH_TOOL {
-        for (file, text) in patched_files(call.input["command"].as_str().unwrap_or_default()) {
-            if plan.setup.can_stage(file.as_ref()) {
-                plan.provide(file, &text);
-            }
-        }
+        plan.provide_patched(call.input["command"].as_str().unwrap_or_default());
     }
     Ok(plan)
-}
-
-/// The files that a patch updates or deletes, each with a text that the patch applies to.
-fn patched_files(patch: &str) -> Vec<(&str, String)> {
-    let mut files = Vec::<(&str, String)>::new();
-    for line in patch.lines() {
-        let named =
-            ["*** Update File: ", "*** Delete File: "].iter().find_map(|it| line.strip_prefix(it));
-        match (named, line.strip_prefix([' ', '-']), files.last_mut()) {
-            (Some(file), _, _) => files.push((file, String::new())),
-            (None, Some(old_line), Some((_, text))) => text.extend([old_line, "\n"]),
-            _ => {}
-        }
-    }
-    files
 }
 
 fn session_start(trigger: &Trigger<'_>) -> Result<Plan, String> {
@@ -95,19 +76,4 @@ fn subagent(trigger: &Trigger<'_>) -> Result<Plan, String> {
 fn compaction(trigger: &Trigger<'_>) -> Result<Plan, String> {
     trigger.only("trigger", "auto")?;
     Ok(trigger.plan_before_request(Script::prompt(PROMPT).reply(Reply::Overflow(any_call()))))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::patched_files;
-
-    #[test]
-    fn a_patch_tells_the_text_that_it_needs() {
-        let patch = "*** Begin Patch\n*** Add File: new\n+x\n*** Update File: a.py\n@@\n keep\n-old\n\
-                     +new\n*** Delete File: b.py\n*** End Patch\n";
-        assert_eq!(
-            patched_files(patch),
-            [("a.py", "keep\nold\n".to_owned()), ("b.py", String::new())]
-        );
-    }
 }

@@ -123,6 +123,9 @@ impl Root {
         if let Some(shell) = &options.login_shell {
             root.replace_password_file(shell, view);
         }
+        for (program, script) in &options.replaced_programs {
+            root.replace_program(program, script);
+        }
         let namespace = c"/view/proc/self/ns/mnt";
         root.steps.extend([Step::Open(c"/"), Step::Open(namespace), Step::Chroot(c_string(VIEW))]);
         Ok(root)
@@ -170,6 +173,14 @@ impl Root {
         let (user, group) = (geteuid(), getegid());
         let entry = format!("user:x:{user}:{group}::{}:{}\n", view.home.display(), shell.display());
         self.replace_file("/etc/passwd".as_ref(), entry);
+    }
+
+    fn replace_program(&mut self, program: &Path, script: &str) {
+        // A link on the way could lead out of the view, which is not yet the root.
+        let program = program.canonicalize().unwrap_or_else(|_| program.to_owned());
+        let own = format!("{SCRATCH}/file{}", self.steps.len());
+        self.replace_file(&program, script.to_owned());
+        self.steps.push(Step::Chmod(c_string(own), 0o755));
     }
 
     fn replace_file(&mut self, path: &Path, content: String) {
