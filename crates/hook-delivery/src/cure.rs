@@ -37,6 +37,10 @@ impl Cures<'_> {
         let by_exit = format!("write it to stderr and exit {code}");
         let exit_tells = self.row.block_exit.contains(&Consequence::Tell);
         let exit_only_tells = self.row.block_exit == [Consequence::Tell];
+        if self.row.has(Quirk::RefusalDropsContext) {
+            // A block would cost the model the result of its tool.
+            return by_context;
+        }
         if self.row.honours(Capability::StdoutContext) {
             "print it on stdout and exit 0".to_owned()
         } else if self.row.honours(Capability::Inject) && exit_only_tells {

@@ -30,6 +30,7 @@
 mod cure;
 mod emission;
 pub mod inbox;
+mod portable;
 mod reaction;
 mod reading;
 mod selection;
@@ -38,6 +39,7 @@ pub mod wake;
 
 pub use cure::{how_to_block, how_to_tell};
 pub use emission::{DeliveryFacts, Exit, HookEmission};
+pub use portable::{how_to_block_on_all, how_to_tell_on_all};
 pub use reaction::{Approval, Assumptions, FinishedHook, Reaction, react};
 pub use selection::select;
 pub use verdict::{

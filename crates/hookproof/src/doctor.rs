@@ -5,6 +5,7 @@
 
 use std::collections::BTreeSet;
 
+use adapters::vocabulary::{Role, ToolKind};
 use run_harness::{Observed, markers};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -15,9 +16,26 @@ use crate::predict::{Scenario, predict};
 /// One event with one hook, whose outcome shows a rule that many hooks rely on.
 #[derive(Debug, Clone)]
 pub struct Probe {
-    event: &'static str,
+    role: Role,
     hook: &'static str,
-    behaviour: Value,
+    behaviour: Behaviour,
+}
+
+/// What the hook of a [`Probe`] does.
+#[derive(Debug, Clone)]
+enum Behaviour {
+    /// It prints text on both streams, and exits with this code.
+    Text(u8),
+    /// It adds context, in the harness's own way.
+    Context,
+    /// It gives this `permissionDecision`.
+    Permission(&'static str),
+    /// It prints this JSON.
+    Json(Value),
+    /// It would block, but its matcher has the tool's name in another case.
+    WrongCase,
+    /// It would block, but its condition is about another command.
+    OtherCondition,
 }
 
 /// What a [`Probe`] found.
@@ -46,41 +64,50 @@ pub struct Difference {
 
 /// The probes, which are the same for every harness. Each takes about a second.
 pub fn probes() -> Vec<Probe> {
-    let json = |answer: Value| json!({"stdout": answer.to_string()});
-    let specific = |event: &str, mut fields: Value| {
-        fields["hookEventName"] = event.into();
-        json(json!({"hookSpecificOutput": fields}))
-    };
-    let text = |exit: u8| json!({"stdout": "MK_OUT\n", "stderr": "MK_ERR\n", "exit": exit});
-    let decide = |decision: &str| {
-        specific(
-            "PreToolUse",
-            json!({"permissionDecision": decision, "permissionDecisionReason": "MK_PDR"}),
-        )
-    };
     let mut probes = Vec::new();
-    let mut add = |event, hook, behaviour| probes.push(Probe { event, hook, behaviour });
-    for event in ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"] {
-        add(event, "prints text and exits 0", text(0));
-        add(event, "prints text and exits 2", text(2));
-        add(
-            event,
-            "gives additionalContext",
-            specific(event, json!({"additionalContext": "MK_CTX"})),
-        );
+    let mut add = |role, hook, behaviour| probes.push(Probe { role, hook, behaviour });
+    for role in [Role::SessionStart, Role::Prompt, Role::BeforeTool, Role::AfterTool, Role::Stop] {
+        add(role, "prints text and exits 0", Behaviour::Text(0));
+        add(role, "prints text and exits 2", Behaviour::Text(2));
+        add(role, "gives additionalContext", Behaviour::Context);
     }
-    add("Stop", "decides block", json(json!({"decision": "block", "reason": "MK_REASON"})));
-    add("PreToolUse", "prints text and exits 1", text(1));
-    add("PreToolUse", "decides deny", decide("deny"));
-    add("PreToolUse", "decides ask", decide("ask"));
-    add(
-        "PreToolUse",
-        "sets continue to false",
-        json(json!({"continue": false, "stopReason": "MK_STOP"})),
-    );
-    add("PreToolUse", "has a matcher in the wrong case", json!({"matcher": "bash", "exit": 2}));
-    add("PreToolUse", "has an `if` that does not hold", json!({"if": "Bash(git *)", "exit": 2}));
+    let block = json!({"decision": "block", "reason": "MK_REASON"});
+    let halt = json!({"continue": false, "stopReason": "MK_STOP"});
+    add(Role::Stop, "decides block", Behaviour::Json(block));
+    add(Role::BeforeTool, "prints text and exits 1", Behaviour::Text(1));
+    add(Role::BeforeTool, "decides deny", Behaviour::Permission("deny"));
+    add(Role::BeforeTool, "decides ask", Behaviour::Permission("ask"));
+    add(Role::BeforeTool, "sets continue to false", Behaviour::Json(halt));
+    add(Role::BeforeTool, "has a matcher in the wrong case", Behaviour::WrongCase);
+    add(Role::BeforeTool, "has an `if` that does not hold", Behaviour::OtherCondition);
     probes
+}
+
+impl Behaviour {
+    /// The scripted hook of a recording that behaves so on `event`.
+    fn scripted(&self, harness: &adapters::Harness, event: &str) -> Value {
+        let shell = harness.tool_on(event, ToolKind::Shell).unwrap_or_default();
+        match self {
+            Self::Text(exit) => json!({"stdout": "MK_OUT\n", "stderr": "MK_ERR\n", "exit": exit}),
+            Self::Context => {
+                let example = harness.protocol.context_example;
+                json!({"stdout": example.replace("EVENT", event).replace('…', "MK_CTX")})
+            }
+            Self::Permission(decision) => {
+                let answer = json!({"hookSpecificOutput": {
+                    "hookEventName": event,
+                    "permissionDecision": decision,
+                    "permissionDecisionReason": "MK_PDR",
+                }});
+                json!({"stdout": answer.to_string()})
+            }
+            Self::Json(answer) => json!({"stdout": answer.to_string()}),
+            Self::WrongCase => json!({"matcher": shell.to_uppercase(), "stderr": "No.", "exit": 2}),
+            Self::OtherCondition => {
+                json!({"if": format!("{shell}(git *)"), "stderr": "No.", "exit": 2})
+            }
+        }
+    }
 }
 
 /// Runs a probe in the `binary` of the harness that `table` describes.
@@ -93,12 +120,14 @@ pub fn probe(
     table: &adapters::Harness,
     probe: &Probe,
 ) -> Result<Finding, run_harness::Error> {
-    let payload = table.event(probe.event, &adapters::Session::new("/project", "/home/user"));
-    let recording = json!({"event": probe.event, "payload": payload, "hooks": [probe.behaviour]});
+    let event = table.event_for(probe.role).unwrap_or_default();
+    let payload = table.event(event, &adapters::Session::new("/project", "/home/user"));
+    let hook = probe.behaviour.scripted(table, event);
+    let recording = json!({"event": event, "payload": payload, "hooks": [hook]});
     let observed = binary.record(&recording)?;
     let differences =
         differences(table, &recording, &observed).map_err(run_harness::Error::BadRecording)?;
-    Ok(Finding { event: probe.event, hook: probe.hook, differences })
+    Ok(Finding { event, hook: probe.hook, differences })
 }
 
 /// Where what was `observed` for the inputs of a `recording` is not what `table` predicts.

@@ -8,7 +8,7 @@ use hook_protocol::{Handler, HookInput};
 use run_hook::HookOptions;
 
 use crate::launch::{self, Sandbox};
-use crate::project::{Hook, Project};
+use crate::project::{Hook, Project, is_line_of};
 
 /// A command line, and how to run it.
 pub(crate) type Launch = (String, HookOptions<'static>);
@@ -77,7 +77,9 @@ impl Member<'_> {
     /// Whether `firing`, in a real harness, is a start of this hook.
     pub(crate) fn is_started_in(&self, firing: &run_harness::Firing) -> bool {
         match self {
-            Self::Command { handler, .. } => firing.command.as_ref() == Some(&handler.command),
+            Self::Command { handler, .. } => {
+                firing.command.as_ref().is_some_and(|line| is_line_of(&handler.command, line))
+            }
             Self::Configured(hook) => hook.is_started_in(firing),
         }
     }

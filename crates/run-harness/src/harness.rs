@@ -154,6 +154,12 @@ impl Harness {
         self.fire_planned(&self.plan(setup, payload)?)
     }
 
+    /// Whether the harness has a way to list the hooks that it has loaded.
+    #[doc(hidden)]
+    pub fn lists_hooks(&self) -> bool {
+        self.driver.inspector().is_some()
+    }
+
     /// Lets `ask` question the harness about the config of `setup`, and returns its result.
     ///
     /// # Errors
@@ -170,7 +176,7 @@ impl Harness {
             source: std::io::ErrorKind::Unsupported.into(),
         })?;
         let (setup, _scratch) = setup.resolve()?;
-        let plan = Plan::new(setup, Script::prompt(PROMPT));
+        let plan = Plan::new(setup, Script::prompt(PROMPT), self.driver.witnessed());
         let mut answer = None;
         session::run_with(self.driver, &self.program, &plan, |session, console| {
             let link = Link { session, console, is_running: false };

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod grammars;
+mod names;
 mod third_harness;
 mod verdicts;
 mod vocabulary;

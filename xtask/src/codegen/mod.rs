@@ -1,5 +1,6 @@
 //! The files that are made from the code: schemas, reference pages and snapshots.
 
+mod comparison;
 mod harness_page;
 mod rust_api;
 mod surface;
@@ -57,7 +58,9 @@ fn generated() -> anyhow::Result<Vec<(String, String)>> {
     for (name, schema) in hookproof::schemas::all() {
         files.push((format!("schemas/{name}.json"), serde_json::to_string_pretty(&schema)? + "\n"));
     }
-    for harness in run_harness::Harness::names().filter_map(adapters::find) {
+    let harnesses: Vec<_> = run_harness::Harness::names().filter_map(adapters::find).collect();
+    files.push(("docs/harnesses/README.md".to_owned(), comparison::render(&harnesses)));
+    for harness in harnesses {
         files.extend(
             harness_page::render(harness)
                 .map(|page| (format!("docs/harnesses/{}.md", harness.name()), page)),

@@ -118,12 +118,7 @@ impl Harness {
         // Building it again makes the tool's response repeat the new input.
         let mut call = self.tool_event(event, tool, call.tool_input().cloned(), session);
         if let Act::Command { output, .. } = act {
-            for place in self.vocabulary().fields.output {
-                if text_at(&call, place.path).is_some() {
-                    let framed = format!("{}{output}{}", place.before, place.after);
-                    replace(&mut call, &[place.path], &framed.into());
-                }
-            }
+            self.set_output(&mut call, output);
         }
         call
     }

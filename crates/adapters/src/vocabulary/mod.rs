@@ -21,6 +21,7 @@ mod file_call;
 mod names;
 mod patch;
 mod place;
+mod translate;
 
 pub use self::act::Act;
 pub use self::fields::{Fact, Fields, Framed};

@@ -131,6 +131,12 @@ impl Harness {
         usual_kind(tool).and_then(|kind| self.tool_on(event, kind)).unwrap_or(tool)
     }
 
+    /// The name that hooks see for the `tool` of an MCP `server`.
+    pub fn mcp_tool(&self, server: &str, tool: &str) -> String {
+        let (before, after) = self.vocabulary().mcp_tool.split_once("SERVER").unwrap_or_default();
+        format!("{before}{server}{}", after.replace("TOOL", tool))
+    }
+
     fn events_of(&self, role: Role) -> Vec<&'static str> {
         let stated = self.vocabulary().events;
         if stated.is_empty() {

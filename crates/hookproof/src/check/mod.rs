@@ -56,6 +56,7 @@ pub(crate) use self::{assess::Witness, ignore::Ignore};
 pub struct CheckOptions {
     user_home: Option<PathBuf>,
     harnesses: Vec<&'static Harness>,
+    judged_for: Vec<&'static Harness>,
     trusted: bool,
     exposed: Vec<PathBuf>,
     live: bool,
@@ -69,6 +70,7 @@ impl Default for CheckOptions {
         Self {
             user_home: None,
             harnesses: adapters::all().collect(),
+            judged_for: Vec::new(),
             trusted: false,
             exposed: Vec::new(),
             live: false,
@@ -114,6 +116,15 @@ impl CheckOptions {
         self
     }
 
+    /// Judges the project as `harness` would load it, with the files that it reads of other
+    /// harnesses. Once one is named, here or in a list in `hookproof.toml`, only those named count.
+    /// By default each file is judged for its own harness.
+    pub fn judge_for(mut self, harness: &'static Harness) -> Self {
+        self.judged_for.retain(|other| other.name() != harness.name());
+        self.judged_for.push(harness);
+        self
+    }
+
     /// How long to wait for a hook whose own deadline is over 30 s: 10 s by default.
     pub fn patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
@@ -124,8 +135,17 @@ impl CheckOptions {
     }
 
     fn open(&self, path: &Path) -> Result<Project, CheckError> {
-        Project::open_with(&self.harnesses, path, self.user_home.clone(), self.drafts.clone())
-            .map_err(CheckError::new)
+        let mut named = self.judged_for.clone();
+        if named.is_empty() {
+            named = crate::suite::listed_harnesses(path).map_err(CheckError::new)?;
+        }
+        let (home, drafts) = (self.user_home.clone(), self.drafts.clone());
+        let opened = if named.is_empty() {
+            Project::open_with(&self.harnesses, path, home, drafts)
+        } else {
+            Project::open_as(&named, path, home, drafts)
+        };
+        opened.map_err(CheckError::new)
     }
 }
 

@@ -17,6 +17,7 @@ use crate::terminal::inert;
   hookproof check
   hookproof check path/to/plugin --verbose
   hookproof check --fix
+  hookproof check --harness claude-code --harness copilot-cli
   HOOKPROOF_CODEX=/opt/codex/bin/codex hookproof check --live
   hookproof check --format sarif > hookproof.sarif")]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent flags")]
@@ -27,6 +28,10 @@ pub(super) struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Judge the project as this harness would load it; may be repeated [default: each file for its
+    /// own harness]
+    #[arg(long, value_parser = shared::harness_parser())]
+    harness: Vec<&'static adapters::Harness>,
     /// Also check your own hooks, and whether you have trusted the project's in Codex
     #[arg(long)]
     user: bool,
@@ -110,6 +115,9 @@ impl Args {
             .progress(shared::progress("hooks")?);
         for path in self.expose.paths(&self.path)? {
             options = options.expose(path);
+        }
+        for harness in &self.harness {
+            options = options.judge_for(harness);
         }
         if self.user {
             options =

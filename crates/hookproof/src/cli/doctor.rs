@@ -14,15 +14,12 @@ use super::Status;
 use super::shared::{HumanOrJson, harness_parser, print, print_json};
 use crate::doctor::{self, Finding};
 
-const EXAMPLES: &str = "\
-Examples:
-  hookproof doctor
-  hookproof doctor --live
-  HOOKPROOF_CODEX=~/bin/codex hookproof doctor --live --harness codex";
-
 /// Show this machine's confinement and harnesses, and whether they match the tables.
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  hookproof doctor
+  hookproof doctor --live
+  HOOKPROOF_CODEX=~/bin/codex hookproof doctor --live --harness codex")]
 pub(super) struct Args {
     /// Probe each installed harness, offline and confined, and compare it with its table
     #[arg(long)]

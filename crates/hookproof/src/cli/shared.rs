@@ -15,7 +15,7 @@ use crate::terminal::shell_word;
 #[derive(Debug, clap::Args)]
 pub(super) struct HarnessArg {
     /// The harness whose rules apply
-    #[arg(long, default_value = "claude-code", value_parser = harness_parser())]
+    #[arg(long, default_value = adapters::default_harness().name(), value_parser = harness_parser())]
     pub(super) harness: &'static Harness,
 }
 

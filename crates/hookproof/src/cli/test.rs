@@ -26,6 +26,9 @@ pub(super) struct Args {
     /// Run only the cases whose name has this text
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     filter: String,
+    /// Run the cases for this harness only; may be repeated
+    #[arg(long, value_parser = shared::harness_parser())]
+    harness: Vec<&'static adapters::Harness>,
     /// Run each case in the real harness, against a scripted model
     #[arg(long)]
     live: bool,
@@ -63,6 +66,15 @@ impl Args {
         );
         suite.cases.retain(|case| case.name.contains(&self.filter));
         ensure!(!suite.cases.is_empty(), "no case has {:?} in its name", self.filter);
+        if !self.harness.is_empty() {
+            let names: Vec<_> = self.harness.iter().map(|harness| harness.name()).collect();
+            suite.cases.retain(|case| names.contains(&case.harness().name()));
+            let names = names.join(" or ");
+            ensure!(
+                !suite.cases.is_empty(),
+                "no case is for {names}; add it to `harness` in the suite"
+            );
+        }
 
         let project = file.with_file_name(".");
         let mut runner = if self.live {

@@ -7,6 +7,7 @@ mod user_config;
 
 use std::path::{Path, PathBuf};
 
+use adapters::vocabulary::Fact;
 use adapters::{Harness, Session};
 use hook_protocol::HookInput;
 use run_script::Entry;
@@ -32,12 +33,13 @@ pub(crate) fn session_files(
     session: &Session,
 ) -> Vec<(PathBuf, Entry)> {
     let in_home = |path: &&str| Path::new(path).starts_with(&session.home);
-    let transcripts = ["transcript_path", "agent_transcript_path"]
-        .into_iter()
-        .filter_map(|field| event.text(field).filter(in_home))
-        .filter_map(|path| {
-            Some((path.into(), Entry::file(harness.transcript(std::slice::from_ref(event))?)))
-        });
+    let transcripts =
+        [harness.field(Fact::Transcript, event).unwrap_or_default(), "agent_transcript_path"]
+            .into_iter()
+            .filter_map(|field| event.text(field).filter(in_home))
+            .filter_map(|path| {
+                Some((path.into(), Entry::file(harness.transcript(std::slice::from_ref(event))?)))
+            });
     let directories = harness.variables(event, session).into_iter().filter_map(|(name, value)| {
         let path = Path::new(&value);
         let directory = if name.ends_with("_FILE") { path.parent()? } else { path };

@@ -56,11 +56,8 @@ impl<'a> Hook<'a> {
 
     /// Whether `firing`, in a real harness, is a start of this hook.
     pub(crate) fn is_started_in(&self, firing: &run_harness::Firing) -> bool {
-        // A harness may have filled in the plugin's variables.
-        let mut literal_parts = crate::pattern!(r"\$\{\w+\}").split(self.command());
         match &firing.command {
-            Some(line) if !self.command().contains("${") => line == self.command(),
-            Some(line) => literal_parts.all(|part| line.contains(part)),
+            Some(line) => is_line_of(self.command(), line),
             None => self.config.args.is_some(),
         }
     }
@@ -177,5 +174,30 @@ impl<'a> Hook<'a> {
         } else {
             options
         }
+    }
+}
+
+/// Whether `line` is `command`, in which a harness may have filled in variables.
+pub(crate) fn is_line_of(command: &str, line: &str) -> bool {
+    let mut literals = command.split('$');
+    let Some(mut rest) = line.strip_prefix(literals.next().unwrap_or_default()) else {
+        return false;
+    };
+    let mut literals = literals.map(after_variable).peekable();
+    while let Some(literal) = literals.next() {
+        if literals.peek().is_none() {
+            return rest.ends_with(literal);
+        }
+        let Some((_, after)) = rest.split_once(literal) else { return false };
+        rest = after;
+    }
+    rest.is_empty()
+}
+
+/// What follows the name of the variable that `text` starts with, just after a dollar sign.
+fn after_variable(text: &str) -> &str {
+    match text.strip_prefix('{') {
+        Some(braced) => braced.split_once('}').map_or("", |(_, after)| after),
+        None => text.trim_start_matches(|char: char| char.is_ascii_alphanumeric() || char == '_'),
     }
 }

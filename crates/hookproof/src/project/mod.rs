@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use adapters::Harness;
 use adapters::config::{ConfigFile, Files};
 
-pub(crate) use self::hook::Hook;
+pub(crate) use self::hook::{Hook, is_line_of};
 use self::tree::Tree;
 pub(crate) use self::tree::{Drafts, read_text, read_utf8};
 use crate::launch::{self, Sandbox};
@@ -25,11 +25,11 @@ pub(crate) enum OpenError {
 
 /// The nearest directory above `path` that has config of a project or plugin.
 pub(crate) fn enclosing(path: &Path) -> Option<PathBuf> {
-    const MARKS: [&str; 5] =
-        [".claude", ".claude-plugin", ".codex", ".codex-plugin", "hooks/hooks.json"];
+    let folders = adapters::all().flat_map(|harness| harness.vocabulary().config_folders);
+    let marks: Vec<_> = folders.copied().chain(["hooks/hooks.json"]).collect();
     let (path, home) = (path.canonicalize().ok()?, std::env::home_dir());
     let mut above = path.ancestors().skip(1).take_while(|it| Some(*it) != home.as_deref());
-    above.find(|root| MARKS.iter().any(|mark| root.join(mark).exists())).map(Path::to_owned)
+    above.find(|root| marks.iter().any(|mark| root.join(mark).exists())).map(Path::to_owned)
 }
 
 #[derive(Debug)]

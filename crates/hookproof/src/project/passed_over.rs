@@ -50,7 +50,9 @@ fn is_of_another_agent(relative: &Path, harnesses: &[&'static Harness]) -> bool 
         [.., folder, "hooks", _] | [.., folder, "hooks.json" | "settings.json"] => folder,
         _ => return false,
     };
-    let is_known = harnesses.iter().any(|it| it.vocabulary().config_folders.contains(&folder));
+    let is_known = harnesses.iter().any(|it| {
+        it.vocabulary().config_folders.iter().any(|own| relative.starts_with(own) || *own == folder)
+    });
     folder.starts_with('.') && !is_known
 }
 

@@ -121,7 +121,7 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
             hook.event,
             hook.reason.as_deref().unwrap_or_default()
         ),
-        harness: Some(hook.harness.to_owned()),
+        harness: Some(hook.harness.into()),
         hook: Some(hook.command.clone()),
         event: hook.event.clone(),
         tool: event.tool_name().map(str::to_owned),

@@ -18,8 +18,9 @@ pub(crate) struct File {
     /// The version of this format: 1.
     #[serde(rename = "version")]
     _version: Option<u32>,
-    /// The harness of the cases that name none: `claude-code` by default.
-    pub(super) harness: Option<String>,
+    /// The harness of the cases that name none, or a list of them: `claude-code` by default. With a
+    /// list, `check` too judges the project as each of them would load it.
+    pub(super) harness: Option<Texts>,
     /// The tests.
     #[serde(default, rename = "case")]
     #[schemars(with = "Vec<Case>")]
@@ -35,8 +36,9 @@ pub(crate) struct File {
 pub(crate) struct Case {
     /// What the case shows. No two may share a name.
     pub(crate) name: String,
-    /// The harness whose rules apply.
-    pub(super) harness: Option<String>,
+    /// The harness whose rules apply, or a list of them. The case is then sent to each in its own
+    /// events, tools and fields.
+    pub(super) harness: Option<Texts>,
     /// A hook's command line. Without one, the event goes to the project's configured hooks.
     pub(super) command: Option<String>,
     /// The matcher of `command`.
@@ -73,6 +75,9 @@ pub(crate) struct Case {
     pub(super) expect: Expect,
     #[serde(skip)]
     pub(super) line: usize,
+    /// Whether it was written for several harnesses, of which this copy has one.
+    #[serde(skip)]
+    pub(super) is_shared: bool,
 }
 
 /// What should come of a case. Unless `ran` is false, some hook must be started.
@@ -136,12 +141,16 @@ impl Texts {
     }
 }
 
+impl From<&str> for Texts {
+    fn from(text: &str) -> Self {
+        Self::One(text.to_owned())
+    }
+}
+
 impl Case {
-    /// Its harness. The name was checked when the suite was read.
-    pub(super) fn harness(&self) -> &'static adapters::Harness {
-        self.harness
-            .as_deref()
-            .and_then(adapters::find)
-            .unwrap_or_else(adapters::claude_code::harness)
+    /// Its harness. A case that has been read has just one, whose name was checked.
+    pub(crate) fn harness(&self) -> &'static adapters::Harness {
+        let name = self.harness.as_ref().and_then(|names| names.as_slice().first());
+        name.and_then(|name| adapters::find(name)).unwrap_or_else(adapters::default_harness)
     }
 }

@@ -58,7 +58,8 @@ impl Binaries {
                 "the hook only applies while its skill or agent is in use".to_owned(),
             ));
         }
-        let payload = Value::Object(scene.event.fields().clone());
+        let mut payload = Value::Object(scene.event.fields().clone());
+        payload["hook_event_name"] = case.event.as_str().into();
         let outcome = match binary.fire(&setup(scene, members, project), &payload) {
             Err(error @ Error::CannotTrigger { .. }) => {
                 return Ok(Judged::Skipped(error.to_string()));
@@ -90,16 +91,16 @@ fn setup(scene: &Scene<'_>, members: &[Member<'_>], project: &Project) -> Setup 
             let is_json = file.path.extension().is_some_and(|extension| extension == "json");
             setup = setup.file(&file.path, if is_json { r#"{"hooks": {}}"# } else { "" });
         }
-        let mut hook = json!({
-            "type": "command",
-            "command": handler.command,
-            "timeout": scene.timeout().as_secs().max(1),
-        });
+        let mut hook = json!({"type": "command", "command": handler.command});
+        let (key, unit) = harness.vocabulary().timeout;
+        hook[key] = (scene.timeout().as_secs().max(1) * unit.per_second()).into();
         if let Some(condition) = &handler.condition {
             hook["if"] = condition.as_str().into();
         }
-        let group =
-            json!({"matcher": handler.matcher.as_deref().unwrap_or_default(), "hooks": [hook]});
+        let mut group = json!({"hooks": [hook]});
+        if let Some(matcher) = &handler.matcher {
+            group["matcher"] = matcher.as_str().into();
+        }
         setup = setup.hook(&scene.case.event, group);
     }
     let mut plugins: Vec<_> = members.iter().filter_map(Member::plugin_root).collect();
@@ -145,5 +146,9 @@ fn as_run(
         .with_stderr(firing.stderr);
     let options = HookOptions::new().harness(scene.case.harness()).handler(handler);
     let replay = |_: &str, _: &RunOptions| Ok(result.clone());
-    run_hook_with(&member.handler().command, &scene.event, &options, &replay)
+    let event = match member {
+        Member::Configured(hook) => hook.harness.respell(&scene.event, hook.event()),
+        Member::Command { .. } => scene.event.clone(),
+    };
+    run_hook_with(&member.handler().command, &event, &options, &replay)
 }

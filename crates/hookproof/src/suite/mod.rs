@@ -15,7 +15,7 @@ mod scene;
 mod shrink;
 
 pub(crate) use self::format::File;
-pub(crate) use self::parse::Suite;
+pub(crate) use self::parse::{Suite, listed_harnesses};
 pub(crate) use self::report::{Report, Verdict};
 pub(crate) use self::runner::Runner;
 

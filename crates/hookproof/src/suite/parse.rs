@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use adapters::Harness;
 use anyhow::{Context, bail, ensure};
 use hook_protocol::Carries;
+use serde::Deserialize;
 
-use super::format::{Case, Expect, File};
+use super::format::{Case, Expect, File, Texts};
 use crate::project::read_utf8;
 use crate::terminal::inert;
 use crate::toml_file::{self, suggestion};
 
-/// The valid cases of one file, each with its harness and its line.
+/// The valid cases of one file, each with its line, and once for each of its harnesses.
 #[derive(Debug)]
 pub(crate) struct Suite {
     pub(crate) cases: Vec<Case>,
@@ -27,25 +29,88 @@ impl Suite {
         let file: File = toml_file::parse(text)?;
         let line_starts: Vec<_> = text.match_indices('\n').map(|(at, _)| at + 1).collect();
         let mut names = HashSet::new();
-        let checked = file.cases.into_iter().map(|case| {
+        let mut cases = Vec::new();
+        for case in file.cases {
             let line = 1 + line_starts.partition_point(|start| *start <= case.span().start);
             let mut case = Case { line, ..case.into_inner() };
             case.harness = case.harness.or_else(|| file.harness.clone());
             let place = format!("in the case {:?} on line {line}", case.name);
             ensure!(names.insert(case.name.clone()), "{place}: an earlier case has the same name");
-            validate(&case).and_then(|()| validate_expectations(&case.expect)).context(place)?;
-            Ok(case)
-        });
-        Ok(Self { cases: checked.collect::<anyhow::Result<_>>()? })
+            cases.extend(for_each_harness(&case).context(place)?);
+        }
+        Ok(Self { cases })
+    }
+}
+
+/// The harnesses that the suite of the project at `root` gives in a list, if it has such a list.
+pub(crate) fn listed_harnesses(root: &Path) -> anyhow::Result<Vec<&'static Harness>> {
+    /// The rest of the file is no concern of those who ask.
+    #[derive(Deserialize)]
+    struct Head {
+        harness: Option<Texts>,
+    }
+
+    let path = root.join(super::FILE_NAME);
+    if !path.is_file() {
+        return Ok(Vec::new());
+    }
+    let load = || match toml_file::parse::<Head>(&read_utf8(&path)?)?.harness {
+        Some(Texts::Many(names)) => harnesses(&names),
+        Some(Texts::One(_)) | None => Ok(Vec::new()),
+    };
+    load().with_context(|| format!("cannot use {}", path.display()))
+}
+
+fn harnesses(names: &[String]) -> anyhow::Result<Vec<&'static Harness>> {
+    ensure!(!names.is_empty(), "`harness` is an empty list");
+    let mut harnesses = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        let Some(harness) = adapters::find(name) else {
+            let known = adapters::all().map(Harness::name);
+            bail!("there is no harness `{}`{}", inert(name), suggestion(name, known));
+        };
+        ensure!(!names[..index].contains(name), "`harness` has `{name}` twice");
+        harnesses.push(harness);
+    }
+    Ok(harnesses)
+}
+
+/// A valid copy of `case` for each of its harnesses.
+fn for_each_harness(case: &Case) -> anyhow::Result<Vec<Case>> {
+    let mut copies = Vec::new();
+    match &case.harness {
+        Some(Texts::Many(names)) => {
+            copies.extend(harnesses(names)?.into_iter().map(|harness| translated(case, harness)));
+        }
+        Some(one) => {
+            harnesses(one.as_slice())?;
+            copies.push(case.clone());
+        }
+        None => copies.push(case.clone()),
+    }
+    copies.iter().try_for_each(validate)?;
+    validate_expectations(&case.expect)?;
+    Ok(copies)
+}
+
+/// `case` with the event and tools of `harness`. Its fields are translated as it is played.
+fn translated(case: &Case, harness: &Harness) -> Case {
+    let event = harness.event_like(&case.event).unwrap_or(&case.event);
+    // A file tool keeps its name for now, which tells a patch whether to add or to change a file.
+    let names_file = Harness::file_in(case.tool.as_deref(), &case.input).is_some();
+    let own_tool = |tool: &String| harness.any_tool_like(event, tool);
+    Case {
+        harness: Some(harness.name().into()),
+        is_shared: true,
+        event: event.to_owned(),
+        tool: if names_file { case.tool.clone() } else { case.tool.as_ref().map(own_tool) },
+        matcher: case.matcher.as_ref().map(|matcher| harness.matcher_like(event, matcher)),
+        ..case.clone()
     }
 }
 
 fn validate(case: &Case) -> anyhow::Result<()> {
     ensure!(!case.name.trim().is_empty(), "its `name` is empty");
-    if let Some(name) = case.harness.as_deref().filter(|name| adapters::find(name).is_none()) {
-        let known = adapters::all().map(adapters::Harness::name);
-        bail!("there is no harness `{}`{}", inert(name), suggestion(name, known));
-    }
     let harness = case.harness();
     if harness.table.as_ref().is_some_and(|table| !table.knows(&case.event)) {
         let hint =
@@ -125,6 +190,9 @@ mod tests {
             ("expect.model_lacks = ''", "checks nothing"),
             ("expect = {ran = false, writes = []}", "nothing else to expect"),
             ("harness = 'codx'", "did you mean `codex`?"),
+            ("harness = ['codex', 'gemini']", "there is no harness `gemini`"),
+            ("harness = ['codex', 'codex']", "`codex` twice"),
+            ("harness = []", "empty list"),
             ("tool = 'Bash'", "no tool event"),
             ("if = 'Bash(ls)'", "go with `command`"),
             ("command = 'a'\nhook = 'b'", "not both"),

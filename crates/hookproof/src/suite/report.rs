@@ -20,6 +20,9 @@ pub(crate) struct Report {
 pub(crate) struct CaseReport {
     /// The name of the case.
     pub(super) name: String,
+    /// The harness that it was sent to, if the case has a list of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) harness: Option<&'static str>,
     /// How the path was spelled, if the case ran with both spellings.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) spelling: Option<Spelling>,
@@ -64,13 +67,14 @@ impl Report {
 }
 
 impl CaseReport {
-    /// Its name, made unique by its spelling.
+    /// Its name, made unique by its harness and its spelling.
     pub(super) fn title(&self) -> String {
         let suffix = match self.spelling {
             Some(Spelling::Relative) => " (relative path)",
             Some(Spelling::Absolute) => " (absolute path)",
             None => "",
         };
-        format!("{}{suffix}", self.name)
+        let harness = self.harness.map(|name| format!(" [{name}]")).unwrap_or_default();
+        format!("{}{harness}{suffix}", self.name)
     }
 }

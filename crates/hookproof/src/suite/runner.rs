@@ -78,6 +78,7 @@ impl Runner {
         };
         CaseReport {
             name: scene.case.name.clone(),
+            harness: scene.case.is_shared.then(|| scene.case.harness().name()),
             spelling: scene.spelling,
             line: scene.case.line,
             status,

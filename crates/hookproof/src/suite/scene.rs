@@ -62,7 +62,13 @@ impl<'a> Scene<'a> {
         let (input, fields) = (map_strings(&case.input, &fill), map_strings(&case.fields, &fill));
         let written = written_file(case, &input, session.project.as_ref());
         let scene = |(spelling, mut event): (_, HookInput)| {
-            event.fields_mut().extend(fields.clone());
+            for (key, value) in fields.clone() {
+                event = if case.is_shared {
+                    case.harness().with_field_like(event, &key, value)
+                } else {
+                    event.with(&key, value)
+                };
+            }
             Self {
                 case,
                 spelling,

@@ -82,9 +82,9 @@ fn other_agents_files_and_examples_are_no_config() {
     let dead = settings("SessionStart", "./gone.sh");
     let project = Project::new()
         .with(".cursor/hooks.json", &dead)
-        .with(".gemini/settings.json", &dead)
+        .with(".qwen/settings.json", &dead)
         .with(".cursor/skills/a/SKILL.md", front_matter())
-        .with("gemini-extension.json", "{}")
+        .with(".cursor-plugin/plugin.json", "{}")
         .with("hooks/hooks.json", &dead)
         .with(".claude/skills/b/SKILL.md", format!("---\nname: b\n---\n{}", front_matter()))
         .with(

@@ -1,4 +1,4 @@
-//! Tests against the real harnesses, which `HOOKPROOF_CLAUDE_CODE` and `HOOKPROOF_CODEX` name.
+//! Tests against the real harnesses, which variables such as `HOOKPROOF_CODEX` name.
 //!
 //! A test whose harness is not named, or that cannot be confined here, is reported as ignored. The
 //! PATH is never searched.
@@ -9,6 +9,7 @@ mod either;
 mod failures;
 mod faults;
 mod manual;
+mod own_bash;
 mod sample;
 
 use std::path::{Path, PathBuf};
@@ -63,6 +64,10 @@ fn main() -> std::process::ExitCode {
     for subject in [claude_code, codex] {
         trials.extend(subject.trials(either::TESTS));
         trials.extend(faults::trials(&subject));
+        trials.extend(sample::trials(&subject));
+    }
+    for subject in [Subject::new("gemini-cli"), Subject::new("copilot-cli")] {
+        trials.extend(subject.trials(own_bash::TESTS));
         trials.extend(sample::trials(&subject));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()

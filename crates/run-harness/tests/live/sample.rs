@@ -11,7 +11,8 @@ use crate::{Subject, fixture};
 const SEED: u64 = 7;
 
 /// The options of a hook whose outcome depends on the clock, and so on the machine's load.
-const TIMED: [&str; 6] = ["sleep", "timeout", "async", "asyncRewake", "background", "detached"];
+const TIMED: [&str; 7] =
+    ["sleep", "timeout", "timeoutSec", "async", "asyncRewake", "background", "detached"];
 
 /// One recording of each event, and one of each family with each kind of outcome.
 pub(crate) fn trials(subject: &Subject) -> Vec<Trial> {

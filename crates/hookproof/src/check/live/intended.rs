@@ -37,10 +37,10 @@ fn subject(hook: Hook<'_>, event: &str) -> Result<Option<String>, String> {
     };
     let named: Vec<_> =
         alternatives(written).into_iter().flat_map(|part| named_in(part, hook, event)).collect();
-    let compiled = hook.harness.protocol.matcher.parse(written).ok();
+    let compiled = hook.harness.matcher_syntax(event).parse(written).ok();
     let is_admitted = |subject: &String| {
         let names = hook.harness.protocol.names_of(subject);
-        compiled.as_ref().is_some_and(|it| names.iter().any(|name| it.matches(name) == Ok(true)))
+        compiled.as_ref().is_some_and(|it| it.matches_tool(&names) == Ok(true))
     };
     match named.iter().find(|subject| !is_admitted(subject)).or(named.first()) {
         Some(subject) => Ok(Some(subject.clone())),
@@ -69,13 +69,14 @@ fn named_in(part: &str, hook: Hook<'_>, event: &str) -> Vec<String> {
         // The words in it belong to an MCP tool's name, whatever built-in tool they resemble.
         let mut words = rest.split(|char| !is_in_word(char)).flat_map(|word| word.split("__"));
         let mut next = |default| words.find(|word| !word.is_empty()).unwrap_or(default);
-        return vec![format!("mcp__{}__{}", next("server"), next("tool"))];
+        return vec![hook.harness.mcp_tool(next("server"), next("tool"))];
     }
     let mut named = Vec::new();
     for word in part.split(|char| !is_in_word(char)) {
         for subject in hook.harness.subjects(event).known() {
             let names = hook.harness.protocol.names_of(subject);
-            if names.iter().any(|name| name.eq_ignore_ascii_case(word)) {
+            let is_counterpart = hook.harness.tool_like(event, word) == *subject;
+            if is_counterpart || names.iter().any(|name| name.eq_ignore_ascii_case(word)) {
                 named.push((*subject).to_owned());
             }
         }

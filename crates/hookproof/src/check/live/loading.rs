@@ -43,6 +43,9 @@ impl Census {
         let mut census = Self::default();
         for ((name, folder), hooks) in sessions {
             let binary = binaries[name].as_ref().map_err(String::clone);
+            if binary.as_ref().is_ok_and(|binary| !binary.lists_hooks()) {
+                continue;
+            }
             let found = binary.and_then(|binary| presences(binary, folder.as_ref(), &hooks));
             if let Err(cause) = &found {
                 eprintln!("warning: {name} was not asked what it loads: {}", inert(cause));

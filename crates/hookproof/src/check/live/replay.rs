@@ -19,6 +19,9 @@ const QUIET_CONTROL: &str = ": control of hookproof";
 /// What the control for lost text tells the model.
 const CONTROL_TEXT: &str = "This is the control of hookproof.";
 
+/// A hook that is cut off sooner than this may be gone before its start has been seen.
+const TIME_TO_REPORT: Duration = Duration::from_millis(200);
+
 pub(super) struct Replay<'a> {
     pub(super) binary: &'a run_harness::Harness,
     pub(super) hook: Hook<'a>,
@@ -75,14 +78,18 @@ impl Replay<'_> {
         let setup = setup.hook(self.name_of(&scene.event), group("", QUIET_CONTROL));
         let outcome = self.fire(&setup, &scene.event)?;
         quiet_control(&outcome)?.exit_code.ok_or("a control hook was cut off too")?;
-        Ok(self.firing(&outcome)?.exit_code.is_none())
+        let is_brief = self.hook.config.handler.timeout.is_some_and(|it| it < TIME_TO_REPORT);
+        match self.firing(&outcome) {
+            Err(_) if is_brief => Ok(true),
+            firing => Ok(firing?.exit_code.is_none()),
+        }
     }
 
     /// The control is a sentence of ours at the session's start, which must reach the model.
     fn is_unheard(&self, scene: &Scene) -> Verdict {
         let start = start_event(self.hook)?;
-        let specific = json!({"hookEventName": start, "additionalContext": CONTROL_TEXT});
-        let control = format!("echo '{}'", json!({"hookSpecificOutput": specific}));
+        let example = self.hook.harness.protocol.context_example;
+        let control = answering(&example.replace("EVENT", start));
         let setup = self.setup(&scene.event, Some(scene)).hook(start, group("", &control));
         let outcome = self.fire(&setup, &scene.event)?;
         let sentences = sentences(self.firing(&outcome)?);
@@ -106,14 +113,20 @@ impl Replay<'_> {
         }
         let happened = outcome.action_happened.ok_or("the replay sees no action on this event")?;
         let control = if happened {
-            let code = self.hook.harness.protocol.block_exit_code;
-            let blocker = group("", &format!("echo {CONTROL_TEXT} >&2; exit {code}"));
-            Setup::new().hook(self.name_of(&scene.event), blocker)
+            let (harness, name) = (self.hook.harness, self.name_of(&scene.event));
+            let blocker = match harness.row(name).and_then(|row| row.block_example) {
+                Some(example) => answering(example),
+                None => {
+                    format!("echo {CONTROL_TEXT} >&2; exit {}", harness.protocol.block_exit_code)
+                }
+            };
+            Setup::new().hook(name, group("", &blocker))
         } else {
             Setup::new()
         };
         // The control has a project of its own, in which the event's paths must lie.
         let event = without_prefix(&scene.event, &self.root(Some(scene)));
+        let event = self.hook.harness.protocol.name_event(event, self.name_of(&scene.event));
         if self.fire(&control, &event)?.action_happened != Some(!happened) {
             return Err(
                 "a control session ended the same way, so this one proves nothing".to_owned()
@@ -173,7 +186,17 @@ impl Replay<'_> {
 }
 
 pub(super) fn group(matcher: &str, command: &str) -> Value {
-    json!({"matcher": matcher, "hooks": [{"type": "command", "command": command}]})
+    let mut group = json!({"hooks": [{"type": "command", "command": command}]});
+    // One harness rejects an empty matcher.
+    if !matcher.is_empty() {
+        group["matcher"] = matcher.into();
+    }
+    group
+}
+
+/// A command that prints the JSON `example`, with our text in the place of its dots.
+fn answering(example: &str) -> String {
+    format!("echo '{}'", example.replace('…', CONTROL_TEXT))
 }
 
 /// The event with which a session of the harness of `hook` starts.
