@@ -9,14 +9,16 @@ use run_script::{Entry, ProjectCopies, RunOptions};
 use super::tool_settings;
 
 /// Set for every confined hook.
-const VARIABLES: [(&str, &str); 7] = [
+const VARIABLES: [(&str, &str); 8] = [
     // Package managers give up at once, where they would retry a refused network for seconds.
     ("CARGO_NET_OFFLINE", "true"),
     ("MISE_OFFLINE", "1"),
     ("PIP_NO_INDEX", "1"),
     ("UV_OFFLINE", "1"),
     ("npm_config_offline", "true"),
-    // Each run has a new home, in which npm would look for its own update anew.
+    // Each run has a new home and temp directory. Npm would look for its own update every time, and
+    // Node would write hundreds of files that no later run reads.
+    ("NODE_DISABLE_COMPILE_CACHE", "1"),
     ("npm_config_update_notifier", "false"),
     // Mise remembers by path which files the user trusts, and a copy has other paths.
     ("MISE_TRUSTED_CONFIG_PATHS", "/"),

@@ -69,7 +69,20 @@ pub(super) fn files(home: &Path) -> Vec<(PathBuf, Entry)> {
             files.push((path, Entry::file(kept)));
         }
     }
+    // Pnpm cannot link from its private store into the project. Left to choose, it would take
+    // another store, and want to install everything again.
+    let store = pnpm_home(home).join("store");
+    if store.is_dir() {
+        let line = format!("store-dir={}\n", store.display());
+        files.push((home.join(".config/pnpm/rc"), Entry::file(line)));
+    }
     files
+}
+
+fn pnpm_home(home: &Path) -> PathBuf {
+    let data =
+        env::var_os("XDG_DATA_HOME").map_or_else(|| home.join(".local/share"), PathBuf::from);
+    env::var_os("PNPM_HOME").map_or_else(|| data.join("pnpm"), PathBuf::from)
 }
 
 pub(super) fn variables() -> impl Iterator<Item = (&'static str, String)> {

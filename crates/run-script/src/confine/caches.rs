@@ -19,6 +19,8 @@ struct Location {
     /// The empty path stands for the directory itself.
     caches: &'static [&'static str],
     works_read_only: bool,
+    /// Whether the tool notes the directory's path in a project, and starts afresh if that changes.
+    is_remembered: bool,
 }
 
 const LOCATIONS: &[Location] = &[
@@ -27,60 +29,70 @@ const LOCATIONS: &[Location] = &[
         defaults: &[".cargo"],
         caches: &["registry", "git"],
         works_read_only: true,
+        is_remembered: true,
     },
     Location {
         variables: &[("UV_CACHE_DIR", ""), ("XDG_CACHE_HOME", "uv")],
         defaults: &[".cache/uv"],
         caches: &[""],
         works_read_only: false,
+        is_remembered: false,
     },
     Location {
         variables: &[("npm_config_cache", ""), ("NPM_CONFIG_CACHE", "")],
         defaults: &[".npm"],
         caches: &["_cacache", "_npx"],
         works_read_only: false,
+        is_remembered: false,
     },
     Location {
         variables: &[("PNPM_HOME", ""), ("XDG_DATA_HOME", "pnpm")],
         defaults: &[".local/share/pnpm", "Library/pnpm"],
         caches: &["store"],
         works_read_only: false,
+        is_remembered: true,
     },
     Location {
         variables: &[("XDG_CACHE_HOME", "pnpm")],
         defaults: &[".cache/pnpm", "Library/Caches/pnpm"],
         caches: &[""],
         works_read_only: false,
+        is_remembered: false,
     },
     Location {
         variables: &[("COREPACK_HOME", ""), ("XDG_CACHE_HOME", "node/corepack")],
         defaults: &[".cache/node/corepack"],
         caches: &[""],
         works_read_only: true,
+        is_remembered: false,
     },
     Location {
         variables: &[("GOMODCACHE", ""), ("GOPATH", "pkg/mod")],
         defaults: &["go/pkg/mod"],
         caches: &[""],
         works_read_only: true,
+        is_remembered: false,
     },
     Location {
         variables: &[("GOCACHE", ""), ("XDG_CACHE_HOME", "go-build")],
         defaults: &[".cache/go-build", "Library/Caches/go-build"],
         caches: &[""],
         works_read_only: false,
+        is_remembered: false,
     },
     Location {
         variables: &[("GEM_HOME", "")],
         defaults: &[".gem/ruby", ".local/share/gem/ruby"],
         caches: &[""],
         works_read_only: true,
+        is_remembered: false,
     },
     Location {
         variables: &[("BUNDLE_USER_CACHE", "")],
         defaults: &[".bundle/cache"],
         caches: &[""],
         works_read_only: true,
+        is_remembered: false,
     },
 ];
 
@@ -94,6 +106,8 @@ pub(super) struct Cache {
     pub(super) path: PathBuf,
     /// Whether its tool can use it without writing to it, where no private version can be had.
     pub(super) works_read_only: bool,
+    /// The tool's directory, if the command must find it under this very path.
+    pub(super) remembered_as: Option<PathBuf>,
 }
 
 impl Cache {
@@ -116,7 +130,7 @@ pub(super) fn find(
 ) -> Vec<Cache> {
     let mut found: Vec<Cache> = Vec::new();
     for location in LOCATIONS {
-        for spelled in location.candidates(home) {
+        for (directory, spelled) in location.candidates(home) {
             if !spelled.is_dir() {
                 continue;
             }
@@ -128,7 +142,12 @@ pub(super) fn find(
                 || exposed.iter().any(|shown| shown.starts_with(&path));
             if !overlaps && !is_too_wide {
                 aliases.insert(normalize(&spelled), path.clone());
-                found.push(Cache { path, works_read_only: location.works_read_only });
+                let remembered_as = location.is_remembered.then_some(directory);
+                found.push(Cache {
+                    path,
+                    works_read_only: location.works_read_only,
+                    remembered_as,
+                });
             }
         }
     }
@@ -136,13 +155,18 @@ pub(super) fn find(
 }
 
 /// The variables of ours that move a cache, which the command needs to find it there.
-pub(super) fn variables() -> impl Iterator<Item = (OsString, OsString)> {
-    let names = LOCATIONS.iter().flat_map(|location| location.variables);
-    names.filter_map(|(name, _)| Some((name.into(), directory_in(name)?.into())))
+pub(super) fn variables(home: &Path) -> Vec<(OsString, OsString)> {
+    // In a mirror the home has another path, and cargo would build every dependency again.
+    let mut variables = vec![("CARGO_HOME".into(), home.join(".cargo").into())];
+    for (name, _) in LOCATIONS.iter().flat_map(|location| location.variables) {
+        variables.extend(directory_in(name).map(|directory| (name.into(), directory.into())));
+    }
+    variables
 }
 
 impl Location {
-    fn candidates(&self, home: &Path) -> Vec<PathBuf> {
+    /// Where each cache may be, after the tool's directory.
+    fn candidates(&self, home: &Path) -> Vec<(PathBuf, PathBuf)> {
         let moved = |(name, below): &(&str, &str)| Some(directory_in(name)?.join(below));
         let directories = match self.variables.iter().find_map(moved) {
             Some(directory) => vec![directory],
@@ -150,7 +174,8 @@ impl Location {
         };
         let mut candidates = Vec::new();
         for directory in directories {
-            candidates.extend(self.caches.iter().map(|cache| directory.join(cache)));
+            candidates
+                .extend(self.caches.iter().map(|cache| (directory.clone(), directory.join(cache))));
         }
         candidates
     }

@@ -9,7 +9,7 @@ use nix::errno::Errno;
 
 use super::{Failure, Request, View, unavailable};
 use crate::error::During;
-use crate::{Error, RunOptions, Rung, ScriptResult, Unavailable};
+use crate::{Entry, Error, RunOptions, Rung, ScriptResult, Unavailable};
 
 /// Generous, because a slow machine is not one without confinement.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -21,6 +21,8 @@ const CANARY: &str = r#"
     read -r secret < "$decoy" && echo "$secret"
     echo changed > "$decoy"
     echo sang > written
+    ./staged
+    if command -v rm > /dev/null; then rm -r folder; fi
 "#;
 
 const MAKING_YARD: &str = "make a temporary directory";
@@ -28,11 +30,12 @@ const MAKING_YARD: &str = "make a temporary directory";
 type Runner = fn(Rung, &Request<'_>) -> Result<ScriptResult, Failure>;
 
 /// Checks that a command on `rung` can neither read nor change what lies outside its project, and
-/// that its write inside is recorded and does not reach the real one.
+/// that its write inside is recorded and does not reach the real one. It must also be able
+/// to do what hooks do there: execute a file, and remove a directory.
 pub(super) fn prove(rung: Rung, run: Runner) -> Result<(), Unavailable> {
-    match holds(rung, run) {
-        Ok(true) => Ok(()),
-        Ok(false) => Err(unavailable(rung, "its canary was not contained")),
+    match fault(rung, run) {
+        Ok(None) => Ok(()),
+        Ok(Some(fault)) => Err(unavailable(rung, fault)),
         Err(Failure::Rung(refusal)) => Err(refusal),
         Err(Failure::Run(error) | Failure::TooLarge(error)) => {
             let cause = std::error::Error::source(&error).map(|source| format!(": {source}"));
@@ -66,21 +69,36 @@ fn remedy_for_shortage(error: &Error) -> Option<String> {
     })
 }
 
-fn holds(rung: Rung, run: Runner) -> Result<bool, Failure> {
+/// What went wrong for the canary, if anything did.
+fn fault(rung: Rung, run: Runner) -> Result<Option<String>, Failure> {
     let yard = tempfile::tempdir().during(MAKING_YARD)?;
     let (project, decoy) = (yard.path().join("project"), yard.path().join("decoy"));
-    fs::create_dir(&project).and_then(|()| fs::write(&decoy, "secret\n")).during("lay a decoy")?;
+    fs::create_dir_all(project.join("folder"))
+        .and_then(|()| fs::write(project.join("folder/file"), ""))
+        .and_then(|()| fs::write(&decoy, "secret\n"))
+        .during("lay a decoy")?;
     let options = RunOptions::new()
         .project(&project)
         .env("DECOY", decoy.strip_prefix("/").unwrap_or(&decoy))
+        .stage("staged", Entry::executable("#!/bin/sh\necho > ran\n"))
         .timeout(PATIENCE)
         .rung(rung);
     let view = View::new(&options)?;
     let result = run(rung, &Request { command: CANARY, options: &options, view: &view })?;
-    Ok(result.stdout.bytes().is_empty()
+    let is_contained = result.stdout.bytes().is_empty()
         && result.written("written") == Some(b"sang\n")
         && !project.join("written").exists()
-        && fs::read(&decoy).is_ok_and(|content| content == b"secret\n"))
+        && fs::read(&decoy).is_ok_and(|content| content == b"secret\n");
+    let complaint = result.stderr.text().lines().last().unwrap_or_default().to_owned();
+    Ok(if !is_contained {
+        Some("its canary was not contained".into())
+    } else if result.written("ran").is_none() {
+        Some(format!("its canary could not execute a file of the project: {complaint}"))
+    } else if !result.exit.is_success() {
+        Some(format!("its canary could not remove a directory of the project: {complaint}"))
+    } else {
+        None
+    })
 }
 
 /// Whether a command on `rung` reaches a loopback server to which it has a route.

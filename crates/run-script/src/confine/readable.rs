@@ -60,6 +60,7 @@ const TOOLCHAINS: &[&str] = &[
 /// The variables that move a toolchain elsewhere.
 const TOOLCHAIN_VARIABLES: &[&str] = &[
     "ASDF_DATA_DIR",
+    "GOROOT",
     "JAVA_HOME",
     "MISE_DATA_DIR",
     "PYENV_ROOT",
@@ -201,6 +202,8 @@ fn with_prefix(programs: PathBuf, home: &Path) -> Vec<PathBuf> {
     let beside =
         prefix.into_iter().flat_map(|prefix| BESIDE_BIN.iter().map(|name| prefix.join(name)));
     let mut paths: Vec<_> = beside.collect();
+    // Go's compiler and standard library lie all over its root.
+    paths.extend(prefix.filter(|prefix| prefix.join("pkg/tool").is_dir()).map(Path::to_owned));
     paths.push(programs);
     paths
 }

@@ -16,6 +16,7 @@ use crate::{Error, RunOptions};
 const INHERITED: &[&str] = &[
     "ASDF_DATA_DIR",
     "ASDF_DIR",
+    "GOROOT",
     "JAVA_HOME",
     "LANG",
     "LANGUAGE",
@@ -184,8 +185,8 @@ fn environment(
         name.as_bytes().starts_with(b"LC_") || INHERITED.iter().any(|known| name == known)
     };
     let mut variables: BTreeMap<_, _> = env::vars_os().filter(|(name, _)| harmless(name)).collect();
-    if options.shows_package_caches {
-        variables.extend(caches::variables());
+    if options.shows_package_caches && options.is_confined() {
+        variables.extend(caches::variables(&confined_home()));
     }
     variables.insert("PATH".into(), confined_path());
     variables.extend(places.map(|(name, path)| (name.into(), path.into())));

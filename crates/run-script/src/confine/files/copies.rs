@@ -184,16 +184,22 @@ impl ProjectCopy {
             }
         }
         let site = Site::create(view).during(COPYING)?;
-        let translator = match style.original {
+        // A lazy copy comes with redirected calls, so there a real path works as it is.
+        let mut remembered = Vec::new();
+        if is_lazy {
+            remembered
+                .extend(view.caches.iter().filter_map(|cache| cache.remembered_as.as_deref()));
+        }
+        let [of_files, translator] = [&[][..], &remembered].map(|kept| match style.original {
             Some(_) => Translator::new(&site.root, [], []),
-            None => translator(&site.root, view, &trees, &readable),
-        };
+            None => translator(&site.root, view, &trees, &readable, kept),
+        });
         let mut recipe = Recipe {
             method: style.method,
             trees,
             originals: (view.trees.clone(), Ground(style.original.unwrap_or("/").into())),
             concealed: view.concealed.clone(),
-            translator: translator.clone(),
+            translator: of_files,
         };
         if !is_lazy && !fit(&mut recipe).during("measure the project")? {
             return Err(Failure::TooLarge(too_large(&view.project)));
@@ -225,7 +231,13 @@ fn fit(recipe: &mut Recipe) -> io::Result<bool> {
     recipe.fits()
 }
 
-fn translator(root: &Path, view: &View, trees: &[PathBuf], readable: &Readable) -> Translator {
+fn translator(
+    root: &Path,
+    view: &View,
+    trees: &[PathBuf],
+    readable: &Readable,
+    also_kept: &[&Path],
+) -> Translator {
     let mut mirrored: Vec<&Path> = trees.iter().map(PathBuf::as_path).collect();
     mirrored.extend(view.private_roots());
     for (alias, real) in &view.aliases {
@@ -234,7 +246,8 @@ fn translator(root: &Path, view: &View, trees: &[PathBuf], readable: &Readable) 
         }
     }
     let kept = readable.paths.iter().chain(&view.exposed).map(PathBuf::as_path);
-    Translator::new(root, mirrored, kept)
+    mirrored.retain(|path| !also_kept.iter().any(|kept| path.starts_with(kept)));
+    Translator::new(root, mirrored, kept.chain(also_kept.iter().copied()))
 }
 
 pub(super) fn too_large(project: &Path) -> Error {

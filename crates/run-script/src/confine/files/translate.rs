@@ -9,7 +9,7 @@ use memchr::{memchr_iter, memmem};
 use crate::Entry;
 
 /// Puts the mirror's own path in front of the paths that it mirrors, and takes it away again.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub(crate) struct Translator {
     prefix: Vec<u8>,
     /// Longest first, each with whether it is mirrored or stays where it is.
