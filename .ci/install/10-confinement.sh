@@ -5,6 +5,13 @@
 apt_install busybox busybox-static
 apt_install unshare util-linux
 
+# The package managers whose caches and shims a confined hook must be able to use.
+HOOKPROOF_PACKAGE_MANAGERS="$HOOKPROOF_TOOLS/package-managers/bin"
+[[ -x "$HOOKPROOF_PACKAGE_MANAGERS/uv" ]] ||
+    micromamba create --quiet --yes --prefix "$HOOKPROOF_TOOLS/package-managers" --channel conda-forge \
+        mise pnpm=10 uv
+export HOOKPROOF_PACKAGE_MANAGERS
+
 # The sandboxes that the benchmark compares with. CI does not measure, so they are installed on
 # request. Debian 12's bubblewrap is too old to mount an overlay.
 if [[ -n "${HOOKPROOF_INSTALL_BENCH:-}" ]]; then

@@ -23,6 +23,41 @@ jobs:
       - run: rustup target add aarch64-apple-darwin
       - run: .ci/run
 
+  # The runner forbids user namespaces, so hooks get the landlock rung, as most users' do in CI.
+  landlock:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: cargo test --locked --workspace --test runs -- landlock
+
+  old-kernel:
+    runs-on: ubuntu-24.04
+    container: rust:1-bookworm
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - run: apt-get update
+      - run: cargo build --locked --package hookproof
+      - run: .ci/check-old-kernel
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: See that the seatbelt rung works, since its tests are skipped if it does not
+        run: |
+          cargo run --locked --package hookproof -- doctor --format json | tee doctor.json
+          jq --exit-status '.confinement.rung == "seatbelt"' doctor.json
+      - run: cargo test --locked --workspace --no-fail-fast
+
   action:
     runs-on: ubuntu-24.04
     timeout-minutes: 30

@@ -1,5 +1,6 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
+mod backends;
 mod check;
 mod dispatch;
 mod guard;
@@ -26,6 +27,8 @@ enum Benchmark {
     Verdict,
     /// The speed of `hookproof check`
     Check,
+    /// What `hookproof check` costs on each backend as a project grows
+    Backends,
     /// The cost of dispatching to a host's hooks
     Dispatch,
     /// The overhead of a session in a real harness
@@ -62,6 +65,7 @@ impl Benchmark {
         match self {
             Self::Verdict => verdict::run(),
             Self::Check => check::run(),
+            Self::Backends => backends::run(),
             Self::Dispatch => dispatch::run(),
             Self::Harness => harness::run(),
             Self::Guard => guard::run(),

@@ -21,6 +21,7 @@ mod samples;
 mod suite;
 mod suite_live;
 mod support;
+mod surroundings;
 mod unruly;
 mod usage;
 
@@ -43,6 +44,7 @@ fn main() -> std::process::ExitCode {
         samples::tests,
         suite::tests,
         suite_live::tests,
+        surroundings::tests,
         unruly::tests,
         usage::tests,
     ];

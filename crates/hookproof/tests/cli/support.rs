@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use libtest_mimic::Trial;
+use run_script::{RunOptions, Rung};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -41,6 +42,16 @@ pub(crate) fn live_test(harness: &'static str, name: &str, body: fn(&str)) -> Tr
 pub(crate) fn can_drive(harness: &str) -> bool {
     run_harness::Harness::variable(harness).and_then(std::env::var_os).is_some()
         && run_script::confinement_support().rung == Some(run_script::Rung::Namespaces)
+}
+
+/// The backends of this system, each with whether it works on this machine.
+pub(crate) fn backends() -> Vec<(Rung, bool)> {
+    let is_macos = cfg!(target_os = "macos");
+    let rungs =
+        if is_macos { vec![Rung::Seatbelt] } else { vec![Rung::Namespaces, Rung::Landlock] };
+    let options = RunOptions::new().project(in_workspace("examples"));
+    let works = |rung| run_script::run_script("true", &options.clone().rung(rung)).is_ok();
+    rungs.into_iter().map(|rung| (rung, works(rung))).collect()
 }
 
 /// Marks `trial` as ignored unless what it needs `is_there`.

@@ -313,6 +313,11 @@ impl Mirror<'_> {
                 && !Readable::is_hidden(place, self.request.view))
     }
 
+    /// Whether `path` lies below another spelling of something readable, such as `/lib`.
+    pub(crate) fn is_alias(&self, path: &Path) -> bool {
+        self.copy().readable.links.keys().any(|link| path.starts_with(link))
+    }
+
     /// What stands in the mirror for an absolute `path` that the command cannot use as it is.
     pub(crate) fn counterpart(&self, path: &Path) -> Option<PathBuf> {
         let (view, root) = (self.request.view, &self.ground.0);

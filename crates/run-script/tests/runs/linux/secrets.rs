@@ -12,6 +12,7 @@ use super::world::{SECRET, World, succeed};
 
 super::checks! {
     CONFINED decoys_cannot_be_read;
+    CONFINED a_hidden_file_seems_absent "root";
     CONFINED a_variable_can_be_passed_and_a_path_exposed;
     CONFINED the_directory_around_a_project_can_be_exposed;
     CONFINED toolchains_under_the_home_run_and_cannot_be_changed;
@@ -50,6 +51,16 @@ fn decoys_cannot_be_read(world: &World) {
     assert!(found.ends_with("searched\n") && !found.contains(SECRET), "{found}");
     let unconfined = succeed("./snoop", &RunOptions::new().project(&world.project));
     assert!(unconfined.stdout.text().matches(SECRET).count() > 12);
+}
+
+fn a_hidden_file_seems_absent(world: &World) {
+    // This trial has its own mounts, so nothing is put in the real directory.
+    mount(Some("tmpfs"), "/mnt", Some("tmpfs"), MsFlags::empty(), None::<&str>).unwrap();
+    let decoy = world.put("/mnt/settings", SECRET);
+    let command = "test ! -e /mnt/settings && ! cat /mnt/settings";
+    let result = succeed(command, &world.options().record_calls(true));
+    assert!(result.stderr.text().contains("No such file"), "{result:?}");
+    assert!(result.calls.unwrap().hidden.contains(&decoy));
 }
 
 fn a_variable_can_be_passed_and_a_path_exposed(world: &World) {

@@ -27,7 +27,7 @@ use self::network::Network;
 use super::launch::{Isolation, Plan, Program, c_string, launch};
 use super::observe::{
     Call, Destination, Egress, FileCall, Files, Lookup, Observations, Purpose, Reply, Sight,
-    exists, sight_of_absent,
+    WRITING, exists, sight_of_absent,
 };
 use super::oversight::{self, Oversight};
 use super::run::{Policy, Setup, run_command};
@@ -107,6 +107,27 @@ struct Guard<'a> {
 }
 
 impl Guard<'_> {
+    /// Whether `call` looks for a real file that the command may not read. Such a file is made to
+    /// seem absent, as on the other rung: many programs pass over a missing file of settings, and
+    /// stop at one that they cannot open.
+    fn seeks_hidden_file(&self, call: &Call<'_>) -> bool {
+        let Ok(Some(Lookup { path, purpose, .. })) = Lookup::of(call, "/".as_ref()) else {
+            return false;
+        };
+        let writes =
+            matches!(purpose, Purpose::Open(flags) if flags.cast_unsigned() & WRITING != 0);
+        !writes && self.is_hidden_file(&path) && self.mirror.counterpart(&path).is_none()
+    }
+
+    fn is_hidden_file(&self, path: &Path) -> bool {
+        let is_special = path.starts_with("/proc") || path.starts_with("/dev");
+        if is_special || self.mirror.shows(path) || self.mirror.is_alias(path) {
+            return false;
+        }
+        Held::destination(path, true)
+            .is_some_and(|real| !self.mirror.shows(&real) && real.is_file())
+    }
+
     /// Answers a call that enters or executes the path in its argument at `index`.
     fn lead_into_mirror(&self, call: &Call<'_>, directory: RawFd, index: u8) -> Reply {
         let named = call.path(index).ok().filter(|path| !path.as_os_str().is_empty());
@@ -132,7 +153,8 @@ impl Files for Guard<'_> {
             return sight_of_absent(self, lookup, self.view);
         }
         let is_refused = match lookup.purpose {
-            Purpose::Examine | Purpose::Enter => false,
+            Purpose::Enter => false,
+            Purpose::Examine => counterpart.is_none() && self.is_hidden_file(place),
             Purpose::Open(_) | Purpose::Execute(_) => Held::destination(place, lookup.follows)
                 .is_some_and(|real| !self.mirror.shows(&real)),
         };
@@ -173,6 +195,7 @@ impl Policy for Guard<'_> {
 
     fn answer(&mut self, call: &Call<'_>, seen: &mut Observations) -> Reply {
         match call.number {
+            _ if self.seeks_hidden_file(call) => Reply::Return(Err(Errno::ENOENT)),
             libc::SYS_socket => Reply::Return(self.network.socket(call)),
             libc::SYS_connect => {
                 Reply::Return(self.network.connect(call, &seen.egress, self.mirror))

@@ -24,7 +24,7 @@ use self::attempts::{Attempts, Locate};
 pub(super) use self::bpf::{Action, Rules, Test};
 pub(super) use self::call::{Call, Listener, Reply};
 pub(super) use self::egress::Egress;
-pub(super) use self::file_calls::{FileCall, RENAMEAT};
+pub(super) use self::file_calls::{FileCall, RENAMEAT, WRITING};
 pub(super) use self::lookups::{Lookup, Purpose, UNWATCHED, watch_lookups};
 pub(super) use self::needs::{needs, watch_other_paths};
 pub(super) use self::route::Route;
