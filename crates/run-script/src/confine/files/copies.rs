@@ -18,6 +18,9 @@ use crate::confine::readable::Readable;
 use crate::confine::view::{Layout, View};
 use crate::error::During;
 
+/// Several runs wait at once, and waiting takes no processor, which copying does.
+const PATIENCE_IN_COPIES: u32 = 8;
+
 /// Copies of projects that runs use in turn. They are removed with the last clone of this value.
 ///
 /// A run that cannot have an overlay works in a copy of the project. With
@@ -53,8 +56,8 @@ struct Shelf {
     in_use: usize,
     is_making: bool,
     is_too_large: bool,
-    /// How long the last copy took to make, and how long runs have waited for one since.
-    cost: Duration,
+    /// How long runs are to wait before another copy is made, and how long they have.
+    patience: Duration,
     waited: Duration,
 }
 
@@ -93,8 +96,8 @@ impl ProjectCopies {
 
     /// A copy that no other run is using. It must be handed to [`give_back`](Self::give_back).
     ///
-    /// Runs wait for a busy copy until together they have waited as long as a new one takes to make.
-    /// So a large project is copied few times, and a small one does not hold runs up.
+    /// Runs wait for a busy copy until together they have waited several times as long as a new one
+    /// takes to make. So a large project is copied few times, and a small one does not hold runs up.
     pub(super) fn take(&self, view: &View, style: Style) -> Result<ProjectCopy, Failure> {
         let key = Key { style, layout: view.layout.clone() };
         let mut shelves = self.shelves();
@@ -111,11 +114,12 @@ impl ProjectCopies {
                 shelf.in_use += 1;
                 return Ok(copy);
             }
-            if !shelf.is_making && (shelf.in_use == 0 || shelf.waited >= shelf.cost) {
+            if !shelf.is_making && (shelf.in_use == 0 || shelf.waited >= shelf.patience) {
                 shelf.is_making = true;
                 break;
             }
-            let patience = shelf.cost.saturating_sub(shelf.waited).max(Duration::from_millis(5));
+            let patience =
+                shelf.patience.saturating_sub(shelf.waited).max(Duration::from_millis(5));
             let start = Instant::now();
             let woken = self.0.news.wait_timeout(shelves, patience);
             shelves = woken.unwrap_or_else(PoisonError::into_inner).0;
@@ -126,7 +130,8 @@ impl ProjectCopies {
         let start = Instant::now();
         let made = ProjectCopy::make(view, style);
         let shelf = &mut self.shelves()[index];
-        (shelf.is_making, shelf.cost, shelf.waited) = (false, start.elapsed(), Duration::ZERO);
+        shelf.is_making = false;
+        (shelf.patience, shelf.waited) = (start.elapsed() * PATIENCE_IN_COPIES, Duration::ZERO);
         shelf.is_too_large = matches!(made, Err(Failure::TooLarge(_)));
         shelf.in_use += usize::from(made.is_ok());
         self.0.news.notify_all();
@@ -165,7 +170,7 @@ impl Shelf {
             in_use: 0,
             is_making: false,
             is_too_large: false,
-            cost: Duration::ZERO,
+            patience: Duration::ZERO,
             waited: Duration::ZERO,
         }
     }

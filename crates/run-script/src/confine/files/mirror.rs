@@ -123,7 +123,10 @@ impl<'a> Mirror<'a> {
     pub(crate) fn stage_all(&self, ground: &Ground, baseline: &mut Baseline) -> Result<(), Error> {
         let Request { view, options, .. } = self.request;
         for Staged { path, entry, follows_link } in &options.staged {
-            self.provide(ground, &view.project.join(path), Need::Outline)?;
+            let full = view.project.join(path);
+            if *follows_link || view.is_in_tree(&full) || !baseline.has_laid_parent_of(&full) {
+                self.provide(ground, &full, Need::Outline)?;
+            }
             let inward = |entry| translate_entry(entry, |text| self.translator().inward(text));
             let entry = entry.as_ref().map(inward);
             let translated = Staged { path: path.clone(), entry, follows_link: *follows_link };

@@ -144,6 +144,12 @@ impl Baseline {
         self.laid.insert(path.into(), entry);
     }
 
+    /// Whether `path` lies right in a directory of ours, so that there is no link on the way to it.
+    fn has_laid_parent_of(&self, path: &Path) -> bool {
+        path.file_name().is_some()
+            && path.parent().is_some_and(|parent| self.laid.get(parent) == Some(&Entry::Directory))
+    }
+
     fn is_link(&self, path: &Path) -> bool {
         matches!(self.laid.get(path), Some(Entry::Symlink(_)))
     }

@@ -19,7 +19,12 @@ pub(crate) fn stage(
     baseline: &mut Baseline,
 ) -> Result<PathBuf, Error> {
     let path = view.project.join(path);
-    let staged = ground.resolve(&path, follows_link).and_then(|path| {
+    let resolved = if !follows_link && baseline.has_laid_parent_of(&path) {
+        Ok(path.components().collect())
+    } else {
+        ground.resolve(&path, follows_link)
+    };
+    let staged = resolved.and_then(|path| {
         let is_root = view.private_roots().iter().any(|root| root.starts_with(&path));
         if is_root && entry != Some(Entry::Directory) {
             return Err(io::Error::other("the project, home or temp directory lies there"));
