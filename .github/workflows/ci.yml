@@ -41,7 +41,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: apt-get update
       - run: cargo build --locked --package hookproof
       - run: .ci/check-old-kernel
 

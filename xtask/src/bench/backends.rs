@@ -74,7 +74,8 @@ fn check(binary: &Path, backend: &str, project: &Path) -> anyhow::Result<()> {
 fn one_run(rung: Rung, project: &Path) -> anyhow::Result<()> {
     const BATCH: u32 = 100;
     let bare = RunOptions::new().rung(rung).project(project).reuse_copies(&ProjectCopies::new());
-    let mut traced = bare.clone().record_calls(true);
+    let mut traced =
+        bare.clone().record_calls(true).show_repository(true).show_package_caches(true);
     for number in 0..30 {
         let path = confined_temp().join(format!("stand-ins/{number}"));
         traced = traced.stage(path, Entry::executable(GUARD));

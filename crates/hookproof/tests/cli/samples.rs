@@ -1,14 +1,19 @@
 //! The fault projects, and the examples in the manual of rules.
 
 use std::fs;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{MetadataExt, lchown};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use libtest_mimic::Trial;
-use run_script::{RunOptions, Rung, run_script};
+use run_script::Rung;
 use serde_json::Value;
 
 use crate::support::{
-    Project, alarms, has_finding, hookproof, in_workspace, json_of, needing, test, text_of,
+    PROGRAM, Project, alarms, backends, has_finding, hookproof, in_workspace, json_of, needing,
+    test, text_of,
 };
 
 pub(crate) fn faults() -> Vec<(String, PathBuf)> {
@@ -22,16 +27,11 @@ pub(crate) fn faults() -> Vec<(String, PathBuf)> {
 
 pub(crate) fn tests() -> Vec<Trial> {
     let mut tests = Vec::new();
-    for rung in [Rung::Namespaces, Rung::Landlock] {
-        let is_there =
-            run_script("true", &RunOptions::new().rung(rung).project(in_workspace("examples")))
-                .is_ok();
-        for (name, path) in faults() {
-            tests.push(needing(
-                test(&format!("fault::{name}::{rung}"), move || fault(&path, rung)),
-                is_there,
-            ));
-        }
+    let mut backends = backends();
+    backends.retain(|(_, works)| *works);
+    for (turn, (name, path)) in faults().into_iter().enumerate() {
+        let rungs: Vec<_> = backends.iter().map(|(rung, _)| *rung).collect();
+        tests.push(test(&format!("fault::{name}"), move || same_verdicts(&path, &rungs, turn)));
     }
     let sh_is_bash = fs::canonicalize("/bin/sh").is_ok_and(|shell| shell.ends_with("bash"))
         || cfg!(target_os = "macos");
@@ -44,12 +44,53 @@ pub(crate) fn tests() -> Vec<Trial> {
     tests
 }
 
-fn fault(path: &Path, rung: Rung) {
+/// Checks a sample on each backend. Root lets an ordinary user do one of them, which `turn` picks.
+fn same_verdicts(path: &Path, rungs: &[Rung], turn: usize) {
+    let is_root = Path::new("/proc/self").metadata().is_ok_and(|us| us.uid() == 0);
+    let mut all = Vec::new();
+    for (index, &rung) in rungs.iter().enumerate() {
+        let as_nobody = is_root && index == turn % rungs.len();
+        all.push(fault(path, rung, as_nobody).iter().map(verdicts).collect::<Vec<_>>());
+    }
+    assert!(all.iter().all(|one| *one == all[0]), "{rungs:?} differ: {all:#?}");
+}
+
+/// What a report says, without its evidence.
+fn verdicts(report: &Value) -> Vec<String> {
+    let hooks = report["hooks"].as_array().unwrap().iter();
+    let mut lines: Vec<_> = hooks.map(|it| format!("{} {}", it["source"], it["status"])).collect();
+    for it in report["findings"].as_array().unwrap() {
+        lines.push(format!("{} {} {}", it["source"], it["severity"], it["rule"]));
+    }
+    lines
+}
+
+/// Our `program`, as an ordinary user who owns `project`. It is named by its descriptor, since it
+/// may lie where that user cannot look.
+fn hookproof_as_nobody(program: &fs::File, project: &Project) -> Command {
+    const NOBODY: u32 = 65534;
+    for entry in walkdir::WalkDir::new(project.root.parent().unwrap()) {
+        lchown(entry.unwrap().path(), Some(NOBODY), Some(NOBODY)).unwrap();
+    }
+    let mut command = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()));
+    command.env_clear().env("HOME", &project.home).env("PATH", "/usr/local/bin:/usr/bin:/bin");
+    command.current_dir(&project.root).uid(NOBODY).gid(NOBODY);
+    command
+}
+
+/// Returns the reports that it has checked.
+fn fault(path: &Path, rung: Rung, as_nobody: bool) -> Vec<Value> {
+    let (program, mut reports) = (fs::File::open(PROGRAM).unwrap(), Vec::new());
     let case: Value = serde_json::from_slice(&fs::read(path.join("case.json")).unwrap()).unwrap();
     let check = |name: &str| {
         let project = Project::copy_of(&path.join(name));
         let before = project.state();
-        let output = hookproof(&project.root)
+        let mut command = if as_nobody {
+            hookproof_as_nobody(&program, &project)
+        } else {
+            hookproof(&project.root)
+        };
+        let output = command
             .env("HOOKPROOF_CONFINEMENT", rung.name())
             .args(["check", "--format", "json"])
             .output()
@@ -64,6 +105,7 @@ fn fault(path: &Path, rung: Rung) {
                 || case["also"].as_array().unwrap().contains(&finding["effect"])
         };
         assert!(!alarms(&report).is_empty() && alarms(&report).iter().all(is_right), "{report:#}");
+        reports.push(report);
     }
     let report = check("fixed");
     assert_eq!(report["confinement"], rung.name());
@@ -72,6 +114,8 @@ fn fault(path: &Path, rung: Rung) {
         report["hooks"].as_array().unwrap().iter().all(|hook| hook["status"] == "works"),
         "{report:#}"
     );
+    reports.push(report);
+    reports
 }
 
 fn documented(rule: &str) {

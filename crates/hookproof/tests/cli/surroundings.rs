@@ -37,10 +37,18 @@ const ON_EACH_BACKEND: [(&str, OnBackend, Option<&str>); 11] = [
 ];
 
 pub(crate) fn tests() -> Vec<Trial> {
-    let mut tests =
-        tests![a_trusted_check_leaves_the_project_as_it_was, a_bad_user_config_is_named];
+    let mut tests = tests![
+        a_trusted_check_leaves_the_project_as_it_was,
+        a_bad_user_config_is_named,
+        without_a_temp_directory_nothing_passes
+    ];
     for (rung, works) in backends() {
         for (name, body, program) in ON_EACH_BACKEND {
+            // These three caches cannot be used without writing, which seatbelt has no place for.
+            let writes_cache = ["npm_", "pnpm_", "uv_"].iter().any(|tool| name.starts_with(tool));
+            if rung == Rung::Seatbelt && writes_cache {
+                continue;
+            }
             let has_program = program.is_none_or(|name| package_managers().join(name).exists());
             let trial = test(&format!("surroundings::{name}::{rung}"), move || {
                 body(&Machine { project: Project::new(), rung });
@@ -202,6 +210,14 @@ fn a_bad_user_config_is_named() {
     }
 }
 
+fn without_a_temp_directory_nothing_passes() {
+    let project = Project::new().with(SETTINGS, settings("SessionStart", "echo Use tabs."));
+    for (command, status) in [("check", 2), ("doctor", 0)] {
+        let output = hookproof(&project.root).arg(command).env("TMPDIR", "/nonexistent").output();
+        output.unwrap().ends(status).says("set TMPDIR");
+    }
+}
+
 fn links_into_dotfiles_open_scripts_only(machine: &Machine) {
     let root = &machine.project.root;
     machine.put("~/.dotfiles/claude/hooks/greet.sh", "#!/bin/sh\n. \"$(dirname \"$0\")/words\"\n");
@@ -212,6 +228,13 @@ fn links_into_dotfiles_open_scripts_only(machine: &Machine) {
     machine.put(SETTINGS, &settings("SessionStart", command));
     machine.works(root, &[]);
     assert!(!machine.can_read(SETTINGS, ".claude/shared/token"));
+
+    // The whole folder may be a link too.
+    fs::remove_dir_all(machine.at(".claude")).unwrap();
+    machine.link(".claude", "~/.dotfiles/claude");
+    machine.put(SETTINGS, &settings("SessionStart", &command.replace("shared/", "")));
+    machine.works(root, &[]);
+    assert!(!machine.can_read(SETTINGS, ".claude/token"));
 
     // The user's own links may lead anywhere.
     fs::remove_dir_all(machine.at(".claude")).unwrap();

@@ -225,7 +225,7 @@ impl<'a> Mirror<'a> {
         let has_staged = staged.clone().any(|path| replica.holds(path));
         let survey = match activity {
             Activity::None if !has_staged || options.copies.is_none() => Survey::default(),
-            _ => (replica.survey(staged, activity != Activity::HardLinks))
+            _ => (replica.survey(&staged.collect(), activity != Activity::HardLinks))
                 .during("look for changes to the copy of the project")?,
         };
 

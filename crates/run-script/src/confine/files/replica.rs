@@ -49,6 +49,8 @@ pub(super) struct Survey {
     pub(super) modes: Vec<PathBuf>,
     /// The trees that are no longer in their place.
     pub(super) lost: Vec<PathBuf>,
+    /// Whether a file has a second name, under which it may have changed without the watch seeing it.
+    has_hard_link: bool,
 }
 
 impl Survey {
@@ -268,9 +270,9 @@ impl Replica {
 impl Replica {
     /// Finds where the copy differs, which includes the `staged` paths. With `trusts_watch` off,
     /// every directory is looked at.
-    pub(super) fn survey<'a>(
+    pub(super) fn survey(
         &mut self,
-        staged: impl Iterator<Item = &'a Path>,
+        staged: &BTreeSet<&Path>,
         trusts_watch: bool,
     ) -> io::Result<Survey> {
         let mut survey = Survey::default();
@@ -289,9 +291,8 @@ impl Replica {
             _ => {}
         }
 
-        let staged: BTreeSet<&Path> = staged.collect();
         let mut staged_in: HashMap<&Path, Vec<&OsStr>> = HashMap::new();
-        for path in staged {
+        for &path in staged {
             if let Some((parent, name)) = path.parent().zip(path.file_name())
                 && self.listings.contains_key(parent)
             {
@@ -305,6 +306,11 @@ impl Replica {
                 let staged = staged_in.get(&**directory).map_or(&[][..], Vec::as_slice);
                 self.scan(directory, staged, &mut survey)?;
             }
+        }
+        if survey.has_hard_link && trusts_watch && self.watch.is_some() {
+            let modes = survey.modes;
+            survey = self.survey(staged, false)?;
+            survey.modes.extend(modes);
         }
         Ok(survey)
     }
@@ -333,7 +339,9 @@ impl Replica {
             let entry = entry?;
             let name = entry.file_name();
             absent.remove(&*name);
-            let (made, now) = (listing.get(&name), Stamp::from(&entry.metadata()?));
+            let file = entry.metadata()?;
+            survey.has_hard_link |= file.is_file() && file.nlink() > 1;
+            let (made, now) = (listing.get(&name), Stamp::from(&file));
             match made {
                 Some(made) if staged.contains(&&*name) || made.is_dir() != now.is_dir() => {
                     survey.stale.insert(directory.join(name), true);

@@ -26,6 +26,7 @@ super::checks! {
     NAMESPACES a_mounted_copy_behaves_as_an_overlay "root";
     COPYING a_reused_copy_is_not_made_again;
     EVERYWHERE a_project_that_was_removed_is_back_in_the_next_run;
+    COPYING a_write_through_a_hard_link_is_undone;
     LANDLOCK only_what_is_named_is_copied;
     UNCONFINED too_large_a_project_is_refused_before_any_copying;
     UNCONFINED a_large_build_directory_keeps_its_programs;
@@ -249,6 +250,20 @@ fn a_reused_copy_is_not_made_again(world: &World) {
     assert_eq!(seen, [seen[0]; 3]);
     drop((options, copies));
     assert_eq!(world.litter(), 0);
+}
+
+fn a_write_through_a_hard_link_is_undone(world: &World) {
+    for number in 0..450 {
+        world.put(format!("src/{number}"), "real");
+    }
+    let copies = ProjectCopies::new();
+    let options = private(world).reuse_copies(&copies);
+    for _ in 0..3 {
+        let result = succeed("cat src/1; ln src/1 hard; echo >> hard", &options);
+        assert_eq!(result.stdout.text(), "real");
+        assert_eq!(writes(&result), ["created hard", "modified src/1"]);
+        succeed("true", &options);
+    }
 }
 
 fn a_project_that_was_removed_is_back_in_the_next_run(world: &World) {

@@ -3,6 +3,7 @@
 use std::process::Command;
 use std::{env, fs};
 
+use nix::mount::{MsFlags, mount};
 use nix::sched::{CloneFlags, unshare};
 use run_script::{Error, RunOptions, Rung, confinement_support, run_script};
 
@@ -13,6 +14,7 @@ super::checks! {
     UNCONFINED without_a_rung_nothing_runs;
     NAMESPACES the_best_rung_is_the_default;
     LANDLOCK without_user_namespaces_landlock_takes_over "root";
+    LANDLOCK a_full_temp_directory_is_named_as_the_cause "root";
 }
 
 /// Repeats the trial in a process that has each value for `HOOKPROOF_CONFINEMENT`, and tells
@@ -78,6 +80,18 @@ fn without_user_namespaces_landlock_takes_over(world: &World) {
     let support = confinement_support();
     assert_eq!(support.rung, Some(Rung::Landlock));
     assert!(support.unavailable[0].reason.starts_with("cannot create namespaces"), "{support}");
+    assert!(support.unavailable[0].remedy.contains("user.max_user_namespaces"), "{support}");
     let forced = run_script("touch ran", &untrusted(world).rung(Rung::Namespaces));
     assert!(matches!(forced, Err(Error::NoConfinement(_))) && !world.project.join("ran").exists());
+}
+
+fn a_full_temp_directory_is_named_as_the_cause(world: &World) {
+    if env::var_os(UNDERSTUDY).is_none() {
+        let temp = world.yard.join("tmp");
+        mount(Some("tmpfs"), &temp, Some("tmpfs"), MsFlags::empty(), Some("size=1m")).unwrap();
+    }
+    if with_choice(&["landlock"]) {
+        let refusal = confinement_support().unavailable.last().unwrap();
+        assert!(refusal.is_temporary && refusal.remedy.starts_with("make room"), "{refusal}");
+    }
 }
