@@ -31,6 +31,7 @@ mod cure;
 mod emission;
 pub mod inbox;
 mod portable;
+mod precedence;
 mod reaction;
 mod reading;
 mod selection;

@@ -11,6 +11,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::precedence::drop_overruled;
 use crate::reading::{self, Reading, Signal, SignalKind, Text};
 use crate::{DeliveryChannel, DeliveryFacts, HookEmission};
 
@@ -63,7 +64,7 @@ impl<'a> FinishedHook<'a> {
     /// Whether the harness starts none of the hooks that come after this one on `event`.
     pub fn skips_later_hooks(&self, event: &HookInput, facts: DeliveryFacts<'_>) -> bool {
         facts.row(event).is_some_and(|row| {
-            row.has(Quirk::RefusalSkipsLaterHooks)
+            (row.has(Quirk::RefusalSkipsLaterHooks) || row.has(Quirk::FailsClosed))
                 && self.read(event, facts, row).skips_later_hooks(row)
         })
     }
@@ -225,50 +226,6 @@ fn heard_until_preempted<'a>(
     (heard, signals)
 }
 
-/// Takes out the signals that another signal, of the same hook or a different one, overrules.
-fn drop_overruled(
-    signals: &mut Vec<&Signal>,
-    heard: &[&(Duration, Reading)],
-    protocol: &HookProtocol,
-    row: &EventCapability,
-) {
-    if row.has(Quirk::LastDecisionWins) {
-        let decides = |it: &Reading| it.has(SignalKind::Block) || it.permission.is_some();
-        keep_last(signals, heard, SignalKind::Block, decides);
-        // A halt field stands until a later hook sets it. Without one, a halt is a decision's part.
-        keep_last(signals, heard, SignalKind::Halt, |it| match protocol.halts_turn_field {
-            Some(field) => it.accepted.as_ref().is_some_and(|json| json.get(field).is_some()),
-            None => decides(it),
-        });
-    }
-    if row.has(Quirk::LastContextWins) {
-        keep_last(signals, heard, SignalKind::Message, |it| it.has(SignalKind::Message));
-    }
-    let refuses = signals.iter().any(|it| matches!(it.kind, SignalKind::Block | SignalKind::Halt));
-    if refuses && row.has(Quirk::RefusalDropsContext) {
-        signals.retain(|signal| signal.kind != SignalKind::Message);
-    }
-    if !refuses {
-        signals.retain(|signal| signal.kind != SignalKind::Remark);
-    }
-    let halt_speaks = signals.iter().any(|it| it.kind == SignalKind::Halt && it.text.is_some());
-    if halt_speaks && row.has(Quirk::PoolsReasons) {
-        signals.retain(|signal| !matches!(signal.kind, SignalKind::Block | SignalKind::Remark));
-    }
-}
-
-/// Of the signals of `kind`, keeps only those of the last hook that `counts`.
-fn keep_last(
-    signals: &mut Vec<&Signal>,
-    heard: &[&(Duration, Reading)],
-    kind: SignalKind,
-    counts: impl Fn(&Reading) -> bool,
-) {
-    let last = heard.iter().rfind(|(_, reading)| counts(reading));
-    let own = last.map_or(&[][..], |(_, reading)| &reading.signals);
-    signals.retain(|signal| signal.kind != kind || own.iter().any(|it| std::ptr::eq(it, *signal)));
-}
-
 fn pass_gate(
     gate: Gate,
     event: &HookInput,
@@ -323,13 +280,13 @@ fn told(signals: &[&Signal], keep: Keep) -> Vec<Text> {
         let mut rivals = signals.iter().enumerate().filter(|(_, signal)| match signal.kind {
             SignalKind::Block => ends_turn(signal) == for_ending,
             SignalKind::Halt => ends_turn(signal) == for_ending && signal.text.is_some(),
-            SignalKind::Remark | SignalKind::Message => false,
+            SignalKind::Remark | SignalKind::Message | SignalKind::Replacement => false,
         });
         if keep == Keep::First { rivals.next() } else { rivals.next_back() }.map(|(index, _)| index)
     };
     let winners = [winner(true), winner(false)];
     let is_kept = |index, signal: &Signal| {
-        keep == Keep::All || signal.kind == SignalKind::Message || winners.contains(&Some(index))
+        keep == Keep::All || signal.kind.only_informs() || winners.contains(&Some(index))
     };
     let kept = signals.iter().enumerate().filter(|(index, signal)| is_kept(*index, signal));
     kept.filter(|(_, signal)| signal.consequences.contains(&Tell))

@@ -25,6 +25,14 @@ pub(crate) enum SignalKind {
     /// A reason that is only told beside some hook's refusal.
     Remark,
     Message,
+    /// A text that takes the place of the prompt or the tool's result.
+    Replacement,
+}
+
+impl SignalKind {
+    pub(crate) fn only_informs(self) -> bool {
+        matches!(self, Self::Message | Self::Replacement)
+    }
 }
 
 /// One part of a hook's answer, with what it leads to on this event.
@@ -56,8 +64,12 @@ impl Reading {
 
     /// Whether the harness starts no hook after this one.
     pub(crate) fn skips_later_hooks(&self, row: &EventCapability) -> bool {
-        row.has(Quirk::RefusalSkipsLaterHooks)
-            && (self.has(SignalKind::Block) || matches!(self.permission, Some(Permission::Ask(_))))
+        let has_failed =
+            self.signals.iter().any(|it| it.kind == SignalKind::Block && it.mechanisms.is_empty());
+        let objects =
+            self.has(SignalKind::Block) || matches!(self.permission, Some(Permission::Ask(_)));
+        (row.has(Quirk::RefusalSkipsLaterHooks) && objects)
+            || (row.has(Quirk::FailsClosed) && has_failed)
     }
 }
 
@@ -275,6 +287,14 @@ impl Reader<'_> {
             self.remark = answer.remark;
         }
         self.read_contexts([answer.context, answer.extra_text], row.context);
+        if let Some(body) = answer.replacement {
+            self.reading.signals.push(Signal {
+                kind: SignalKind::Replacement,
+                mechanisms: Vec::new(),
+                consequences: &[Tell],
+                text: Some(Text { body, channel: DeliveryChannel::AdditionalContext, stream }),
+            });
+        }
         answer.ignored.into_iter().for_each(|loss| self.lose(self.stream, loss));
         self.reading.permission = answer.permission;
         self.reading.updated_input = answer.updated_input;
@@ -477,7 +497,7 @@ impl Reader<'_> {
         let signal =
             Signal { kind, mechanisms: mechanisms.into_iter().collect(), consequences, text };
         let signals = &mut self.reading.signals;
-        signals.insert(signals.partition_point(|other| other.kind != SignalKind::Message), signal);
+        signals.insert(signals.partition_point(|other| !other.kind.only_informs()), signal);
     }
 
     fn within(&mut self, limit: Option<TextLimit>, mut text: Text) -> Text {

@@ -201,7 +201,7 @@ fn judge_by_row(
     // Where context keeps the agent going, it is still context.
     let only_informs = !outcome.texts.is_empty()
         && reading.updated_input.is_none()
-        && reading.signals.iter().all(|signal| signal.kind == SignalKind::Message);
+        && reading.signals.iter().all(|signal| signal.kind.only_informs());
     let cures = Cures { event: protocol.event_of(event), protocol, row };
     let stranded = stranded(reading, &outcome, emission, cures);
     let delivery = if outcome.turn_halted || (blocked && !only_informs) {

@@ -102,6 +102,8 @@ pub struct Answer {
     pub context: Option<String>,
     /// Other text that the harness gives the model wherever it gives context.
     pub extra_text: Option<String>,
+    /// A text that it offers in the place of the prompt or the tool's result. The last one counts.
+    pub replacement: Option<String>,
     /// The input that it offers for the tool.
     pub updated_input: Option<Value>,
     /// It has moved itself to the background.

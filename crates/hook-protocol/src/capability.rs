@@ -85,7 +85,7 @@ pub enum Quirk {
     /// The text of a halt is lost if the model called the tool from code, and no hook blocked.
     HaltTextNeedsDirectCall,
     /// A hook that ends with a signal, or any code but 0 and the block exit code, counts as set to
-    /// block on failure. One that misses its deadline does not.
+    /// block on failure, and no hook is started after it. One that misses its deadline does not.
     FailsClosed,
     /// With the block exit code, the reason is the [remark](crate::Answer::remark) of the hook's
     /// JSON, and stderr goes nowhere.
@@ -165,7 +165,7 @@ pub struct EventCapability {
     pub reasons: Keep,
     /// How long a reason may be.
     pub reason_limit: Option<TextLimit>,
-    /// A limit on context that replaces the protocol's.
+    /// A limit on the context of all hooks together, which replaces the protocol's.
     pub context_limit: Option<TextLimit>,
     /// How matchers are written, where that differs from the protocol.
     pub matcher: Option<MatcherSyntax>,
@@ -231,7 +231,7 @@ impl EventCapability {
         Self { reason_limit: Some(limit), ..self }
     }
 
-    /// Sets how much context a hook may add on this event.
+    /// Sets how much context all hooks together may add on this event.
     pub fn limiting_context(self, limit: TextLimit) -> Self {
         Self { context_limit: Some(limit), ..self }
     }

@@ -42,7 +42,10 @@ const QUIRKS: &[(Quirk, &str)] = &[
     ),
     (Quirk::ExitReplacesStdout, "At exit 2 stdout is not read."),
     (Quirk::RefusalSkipsLaterHooks, "No hook is started after one that refuses or asks."),
-    (Quirk::RefusalDropsContext, "A block replaces the tool's result, and all context is lost."),
+    (
+        Quirk::RefusalDropsContext,
+        "With a block or a halt all context is lost, and so is a tool's result.",
+    ),
     (Quirk::PoolsReasons, "A refusal carries the `reason` of every hook, even of one that allows."),
     (Quirk::FirstDecisionWins, "The first hook that decides settles the matter."),
     (Quirk::LastDecisionWins, "The last hook that decides settles the matter."),

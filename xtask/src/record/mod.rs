@@ -23,7 +23,7 @@ pub(crate) struct Args {
     /// The harness to record [default: each]
     #[arg(long)]
     harness: Option<String>,
-    /// Its binary [default: the one in `HOOKPROOF_CLAUDE_CODE` or `HOOKPROOF_CODEX`]
+    /// Its binary [default: the one in its variable, such as `HOOKPROOF_CODEX`]
     #[arg(long, requires = "harness")]
     binary: Option<PathBuf>,
     /// The recordings [default: the harness's file in tests/fixtures/conformance]

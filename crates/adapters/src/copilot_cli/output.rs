@@ -36,16 +36,16 @@ fn read_object(output: &HookOutput, event: &str, protocol: &HookProtocol) -> Ans
         "preToolUse" => answer.remark = reason(output.text(PERMISSION_REASON)),
         "permissionRequest" => {
             answer.remark = reason(output.text("message"));
-            if answer.block.is_some() && output.get("interrupt") == Some(&Value::Bool(true)) {
+            if output.get("interrupt") == Some(&Value::Bool(true)) {
                 answer.halt = Some(Refusal::default());
             }
         }
         "postToolUse" => {
             let result = output.get("modifiedResult");
-            answer.extra_text = reason(result.and_then(|it| it["textResultForLlm"].as_str()));
+            answer.replacement = reason(result.and_then(|it| it["textResultForLlm"].as_str()));
         }
         "userPromptSubmitted" => {
-            answer.extra_text = reason(output.text("modifiedPrompt"));
+            answer.replacement = reason(output.text("modifiedPrompt"));
             if output.get("handled") == Some(&Value::Bool(true)) {
                 let response = Refusal::because([output.text("responseContent")]);
                 answer.halt = response.reason.is_some().then_some(response);
@@ -70,13 +70,19 @@ fn in_usual_form(output: &HookOutput, event: &str) -> HookOutput {
     let mut copy = |key: &str, value: Option<&Value>| {
         specific.extend(value.map(|value| (key.to_owned(), value.clone())));
     };
-    copy(CONTEXT, nested(CONTEXT).or(output.get(CONTEXT)));
+    let context = nested(CONTEXT).or(output.get(CONTEXT));
+    copy(
+        CONTEXT,
+        context.map(|it| it.as_str().map_or(it.to_string().into(), Value::from)).as_ref(),
+    );
     match super::native(event) {
         "preToolUse" => {
             let word = nested(PERMISSION).or(output.get(PERMISSION));
             copy(PERMISSION, word.filter(|it| *it == "allow" || *it == "ask" || *it == "deny"));
             copy(PERMISSION_REASON, nested(PERMISSION_REASON).or(output.get(PERMISSION_REASON)));
-            copy("updatedInput", nested("updatedInput").or(output.get("modifiedArgs")));
+            let input = nested("updatedInput").or(output.get("modifiedArgs"));
+            let decoded = input.and_then(|it| serde_json::from_str::<Value>(it.as_str()?).ok());
+            copy("updatedInput", decoded.as_ref().or(input));
         }
         "permissionRequest" => {
             if let Some(word @ ("allow" | "deny")) = output.text("behavior") {
@@ -85,6 +91,9 @@ fn in_usual_form(output: &HookOutput, event: &str) -> HookOutput {
                     Some(&json!({"behavior": word, "message": output.get("message")})),
                 );
             }
+        }
+        "agentStop" | "subagentStop" if output.text("decision") == Some("allow") => {
+            usual.fields_mut().insert("decision".to_owned(), "allow".into());
         }
         _ if output.text("decision") == Some("block") => {
             if let Some(reason) = reason(output.text("reason")) {
@@ -113,10 +122,6 @@ fn unread(output: &HookOutput, event: &str, answer: &Answer) -> Vec<Loss> {
     if answer.context.is_none() && reason(output.specific_text(CONTEXT)).is_some() {
         let why = format!("put `{CONTEXT}` at the top level too: {event} ignores `{SPECIFIC}`");
         losses.push(Loss::new(LossCause::MisplacedField, why));
-    }
-    if output.get(CONTEXT).is_some_and(|context| !context.is_string()) {
-        let why = format!("make `{CONTEXT}` a string: any other value is ignored");
-        losses.push(Loss::new(LossCause::UnsupportedAnswer, why));
     }
     let rewrite = output.specific("updatedInput").or(output.get("updatedInput"));
     if answer.updated_input.is_none() && rewrite.is_some() {

@@ -6,7 +6,7 @@ use hook_protocol::Quirk::{
     MatchesUnderAlias, RefusalDropsContext, RefusalSkipsLaterHooks,
 };
 use hook_protocol::{
-    CapabilityTable, Carries, EventCapability, Gate, Keep, MatcherSyntax, RegexDialect, TextLimit,
+    CapabilityTable, Carries, EventCapability, Gate, MatcherSyntax, RegexDialect, TextLimit,
 };
 
 pub(super) const NATIVE_MATCHER: MatcherSyntax =
@@ -71,7 +71,7 @@ pub(super) fn table() -> CapabilityTable {
         .with_row("agentStop", stop())
         .with_row("Stop", stop())
         .with_row("subagentStart", subagent_start())
-        .with_row("SubagentStart", subagent_start().matching_by(PASCAL_MATCHER))
+        .with_row("SubagentStart", subagent_start())
         .with_row("subagentStop", stop())
         .with_row("SubagentStop", stop())
         .with_row("errorOccurred", other())
@@ -136,6 +136,7 @@ fn prompt() -> EventCapability {
         .on_halt(&[Veto, EndTurn, Tell])
         .best_blocked_by(BLOCK)
         .with(LastContextWins)
+        .with(RefusalDropsContext)
 }
 
 fn stop() -> EventCapability {
@@ -143,5 +144,5 @@ fn stop() -> EventCapability {
         .gating(Gate::Action)
         .on_block_decision(&[Veto, Tell])
         .best_blocked_by(BLOCK)
-        .keeping(Keep::Last)
+        .with(LastDecisionWins)
 }

@@ -32,6 +32,11 @@ fn parse(text: &str) -> Option<Value> {
 
 fn read_object(mut output: HookOutput, event: &str, protocol: &HookProtocol) -> Answer {
     let unread = take_unread(&mut output);
+    if let Some(Value::Array(parts)) = output.get("reason") {
+        // JavaScript makes a text of a list by putting commas between its items.
+        let joined = parts.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(",");
+        output.fields_mut().insert("reason".to_owned(), joined.into());
+    }
     let mut answer = Answer::new(output, protocol);
     let output = &answer.output;
     // Beside a refusal that is read, one in another harness's words is a spare.

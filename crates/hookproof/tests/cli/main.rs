@@ -1,7 +1,7 @@
 //! The `hookproof` command, driven as a user drives it.
 //!
 //! A test is reported as ignored if it needs a program, a rung of confinement or a real harness
-//! that is missing. `HOOKPROOF_CLAUDE_CODE` and `HOOKPROOF_CODEX` name the harnesses.
+//! that is missing. Variables such as `HOOKPROOF_CODEX` name the harnesses.
 
 mod config;
 mod discovery;
@@ -10,6 +10,7 @@ mod docs;
 mod doctor;
 mod fix;
 mod guard;
+mod harnesses;
 mod init;
 mod live;
 mod provocation;
@@ -34,6 +35,7 @@ fn main() -> std::process::ExitCode {
         doctor::tests,
         fix::tests,
         guard::tests,
+        harnesses::tests,
         init::tests,
         live::tests,
         provocation::tests,

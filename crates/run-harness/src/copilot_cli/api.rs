@@ -14,9 +14,9 @@ impl ModelApi for ChatCompletions {
             return None;
         }
         Some(match request.header("x-interaction-type") {
-            Some("conversation-user" | "conversation-agent") => Purpose::Main,
+            None | Some("conversation-user") => Purpose::Main,
             Some("conversation-subagent") => Purpose::Subagent,
-            _ => Purpose::Other,
+            Some(_) => Purpose::Other,
         })
     }
 

@@ -79,8 +79,9 @@ impl Driver for CopilotCli {
         Ok(())
     }
 
-    fn is_tool_script(&self, _: &str) -> bool {
-        true
+    /// The one other script takes a snapshot of a login shell's environment.
+    fn is_tool_script(&self, script: &str) -> bool {
+        !script.starts_with("printf %s '__copilot_login_env_snapshot_")
     }
 
     fn witnessed(&self) -> Witnessed {
