@@ -4,6 +4,7 @@ mod bench;
 mod codegen;
 mod dependencies;
 mod install_check;
+mod loading;
 mod record;
 mod workspace;
 
@@ -24,6 +25,8 @@ enum Task {
     Bench(bench::Args),
     /// Run the recordings against a real harness, and rewrite those that have changed.
     Record(record::Args),
+    /// Measure which config a real harness loads, and rewrite the forms of its adapter.
+    RecordLoading(loading::Args),
     /// Install hookproof in each way that a user can, and check a project with each copy.
     InstallCheck(install_check::Args),
     /// Fail if the licence of a dependency is not on the list of permitted ones.
@@ -35,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Task::Codegen(args) => args.execute(),
         Task::Bench(args) => args.execute(),
         Task::Record(args) => args.execute(),
+        Task::RecordLoading(args) => args.execute(),
         Task::InstallCheck(args) => args.execute(),
         Task::Licences => dependencies::check_licences(),
     }

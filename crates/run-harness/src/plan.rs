@@ -14,7 +14,7 @@ use crate::stand_in::Answer;
 use crate::transcript::Firing;
 
 /// Starts the command line of every hook of ours, which callers are not told about.
-const OWN_HOOK: &str = ": hookproof;";
+pub(crate) const OWN_HOOK: &str = ": hookproof;";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
@@ -68,6 +68,8 @@ pub(crate) enum Action {
     ShellAsked,
     /// The turn's request went to another model than the session's first.
     ModelSwitched,
+    /// A hook of ours ran whose command ends with this text.
+    OwnHookRan(&'static str),
     /// The tool call with this index has a result with this text in it.
     ToolSaid(usize, &'static str),
 }
@@ -159,6 +161,10 @@ impl Plan {
 
     /// Ends the session with the event's own turn.
     pub(crate) fn drop_follow_up(&mut self) {
+        // Such an action shows only in the turn after its event.
+        if matches!(self.aim().action, Some(Action::OwnHookRan(_))) {
+            return;
+        }
         let turns = self.aim().turn + 1;
         self.script.turns.truncate(turns);
     }

@@ -89,6 +89,11 @@ impl Reading<'_> {
                 let models: Vec<_> = models.map(|request| &request.body["model"]).collect();
                 models.first() != models.last()
             }
+            Action::OwnHookRan(end) => {
+                let mut own =
+                    self.entries.hooks.iter().map(|hook| &hook.firing).filter(|it| is_own(it));
+                own.any(|firing| firing.command.as_deref().is_some_and(|it| it.ends_with(end)))
+            }
             Action::ToolSaid(index, text) => {
                 self.result(index).is_some_and(|result| result.text.contains(text))
             }

@@ -73,9 +73,22 @@ fn variables(event: &HookInput, session: &Session) -> Vec<(&'static str, String)
         ("CLAUDECODE", "1".to_owned()),
         ("CLAUDE_PROJECT_DIR", session.project.clone()),
         ("CLAUDE_CODE_SESSION_ID", event.text("session_id").unwrap_or_default().to_owned()),
+        ("CLAUDE_CODE_ENTRYPOINT", "cli".to_owned()),
+        ("CLAUDE_CODE_CHILD_SESSION", "1".to_owned()),
+        ("AI_AGENT", format!("claude-code_{}_harness", table::VERSION.replace('.', "-"))),
+        // No process can have this id, so a hook that signals the harness hits nothing.
+        ("CLAUDE_PID", "4194304".to_owned()),
     ];
-    if matches!(event.text("hook_event_name"), Some("SessionStart" | "Setup" | "CwdChanged")) {
-        variables.push(("CLAUDE_ENV_FILE", format!("{home}/.claude/session-env/hook-0.sh")));
+    match event.text("hook_event_name").unwrap_or_default() {
+        "SessionStart" | "Setup" | "CwdChanged" | "FileChanged" => {
+            variables.push(("CLAUDE_ENV_FILE", format!("{home}/.claude/session-env/hook-0.sh")));
+        }
+        name if event.tool_name().is_some()
+            || matches!(name, "PostToolBatch" | "Stop" | "SubagentStop") =>
+        {
+            variables.push(("CLAUDE_EFFORT", "medium".to_owned()));
+        }
+        _ => {}
     }
     if let Some(root) = &session.plugin_root {
         variables.push(("CLAUDE_PLUGIN_ROOT", root.clone()));

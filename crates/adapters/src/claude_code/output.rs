@@ -17,6 +17,7 @@ const TOP_LEVEL: &[Field] = &[
     Field::optional("reason", Text),
     Field::optional("stopReason", Text),
     Field::optional("systemMessage", Text),
+    Field::optional("terminalSequence", Text),
     Field::optional(SPECIFIC, Object(&[Field::required("hookEventName", Text)])),
 ];
 
@@ -41,7 +42,27 @@ const ELICITATION: &[Field] = &[
 
 const WORKTREE_CREATE: &[Field] = &[Field::required("worktreePath", Text)];
 
-const POST_TOOL_USE: &[Field] = &[CONTEXT, Field::optional("updatedToolOutput", Any)];
+const POST_TOOL_USE: &[Field] = &[
+    CONTEXT,
+    Field::optional("updatedToolOutput", Any),
+    Field::optional("updatedMCPToolOutput", Any),
+    Field::optional("classifierContext", Text),
+];
+
+const TITLE: Field = Field::optional("sessionTitle", Text);
+const WATCH_PATHS: Field = Field::optional("watchPaths", Any);
+const SUPPRESS_PROMPT: Field = Field::optional("suppressOriginalPrompt", Bool);
+
+const SESSION_START: &[Field] = &[
+    CONTEXT,
+    TITLE,
+    WATCH_PATHS,
+    Field::optional("initialUserMessage", Text),
+    Field::optional("reloadSkills", Bool),
+];
+
+const PERMISSION_DENIED: &[Field] = &[Field::optional("retry", Bool)];
+const MESSAGE_DISPLAY: &[Field] = &[Field::optional("displayContent", Text)];
 
 const PERMISSION_REQUEST: &[Field] = &[Field::required(
     "decision",
@@ -65,7 +86,12 @@ fn specific_fields(event: &str) -> Option<&'static [Field]> {
         "PreCompact" | "PostCompact" | "TaskCreated" | "TaskCompleted" | "SessionEnd"
         | "StopFailure" | "InstructionsLoaded" | "ConfigChange" | "WorktreeRemove"
         | "Interrupt" | "DirectoryAdded" => None,
-        "PermissionDenied" | "CwdChanged" | "MessageDisplay" => Some(&[]),
+        "SessionStart" => Some(SESSION_START),
+        "UserPromptSubmit" => Some(&[CONTEXT, TITLE, SUPPRESS_PROMPT]),
+        "UserPromptExpansion" => Some(&[CONTEXT, SUPPRESS_PROMPT]),
+        "PermissionDenied" => Some(PERMISSION_DENIED),
+        "MessageDisplay" => Some(MESSAGE_DISPLAY),
+        "CwdChanged" | "FileChanged" => Some(&[WATCH_PATHS]),
         _ => super::harness().events().any(|known| known == event).then_some(&[CONTEXT]),
     }
 }

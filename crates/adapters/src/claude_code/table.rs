@@ -5,9 +5,17 @@ use hook_protocol::Quirk::{
     BackgroundFeedback, EchoesNotices, EchoesOutput, FirstDecisionWins, MatchesFileName,
     MissingScriptPasses, RewakeFeedback, VetoSurvivesWrongEvent,
 };
-use hook_protocol::{CapabilityTable, Carries, EventCapability, Gate, Keep, Quirk};
+use hook_protocol::{
+    CapabilityTable, Carries, EventCapability, Gate, Keep, MatcherSyntax, Quirk, RegexDialect,
+};
 
 use crate::Subjects;
+
+/// The version that was measured.
+pub(super) const VERSION: &str = "2.1.358";
+
+/// On two events a comma, a space or a hyphen makes a regex of a matcher.
+const BARS_ONLY: MatcherSyntax = MatcherSyntax::new("|", "_", RegexDialect::JavaScript);
 
 const MISSING_SCRIPT: Quirk = MissingScriptPasses(&["no such file", "can't open"]);
 
@@ -17,7 +25,7 @@ pub(super) fn table() -> CapabilityTable {
     let task = || other().gating(Gate::Action).on_block(&[Veto, Tell]);
     let after_tool = || tool().on_context(&[Tell]).on_block(&[Tell]).with(BackgroundFeedback);
     let compaction = || session("trigger").with(EchoesOutput);
-    CapabilityTable::new("2.1.358")
+    CapabilityTable::new(VERSION)
         .with_row("PreToolUse", pre_tool_use())
         .with_row("PermissionRequest", permission_request())
         .with_row("PermissionDenied", tool())
@@ -30,7 +38,7 @@ pub(super) fn table() -> CapabilityTable {
         .with_row("SessionEnd", session("reason"))
         .with_row("Setup", session("trigger"))
         .with_row("Stop", stop().on_halt(&[CancelVeto, Tell]).with(BackgroundFeedback))
-        .with_row("StopFailure", other().matching("error"))
+        .with_row("StopFailure", other().matching("error").matching_by(BARS_ONLY))
         .with_row(
             "SubagentStart",
             other().matching("agent_type").gating(Gate::Action).on_context(&[Tell]),
@@ -42,7 +50,7 @@ pub(super) fn table() -> CapabilityTable {
         .with_row("PostCompact", compaction())
         .with_row("Notification", other().matching("notification_type"))
         .with_row("InstructionsLoaded", other().matching("load_reason"))
-        .with_row("ConfigChange", other().matching("source"))
+        .with_row("ConfigChange", other().matching("source").gating(Gate::Action).on_block(&[Veto]))
         .with_row("CwdChanged", other())
         .with_row("MessageDisplay", other())
         .with_row("PreSkillShellCommand", skill_shell_command())
@@ -53,7 +61,10 @@ pub(super) fn table() -> CapabilityTable {
         )
         .with_row("WorktreeCreate", other().with(EchoesOutput))
         .with_row("WorktreeRemove", other())
-        .with_row("FileChanged", other().matching("file_path").with(MatchesFileName))
+        .with_row(
+            "FileChanged",
+            other().matching("file_path").matching_by(BARS_ONLY).with(MatchesFileName),
+        )
         .with_row("DirectoryAdded", other().matching("source"))
         .with_row("Elicitation", elicitation())
         .with_row("ElicitationResult", elicitation())
@@ -143,20 +154,26 @@ pub(super) fn subjects(event: &str) -> Subjects {
         "SessionStart" => Subjects::Closed(&["startup", "resume", "clear", "compact", "fork"]),
         "Setup" => Subjects::Closed(&["init", "maintenance"]),
         "PreCompact" | "PostCompact" => Subjects::Closed(&["manual", "auto"]),
-        "SessionEnd" => Subjects::Closed(&[
-            "other",
-            "clear",
-            "resume",
-            "logout",
-            "prompt_input_exit",
-            "bypass_permissions_disabled",
-        ]),
+        "SessionEnd" => {
+            Subjects::Closed(&["other", "clear", "resume", "logout", "prompt_input_exit"])
+        }
         "Notification" => Subjects::Open(&[
             "permission_prompt",
             "idle_prompt",
             "auth_success",
             "elicitation_dialog",
             "elicitation_response",
+        ]),
+        "StopFailure" => Subjects::Open(&[
+            "invalid_request",
+            "rate_limit",
+            "overloaded",
+            "server_error",
+            "authentication_failed",
+            "billing_error",
+            "model_not_found",
+            "max_output_tokens",
+            "unknown",
         ]),
         "SubagentStart" | "SubagentStop" => Subjects::Open(&["general-purpose", "Explore", "Plan"]),
         _ => Subjects::Open(&[]),

@@ -34,6 +34,18 @@ pub(super) const NAMES: &[&str] = &[
     "SendMessage",
 ];
 
+/// The tools that a default session lacks, and what to do about a hook that waits for them.
+pub(super) const NOT_OFFERED: &[(&[&str], &str)] = &[
+    (
+        &["Glob", "Grep"],
+        "match Bash, through which the agent searches, or start Claude Code with `--allowedTools Grep`",
+    ),
+    (
+        &["TodoWrite", "TaskCreate", "TaskUpdate", "TaskGet", "TaskList"],
+        "set CLAUDE_CODE_ENABLE_TODO_TOOLS to 1 in the settings' `env`",
+    ),
+];
+
 const WRAPPERS: &[Wrapper] = &[
     Wrapper::new("builtin", &[]),
     Wrapper::new("chrt", &[]).after_operands(1),

@@ -28,6 +28,7 @@ pub fn harness() -> &'static Harness {
             .with_payloads(include_str!("payloads.jsonl"));
         // Codex takes the user's login shell, and bash if there is none.
         harness.shell = "/bin/bash";
+        harness.expand_command = expand_command;
         harness.read_handler = read_handler;
         harness.transcript = transcript::after;
         harness.discover = config::discover;
@@ -98,4 +99,15 @@ fn variables(_: &HookInput, session: &Session) -> Vec<(&'static str, String)> {
         ("CLAUDE_PLUGIN_ROOT", root.clone()),
         ("CLAUDE_PLUGIN_DATA", data),
     ]
+}
+
+/// The variables of a plugin are also pasted into its commands, so that they work in any quotes.
+fn expand_command(command: &str, variables: &[(String, String)]) -> String {
+    let mut command = command.to_owned();
+    for (name, value) in variables {
+        if matches!(name.trim_start_matches("CLAUDE_"), "PLUGIN_ROOT" | "PLUGIN_DATA") {
+            command = command.replace(&format!("${{{name}}}"), value);
+        }
+    }
+    command
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use hook_protocol::Handler;
 
+use super::form::Form;
 use super::node::{Member, Node};
 use super::{ConfigFile, ConfiguredHook, Fault, FaultKind, Repair, Span};
 use crate::Harness;
@@ -21,6 +22,8 @@ pub(crate) struct EventRules<'a> {
     /// Each `type` of handler, with the option that it needs.
     pub(crate) kinds: &'static [(&'static str, &'static str)],
     pub(crate) option_types: &'static [OptionType],
+    /// The measured form of a handler, which is checked after the types above.
+    pub(crate) form: Option<&'a Form>,
     /// Whether a bad entry under this event costs the whole file.
     pub(crate) is_strict: fn(&str) -> bool,
     /// A group needs `hooks`, and `null` is no way to leave an option out.
@@ -301,7 +304,20 @@ impl ConfigFile {
             (_, _, Some((key, wanted, value))) => {
                 (value, format!("`{key}` is not {wanted}"), format!("make it {wanted}"))
             }
-            (_, _, None) => return,
+            (_, _, None) => {
+                let misfits = rules.form.map(|form| form.misfits(handler, "the handler"));
+                if let Some(misfit) = misfits.iter().flatten().next() {
+                    self.push_bad_entry(
+                        event,
+                        &misfit.span,
+                        &handler.span,
+                        &misfit.problem,
+                        &misfit.fix,
+                        rules,
+                    );
+                }
+                return;
+            }
         };
         self.push_bad_entry(event, &place.span, &handler.span, &problem, &fix, rules);
     }
@@ -366,6 +382,7 @@ fn configured(event: &str, group: &Node, handler: &Node, harness: &Harness) -> C
         options,
         span: handler.span.clone(),
         dropped: None,
+        unknowable: None,
         position: (0, 0),
         option_spans: members
             .map(|member| (member.key.clone(), member.value.span.clone()))

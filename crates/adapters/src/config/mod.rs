@@ -4,10 +4,12 @@
 //! that the author wrote, with its place, and a [`Fault`] for each thing that gets dropped.
 
 pub(crate) mod events;
+pub mod form;
 pub(crate) mod node;
 pub(crate) mod parse;
 pub(crate) mod places;
 mod repair;
+pub(crate) mod request;
 pub(crate) mod settings;
 mod sharing;
 
@@ -17,6 +19,8 @@ use std::path::{Path, PathBuf};
 use hook_protocol::Handler;
 use serde_json::{Map, Value};
 
+use self::form::Form;
+use self::node::Node;
 pub use self::repair::{Edit, EditError, Repair, apply_edits};
 
 /// A range of bytes in the text of a config file.
@@ -35,6 +39,16 @@ pub trait Files {
 
     /// The files below `directory`, in a stable order, without those of dependencies and tests.
     fn below(&self, directory: &Path) -> &[PathBuf];
+
+    /// As [`below`](Self::below), for a directory that may lie outside the project.
+    fn walk(&self, directory: &Path) -> Vec<PathBuf> {
+        self.below(directory).to_vec()
+    }
+
+    /// The folder that the variable `name` of the user's environment names, if it is set.
+    fn folder_variable(&self, _name: &str) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// What a config file belongs to.
@@ -43,7 +57,7 @@ pub trait Files {
 pub enum Owner {
     /// The project.
     Project,
-    /// The user.
+    /// The user, or whoever manages their machine.
     User,
     /// The plugin or skill with this root.
     Plugin(PathBuf),
@@ -69,6 +83,10 @@ pub struct ConfigFile {
     pub installed_as: Option<PathBuf>,
     /// Whether it was written for another harness, and this one merely loads it too.
     pub borrowed: bool,
+    /// The folder in which a session must start to have these hooks, from the project's root.
+    pub start_folder: PathBuf,
+    /// The file that the harness reads in place of this one, which has the same text.
+    pub read_from: Option<PathBuf>,
 }
 
 /// One handler in a config file.
@@ -91,6 +109,8 @@ pub struct ConfiguredHook {
     pub span: Span,
     /// Why the harness never loads it, if that is so.
     pub dropped: Option<FaultKind>,
+    /// Why no run of ours could stand for one in a real session, if that is so.
+    pub unknowable: Option<String>,
     /// The index of its group in the event, and its own in the group.
     pub(crate) position: (usize, usize),
     pub(crate) option_spans: Vec<(String, Span)>,
@@ -101,6 +121,11 @@ impl ConfiguredHook {
     pub fn span_of(&self, option: &str) -> Span {
         let found = self.option_spans.iter().rfind(|(name, _)| name == option);
         found.map_or(&self.span, |(_, span)| span).clone()
+    }
+
+    /// The command and its arguments, as written.
+    pub(crate) fn words(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.handler.command).chain(self.args.iter().flatten())
     }
 
     /// A fault at `option`, which keeps the harness from running the hook.
@@ -144,12 +169,45 @@ pub enum FaultKind {
     IgnoredOption,
     /// The file may hold hooks, which hookproof does not check.
     PassedOver,
+    /// The hook waits for a tool that a default session lacks.
+    ToolNotOffered,
+    /// The hook waits for a change to a file that nothing makes the harness watch.
+    FileNotWatched,
+    /// A variable in a request is not filled in.
+    RequestVariable,
+}
+
+/// How much a kind of fault matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Weight {
+    /// It does no harm by itself.
+    Note,
+    /// The hook is loaded, and fails under common conditions.
+    Warning,
+    /// The harness never runs the hook.
+    Error,
 }
 
 impl FaultKind {
+    /// How much it matters.
+    pub fn weight(self) -> Weight {
+        match self {
+            Self::IgnoredOption | Self::PassedOver => Weight::Note,
+            Self::ToolNotOffered | Self::FileNotWatched | Self::RequestVariable => Weight::Warning,
+            Self::Unparsable
+            | Self::BadEntry
+            | Self::Unread
+            | Self::UnknownEvent
+            | Self::DuplicateKey
+            | Self::Unsupported
+            | Self::Disabled
+            | Self::Untrusted => Weight::Error,
+        }
+    }
+
     /// Whether the harness never runs the hooks that such a fault is about.
     pub fn costs_hooks(self) -> bool {
-        !matches!(self, Self::IgnoredOption | Self::PassedOver)
+        self.weight() == Weight::Error
     }
 }
 
@@ -212,7 +270,18 @@ const MAX_ENTRIES: usize = 10_000;
 impl ConfigFile {
     pub(crate) fn new(path: PathBuf, text: String, owner: Owner) -> Self {
         let (hooks, faults, env) = Default::default();
-        Self { path, text, owner, hooks, faults, env, installed_as: None, borrowed: false }
+        Self {
+            path,
+            text,
+            owner,
+            hooks,
+            faults,
+            env,
+            installed_as: None,
+            start_folder: PathBuf::new(),
+            read_from: None,
+            borrowed: false,
+        }
     }
 
     /// A file or folder of the project that may hold hooks and is not checked.
@@ -238,6 +307,16 @@ impl ConfigFile {
     /// Notes that the file cannot be read or parsed.
     fn reject(&mut self, span: Span, message: impl Into<String>, fix: &str) {
         self.faults.push(Fault::new(FaultKind::Unparsable, span, message, fix));
+    }
+
+    /// Notes each part of `document` that `form` refuses, at the `cost` that this has.
+    pub(crate) fn hold_to(&mut self, form: &Form, document: &Node, name: &str, cost: &str) {
+        // After this many the author has enough to do.
+        const MAX_MISFITS: usize = 10;
+        for misfit in form.misfits(document, name).into_iter().take(MAX_MISFITS) {
+            let message = format!("{}, so {cost}", misfit.problem);
+            self.faults.push(Fault::new(FaultKind::BadEntry, misfit.span, message, misfit.fix));
+        }
     }
 
     /// Notes that the file `named` at `span`, which was to hold hooks, does not exist.
@@ -270,7 +349,7 @@ impl ConfigFile {
 
     /// Whether the harness throws the whole file away.
     pub(crate) fn is_lost(&self) -> bool {
-        self.faults.iter().any(Fault::is_whole_file)
+        self.faults.iter().any(|fault| fault.is_whole_file() && fault.kind.costs_hooks())
     }
 
     /// Marks the hooks that the faults cost, and drops the files that have nothing to show.

@@ -1,6 +1,6 @@
 //! Finding plugins, and hooks in files that no harness reads.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::events::EventRules;
@@ -27,6 +27,48 @@ pub(crate) fn resolve(root: &Path, relative: &str) -> PathBuf {
 /// The user's home, if it is to be searched and is not the project itself.
 pub(crate) fn separate_home(files: &dyn Files) -> Option<&Path> {
     files.user_home().filter(|home| *home != files.project())
+}
+
+/// The user's folder for a harness: the one in `variable`, or else `name` in their home.
+pub(crate) fn user_folder(files: &dyn Files, variable: &str, name: &str) -> Option<PathBuf> {
+    let folder = files.folder_variable(variable).unwrap_or(files.user_home()?.join(name));
+    // A project that is the home has these files as its own.
+    Some(folder).filter(|folder| *folder != files.project().join(name))
+}
+
+/// The names of folders whose config is there to be copied or tested, and not to be used in place.
+const SAMPLES: [&str; 9] =
+    ["docs", "example", "examples", "sample", "samples", "template", "templates", "test", "tests"];
+
+/// The folders below the root that have one of the config files `names`, relative to the root.
+/// A session that starts in one reads it. Those that are mere samples get a note in `loaded`.
+pub(crate) fn packages(
+    files: &dyn Files,
+    names: &[&str],
+    loaded: &mut Vec<ConfigFile>,
+) -> BTreeSet<PathBuf> {
+    let mut packages = BTreeSet::new();
+    for name in names {
+        for holder in holders_of(files, name) {
+            let path = holder.join(name);
+            // The holder lies above the root if that is itself a folder of config.
+            let package = holder.strip_prefix(files.project()).unwrap_or(Path::new(""));
+            if package == Path::new("") {
+                continue;
+            }
+            if !package.iter().any(|part| SAMPLES.iter().any(|it| part.eq_ignore_ascii_case(it))) {
+                packages.insert(package.to_owned());
+            } else if files
+                .read(&path)
+                .is_some_and(|text| text.is_ok_and(|it| it.contains("hooks")))
+            {
+                let message = "these hooks were not checked, since they seem to be a sample";
+                let fix = format!("to check them, run `hookproof check` in {}", package.display());
+                loaded.push(ConfigFile::passed_over(path, message, fix));
+            }
+        }
+    }
+    packages
 }
 
 /// Files that people put hooks in by mistake.

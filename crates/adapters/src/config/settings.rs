@@ -11,6 +11,7 @@ pub(crate) fn load(files: &dyn Files, harness: &Harness, names: &[&str]) -> Vec<
         harness,
         kinds: &[("command", "command")],
         option_types: &[],
+        form: None,
         is_strict: |_| false,
         is_exacting: true,
         inspect: |_, _| Vec::new(),

@@ -61,6 +61,7 @@ fn rules() -> EventRules<'static> {
         harness: super::harness(),
         kinds: &[("command", "command")],
         option_types: &[],
+        form: None,
         is_strict: |_| false,
         is_exacting: true,
         inspect,

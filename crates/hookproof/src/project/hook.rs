@@ -7,8 +7,9 @@ use adapters::{Harness, Session};
 use hook_delivery::DeliveryFacts;
 use hook_protocol::{Capability, EventCapability, HookInput};
 use run_hook::HookOptions;
-use run_script::Entry;
+use run_script::{Entry, RunOptions};
 
+use super::user_scripts;
 use crate::launch::{self, Sandbox};
 use crate::terminal::shell_word;
 
@@ -83,7 +84,8 @@ impl<'a> Hook<'a> {
 
     /// The session of this hook, for a project that it finds at `root`.
     pub(crate) fn session(&self, root: &Path) -> Session {
-        let mut session = launch::session(root);
+        let start: PathBuf = root.join(&self.file.start_folder).components().collect();
+        let mut session = launch::session(&start);
         session.plugin_root = self.plugin_root().map(|plugin| {
             let moved: PathBuf = root
                 .join(plugin.strip_prefix(self.project).unwrap_or(plugin))
@@ -106,20 +108,12 @@ impl<'a> Hook<'a> {
 
     /// The line for the shell. A handler with `args` gets no shell, so its words are quoted.
     pub(crate) fn shell_line(&self, event: &HookInput, session: &Session) -> String {
+        let variables = self.harness.variables(event, session);
         let Some(args) = &self.config.args else {
             return self.command().to_owned();
         };
-        let variables = self.harness.variables(event, session);
-        let word = |word: &str| {
-            shell_word(&variables.iter().fold(word.to_owned(), |word, (name, value)| {
-                word.replace(&format!("${{{name}}}"), value)
-            }))
-        };
-        std::iter::once(self.command())
-            .chain(args.iter().map(String::as_str))
-            .map(word)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let words = std::iter::once(self.command()).chain(args.iter().map(String::as_str));
+        words.map(|word| shell_word(&filled_in(word, &variables))).collect::<Vec<_>>().join(" ")
     }
 
     /// The options for running it on `event` in `session`, starting where the event says.
@@ -163,17 +157,16 @@ impl<'a> Hook<'a> {
         } else {
             self.sandbox.confine(self.options(event, session), files)
         };
-        // The user's own hooks lie in the home, of which a confined run sees only what is named.
-        let scripts = if self.file.owner == Owner::User {
-            own_directory.join("hooks")
-        } else {
-            own_directory.to_owned()
-        };
-        if is_outside && scripts.is_dir() {
-            options.script(|script| script.expose(scripts))
-        } else {
-            options
+        // What lies in the home is hidden from a confined run, unless it is named.
+        let mut exposed = Vec::new();
+        if self.file.owner == Owner::User {
+            exposed.push(own_directory.join("hooks"));
+            exposed.extend(user_scripts::named_by(self.config, home));
+        } else if is_outside {
+            exposed.push(self.plugin_root().unwrap_or(own_directory).to_owned());
         }
+        exposed.retain(|path| path.exists());
+        options.script(|script| exposed.into_iter().fold(script, RunOptions::expose))
     }
 }
 
@@ -200,4 +193,13 @@ fn after_variable(text: &str) -> &str {
         Some(braced) => braced.split_once('}').map_or("", |(_, after)| after),
         None => text.trim_start_matches(|char: char| char.is_ascii_alphanumeric() || char == '_'),
     }
+}
+
+/// `text` with each `${NAME}` of these `variables` replaced.
+fn filled_in(text: &str, variables: &[(&str, String)]) -> String {
+    let mut text = text.to_owned();
+    for (name, value) in variables {
+        text = text.replace(&format!("${{{name}}}"), value);
+    }
+    text
 }

@@ -3,6 +3,7 @@
 mod hook;
 mod passed_over;
 mod tree;
+mod user_scripts;
 
 use std::path::{Path, PathBuf};
 

@@ -29,7 +29,7 @@ const PASSED_OVER: &[&str] = &[
     "worktrees",
 ];
 
-/// The directories of a project or a home that can hold hooks in front matter.
+/// The directories of a project that can hold hooks in front matter.
 const PAGE_DIRECTORIES: [&str; 3] = [".claude/agents", ".claude/commands", ".claude/skills"];
 
 /// Texts that are read in place of the config files with these real paths.
@@ -47,10 +47,10 @@ pub(super) struct Tree {
 
 impl Tree {
     pub(super) fn walk(root: PathBuf, user_home: Option<PathBuf>, drafts: Drafts) -> Self {
-        // A project's link must not lead the search elsewhere, while users may link to anything.
+        // A project's link must not lead the search elsewhere.
         let is_inside = |page: &PathBuf| page.canonicalize().is_ok_and(|it| it.starts_with(&root));
         let own = pages(&root).filter(is_inside);
-        let starts = own.chain(user_home.iter().flat_map(|home| pages(home))).chain([root.clone()]);
+        let starts = own.chain([root.clone()]);
         let (mut files, mut too_deep) = (Vec::new(), Vec::new());
         for entry in starts.flat_map(entries_below) {
             if !entry.file_type().is_dir() {
@@ -74,8 +74,14 @@ impl Tree {
 /// The agents, commands and skills of `base`. The harness loads them whatever they are called, and
 /// installers often make them links.
 fn pages(base: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let directories = PAGE_DIRECTORIES.map(|name| base.join(name)).into_iter();
-    let entries = directories.filter_map(|directory| directory.read_dir().ok()).flatten();
+    PAGE_DIRECTORIES
+        .map(|name| base.join(name))
+        .into_iter()
+        .flat_map(|directory| children(&directory))
+}
+
+fn children(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = directory.read_dir().into_iter().flatten();
     entries.filter_map(|entry| Some(entry.ok()?.path())).filter(|page| !leads_up(page))
 }
 
@@ -121,6 +127,25 @@ impl Files for Tree {
             }
             read => Some(read.map_err(|error| error.to_string())),
         }
+    }
+
+    fn walk(&self, directory: &Path) -> Vec<PathBuf> {
+        if directory.starts_with(&self.root) {
+            return self.below(directory).to_vec();
+        }
+        // What the user has installed may be a link to anywhere.
+        let entries = children(directory).flat_map(entries_below).map(DirEntry::into_path);
+        let mut files: Vec<_> = entries.filter(|path| path.is_file()).collect();
+        files.sort_unstable();
+        files
+    }
+
+    fn folder_variable(&self, name: &str) -> Option<PathBuf> {
+        // Our environment says nothing about another user.
+        if self.user_home.is_none() || self.user_home != std::env::home_dir() {
+            return None;
+        }
+        std::path::absolute(std::env::var_os(name)?).ok()
     }
 
     fn below(&self, directory: &Path) -> &[PathBuf] {

@@ -148,7 +148,7 @@ fn hooks_that_others_replace_are_lost_unless_repeated() {
         let market = json!({"plugins": [{"name": "a", "source": "./a", "hooks": hooks}]});
         for (path, text) in [
             (".claude-plugin/marketplace.json", market),
-            ("a/.codex-plugin/plugin.json", json!({"name": "a", "hooks": hooks})),
+            ("a/.codex-plugin/plugin.json", json!({"name": "a", "hooks": {"hooks": hooks}})),
         ] {
             let own = settings("SessionStart", GREET);
             let project = Project::of(&[(path, &text.to_string()), ("a/hooks/hooks.json", &own)]);

@@ -1,19 +1,26 @@
 //! How each of Claude Code's events is brought about.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::tools;
 use crate::console::quote;
 use crate::driver::SHELL_TOOL;
-use crate::plan::{Action, Plan};
+use crate::plan::{Action, OWN_HOOK, Plan};
 use crate::script::{Call, Reply, Script, Start};
 use crate::setup::Permission;
 use crate::trigger::{PROMPT, Trigger, any_call, unknown_event, unknown_value};
 
 /// The events that come before the agent could change its directory, or are that change.
 const AT_THE_ROOT: [&str; 4] = ["Setup", "SessionStart", "InstructionsLoaded", "CwdChanged"];
+
+/// The command of the hook that a change of the settings adds.
+const APPLIED: &str = ": applied";
+
+/// How long the harness gets to take in new settings, once their hooks are through.
+const TIME_TO_APPLY: Duration = Duration::from_millis(1500);
 
 pub(super) fn plan(trigger: &Trigger<'_>) -> Result<Plan, String> {
     let mut plan = plan_at_root(trigger)?;
@@ -209,12 +216,18 @@ fn config_change(trigger: &Trigger<'_>) -> Result<Plan, String> {
         "project_settings" => ".claude/settings.json",
         other => return Err(unknown_value("source", other)),
     };
-    Ok(watched_change(trigger, Path::new(file), "{}\n"))
+    // The change adds a hook, which runs on the next prompt only if the change is applied.
+    let added = json!({"type": "command", "command": format!("{OWN_HOOK} {APPLIED}")});
+    let settings = json!({"hooks": {"UserPromptSubmit": [{"hooks": [added]}]}});
+    let change = format!("echo {} >", quote(settings.to_string()));
+    let mut plan = watched_change(trigger, Path::new(file), "{}\n", &change);
+    plan.setup.linger = plan.setup.linger.max(TIME_TO_APPLY);
+    Ok(plan.guarding(Action::OwnHookRan(APPLIED)))
 }
 
 fn file_change(trigger: &Trigger<'_>) -> Plan {
     let file = Path::new(trigger.text("file_path", ".env"));
-    let mut plan = watched_change(trigger, file, "");
+    let mut plan = watched_change(trigger, file, "", "echo >>");
     // Only the files that a matcher names are watched.
     plan.own_hook(
         trigger.event,
@@ -224,12 +237,12 @@ fn file_change(trigger: &Trigger<'_>) -> Plan {
     plan
 }
 
-/// Adds blank lines to a file once the turn is over, until the harness has noticed one.
-fn watched_change(trigger: &Trigger<'_>, file: &Path, content: &str) -> Plan {
+/// Redirects `change` to a file once the turn is over, again and again until the harness notices.
+fn watched_change(trigger: &Trigger<'_>, file: &Path, content: &str, change: &str) -> Plan {
     let mut plan = trigger.plan_before_request(Script::prompt(PROMPT)).detached();
     plan.provide(file, content);
     let file = quote(plan.setup.workspace().join(file));
-    let append = format!("while [ ! -e ~/.hookproof/noticed ]; do echo >>{file}; sleep 3; done");
+    let append = format!("while [ ! -e ~/.hookproof/noticed ]; do {change}{file}; sleep 3; done");
     plan.own_hook("Stop", "", &format!("({append}) >/dev/null 2>&1 &"));
     plan.own_hook(trigger.event, "", "touch ~/.hookproof/noticed");
     plan

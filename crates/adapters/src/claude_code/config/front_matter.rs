@@ -4,20 +4,25 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::rules;
-use crate::config::places::{holders_of, separate_home};
+use super::settings::user_folder;
+use crate::config::places::holders_of;
 use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
 
 const SKILL: &str = "SKILL.md";
 
-pub(super) fn load(files: &dyn Files, plugins: &BTreeSet<PathBuf>, loaded: &mut Vec<ConfigFile>) {
+pub(super) fn load(
+    files: &dyn Files,
+    packages: &BTreeSet<PathBuf>,
+    plugins: &BTreeSet<PathBuf>,
+    loaded: &mut Vec<ConfigFile>,
+) {
     let project = files.project();
-    let mut homes = vec![(project.join(".claude"), Owner::Project)];
-    homes.extend(separate_home(files).map(|home| (home.join(".claude"), Owner::User)));
-
+    let user = user_folder(files);
     let mut skills = holders_of(files, SKILL);
     skills.retain(|skill| !belongs_to_other_agent(skill.strip_prefix(project).unwrap_or(skill)));
-    for (home, _) in homes.iter().filter(|(_, owner)| *owner == Owner::User) {
-        let found = files.below(&home.join("skills")).iter().filter(|path| path.ends_with(SKILL));
+    for home in user.iter().chain(plugins.iter().filter(|root| !root.starts_with(project))) {
+        let found = files.walk(&home.join("skills"));
+        let found = found.iter().filter(|path| path.ends_with(SKILL));
         skills.extend(found.filter_map(|path| path.parent()).map(Path::to_owned));
     }
     for skill in skills {
@@ -33,21 +38,27 @@ pub(super) fn load(files: &dyn Files, plugins: &BTreeSet<PathBuf>, loaded: &mut 
         }
     }
 
-    homes.extend(plugins.iter().map(|root| (root.clone(), Owner::Plugin(root.clone()))));
-    for (home, owner) in homes {
+    let root = PathBuf::new();
+    let mut homes = Vec::new();
+    for package in std::iter::once(&root).chain(packages) {
+        homes.push((project.join(package).join(".claude"), Owner::Project, package));
+    }
+    homes.extend(user.map(|folder| (folder, Owner::User, &root)));
+    homes.extend(
+        plugins.iter().map(|plugin| (plugin.clone(), Owner::Plugin(plugin.clone()), &root)),
+    );
+    for (home, owner, start_folder) in homes {
         for kind in ["commands", "agents"] {
             let is_ignored = kind == "agents" && matches!(owner, Owner::Plugin(_));
-            let pages = files
-                .below(&home.join(kind))
-                .iter()
-                .filter(|path| path.extension().is_some_and(|e| e == "md"));
+            let ignored_because =
+                is_ignored.then_some("Claude Code ignores the hooks of a plugin's agent");
+            let mut pages = files.walk(&home.join(kind));
+            pages.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
             for mut file in
-                pages.filter_map(|path| ConfigFile::open(files, path.clone(), owner.clone()))
+                pages.into_iter().filter_map(|path| ConfigFile::open(files, path, owner.clone()))
             {
-                load_file(
-                    &mut file,
-                    is_ignored.then_some("Claude Code ignores the hooks of a plugin's agent"),
-                );
+                file.start_folder.clone_from(start_folder);
+                load_file(&mut file, ignored_because);
                 loaded.push(file);
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::rules;
+use super::{FORMS, options, rules};
 use crate::config::node::Node;
 use crate::config::parse::Bom;
 use crate::config::places::{Misplaced, holders_of, identity, resolve};
@@ -39,7 +39,7 @@ pub(super) fn load(files: &dyn Files, loaded: &mut Vec<ConfigFile>) -> BTreeSet<
         && !is_claimed_by_other_agent(files, project);
     roots.extend(is_bare_plugin.then(|| project.to_owned()));
     for root in &roots {
-        let mut plugin = load_plugin(files, root);
+        let mut plugin = load_one(files, root);
         let owner = Owner::Plugin(root.clone());
         let has_manifest = files.read(&root.join(MANIFEST)).is_some();
         let inline = entries.iter().filter(|entry| entry.owner == owner);
@@ -110,12 +110,13 @@ fn load_marketplace(
     roots
 }
 
-fn load_plugin(files: &dyn Files, root: &Path) -> Vec<ConfigFile> {
+pub(super) fn load_one(files: &dyn Files, root: &Path) -> Vec<ConfigFile> {
     let owner = Owner::Plugin(root.to_owned());
     let mut paths = vec![root.join(STANDARD_FILE)];
     let mut manifest = ConfigFile::open(files, root.join(MANIFEST), owner.clone());
-    if let Some(manifest) = &mut manifest {
-        load_manifest(manifest, files, root, &mut paths);
+    let document = manifest.as_mut().and_then(|manifest| manifest.parse_json(Bom::Skipped));
+    if let Some((manifest, document)) = manifest.as_mut().zip(document.as_ref()) {
+        load_manifest(manifest, document, files, root, &mut paths);
     }
     let mut plugin: Vec<_> =
         paths.into_iter().filter_map(|path| ConfigFile::open(files, path, owner.clone())).collect();
@@ -135,11 +136,15 @@ fn load_plugin(files: &dyn Files, root: &Path) -> Vec<ConfigFile> {
         }
         plugin.push(manifest);
     }
+    for file in &mut plugin {
+        options::apply(file, document.as_ref().and_then(|document| document.get("userConfig")));
+    }
     plugin
 }
 
 fn load_hooks_file(file: &mut ConfigFile, document: &Node) {
     if document.get("hooks").is_some() {
+        file.hold_to(FORMS.of("hooks-file"), document, "the file", "the whole file is dropped");
         return file.load_wrapped(document, &rules());
     }
     let span = document.members().first().map_or(0..0, |member| member.key_span.clone());
@@ -154,13 +159,11 @@ fn load_hooks_file(file: &mut ConfigFile, document: &Node) {
 /// Loads the manifest's inline hooks, and adds the files that it names to `paths`.
 fn load_manifest(
     manifest: &mut ConfigFile,
+    document: &Node,
     files: &dyn Files,
     root: &Path,
     paths: &mut Vec<PathBuf>,
 ) {
-    let Some(document) = manifest.parse_json(Bom::Skipped) else {
-        return;
-    };
     let fatal = |node: &Node, problem: &str, fix: &str| {
         Fault::new(
             FaultKind::BadEntry,
@@ -169,9 +172,7 @@ fn load_manifest(
             fix,
         )
     };
-    if document.text_of("name").is_none_or(str::is_empty) {
-        manifest.faults.push(fatal(&document, "the manifest has no `name`", "give it a `name`"));
-    }
+    manifest.hold_to(FORMS.of("manifest"), document, "the manifest", "the whole plugin is dropped");
     for source in document.get("hooks").into_iter().flat_map(Node::one_or_many) {
         if let Some(named) = source.text() {
             let path = resolve(root, named);

@@ -1,33 +1,24 @@
-//! The settings files of the project and the user.
+//! The settings files of the project, the user and the machine.
 
-use super::{is_flag, is_text, rules};
-use crate::config::events::OptionType;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use wildmatch::WildMatch;
+
+use super::{FORMS, rules};
 use crate::config::node::Node;
 use crate::config::parse::Bom;
-use crate::config::places::{Misplaced, separate_home};
-use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner};
+use crate::config::places::{self, Misplaced};
+use crate::config::{ConfigFile, Fault, FaultKind, Files, Owner, Span};
 
-/// Other settings whose type is checked on loading, at the cost of the whole file.
-const SETTING_TYPES: &[OptionType] = &[
-    ("model", "a string", is_text),
-    ("outputStyle", "a string", is_text),
-    ("apiKeyHelper", "a string", is_text),
-    ("env", "an object", Node::is_object),
-    ("permissions", "an object", Node::is_object),
-    ("statusLine", "an object", Node::is_object),
-    ("enabledPlugins", "an object", Node::is_object),
-    ("cleanupPeriodDays", "a number", |value| value.scalar().is_number()),
-    ("disableAllHooks", "`true` or `false`", is_flag),
-    ("includeCoAuthoredBy", "`true` or `false`", is_flag),
-    ("enableAllProjectMcpServers", "`true` or `false`", is_flag),
-    ("alwaysThinkingEnabled", "`true` or `false`", is_flag),
-];
+/// The settings of a project, of which the later outranks the earlier.
+pub(super) const NAMES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
-const PERMISSION_TYPES: &[OptionType] = &[
-    ("allow", "an array", Node::is_array),
-    ("ask", "an array", Node::is_array),
-    ("deny", "an array", Node::is_array),
-];
+const MANAGED_FOLDER: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
 
 const MISPLACED_IN_PROJECT: Misplaced = Misplaced {
     right_place: "`hooks` in .claude/settings.json",
@@ -52,71 +43,157 @@ const MISPLACED_IN_HOME: Misplaced = Misplaced {
     names: &[".claude/settings.local.json", ".claude/hooks.json", ".claude/hooks/hooks.json"],
 };
 
-pub(super) fn load(files: &dyn Files) -> Vec<ConfigFile> {
-    let project = files.project();
-    let user = separate_home(files);
-    let places =
-        user.map(|home| (home.join(".claude/settings.json"), Owner::User)).into_iter().chain(
-            [".claude/settings.json", ".claude/settings.local.json"]
-                .map(|name| (project.join(name), Owner::Project)),
-        );
-    let mut loaded = Vec::new();
-    let mut env = Vec::new();
-    let mut off_switch = None;
-    for mut file in places.filter_map(|(path, owner)| ConfigFile::open(files, path, owner)) {
-        if let Some(root) = file.parse_json(Bom::Skipped) {
-            file.load_wrapped(&root, &rules());
-            file.faults.extend(mistyped(&root, SETTING_TYPES).filter(|_| !file.hooks.is_empty()));
-            let permissions = root.get("permissions").filter(|_| !file.hooks.is_empty());
-            file.faults.extend(
-                permissions.and_then(|permissions| mistyped(permissions, PERMISSION_TYPES)),
-            );
-            if !file.is_lost() {
-                env.extend(variables(&root));
-                // Only the local file's `false` undoes an earlier `true`.
-                match root.get("disableAllHooks") {
-                    Some(switch) if switch.scalar() == true => {
-                        off_switch = Some((loaded.len(), switch.span.clone()));
-                    }
-                    Some(_) if file.path.ends_with("settings.local.json") => off_switch = None,
-                    _ => {}
-                }
-            }
+pub(super) fn user_folder(files: &dyn Files) -> Option<PathBuf> {
+    places::user_folder(files, "CLAUDE_CONFIG_DIR", ".claude")
+}
+
+/// What the settings of one session say about the hooks of all its files.
+#[derive(Debug, Default)]
+pub(super) struct Settings {
+    env: Vec<(String, String)>,
+    off_switch: Option<OffSwitch>,
+    plugins: BTreeMap<String, bool>,
+    allowed_urls: Option<Vec<WildMatch>>,
+}
+
+/// A setting that turns hooks off.
+#[derive(Debug)]
+struct OffSwitch {
+    path: PathBuf,
+    span: Span,
+    message: &'static str,
+    spares_managed: bool,
+}
+
+impl Settings {
+    /// Loads the settings of a session that starts in `start_folder`.
+    pub(super) fn load(files: &dyn Files, start_folder: &Path) -> (Self, Vec<ConfigFile>) {
+        let project = files.project().join(start_folder);
+        let mut places =
+            Vec::from_iter(user_folder(files).map(|it| (it.join("settings.json"), Owner::User)));
+        places.extend(NAMES.map(|name| (project.join(name), Owner::Project)));
+        if files.user_home().is_some() {
+            let managed = Path::new(MANAGED_FOLDER);
+            let mut parts = files.walk(&managed.join("managed-settings.d"));
+            parts.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+            parts.insert(0, managed.join("managed-settings.json"));
+            places.extend(parts.into_iter().map(|path| (path, Owner::User)));
         }
-        loaded.push(file);
+
+        let (mut settings, mut loaded) = (Self::default(), Vec::new());
+        for mut file in
+            places.into_iter().filter_map(|(path, owner)| ConfigFile::open(files, path, owner))
+        {
+            if file.owner == Owner::Project {
+                start_folder.clone_into(&mut file.start_folder);
+            }
+            if let Some(root) = file.parse_json(Bom::Skipped) {
+                settings.load_file(&mut file, &root);
+            }
+            loaded.push(file);
+        }
+        (settings, loaded)
     }
-    for file in &mut loaded {
-        file.env.clone_from(&env);
+
+    fn load_file(&mut self, file: &mut ConfigFile, root: &Node) {
+        file.load_wrapped(root, &rules());
+        let faults = file.faults.len();
+        // In managed settings a wrong value costs only itself.
+        if !is_managed(file) {
+            let cost = "the whole file is dropped, its hooks included";
+            file.hold_to(FORMS.of("settings"), root, "the file", cost);
+        }
+        if !file.is_lost() {
+            self.take_in(file, root);
+        } else if file.hooks.is_empty() {
+            // A wrong setting that costs no hook is not ours to report.
+            file.faults.truncate(faults);
+        }
     }
-    if let Some((index, span)) =
-        off_switch.filter(|_| loaded.iter().any(|file| !file.hooks.is_empty()))
-    {
-        let message = "`disableAllHooks` turns every hook off";
-        loaded[index].faults.push(Fault::new(FaultKind::Disabled, span, message, "remove it"));
-        for file in &mut loaded {
+
+    /// Lets the settings in `root` outrank those so far.
+    fn take_in(&mut self, file: &ConfigFile, root: &Node) {
+        self.env.extend(variables(root));
+        for plugin in root.get("enabledPlugins").into_iter().flat_map(Node::members) {
+            self.plugins.insert(plugin.key.clone(), plugin.value.scalar() != false);
+        }
+        if let Some(patterns) = root.get("allowedHttpHookUrls").filter(|it| it.is_array()) {
+            let patterns =
+                patterns.items().iter().filter_map(Node::text).map(WildMatch::new_case_insensitive);
+            self.allowed_urls.get_or_insert_default().extend(patterns);
+        }
+
+        let is_managed = is_managed(file);
+        let switch = |node: &Node, message, spares_managed| {
+            Some(OffSwitch {
+                path: file.path.clone(),
+                span: node.span.clone(),
+                message,
+                spares_managed,
+            })
+        };
+        if let Some(only) =
+            root.get("allowManagedHooksOnly").filter(|it| is_managed && it.scalar() == true)
+        {
+            self.off_switch =
+                switch(only, "`allowManagedHooksOnly` turns all other hooks off", true);
+        }
+        match root.get("disableAllHooks") {
+            Some(all) if all.scalar() == true => {
+                self.off_switch =
+                    switch(all, "`disableAllHooks` turns every hook off", !is_managed);
+            }
+            // The shared file's `false` does not undo the user's `true`.
+            Some(_) if file.path.ends_with(NAMES[1]) => self.off_switch = None,
+            _ => {}
+        }
+    }
+
+    /// The names of the plugins that are enabled, each with its marketplace.
+    pub(super) fn enabled_plugins(&self) -> impl Iterator<Item = &str> {
+        self.plugins.iter().filter(|(_, is_on)| **is_on).map(|(id, _)| id.as_str())
+    }
+
+    /// Applies them to the files of their session.
+    pub(super) fn apply(&self, loaded: &mut [ConfigFile]) {
+        for file in loaded.iter_mut() {
+            file.env.splice(0..0, self.env.iter().cloned());
+            self.refuse_urls(file);
+        }
+        let Some(switch) = &self.off_switch else { return };
+        let mut has_cost = false;
+        for file in loaded.iter_mut().filter(|file| !(switch.spares_managed && is_managed(file))) {
+            has_cost |= !file.hooks.is_empty();
             file.drop_hooks(FaultKind::Disabled);
         }
+        if has_cost && let Some(file) = loaded.iter_mut().find(|file| file.path == switch.path) {
+            let fault =
+                Fault::new(FaultKind::Disabled, switch.span.clone(), switch.message, "remove it");
+            let is_spared = switch.spares_managed && is_managed(file);
+            file.faults.push(if is_spared { fault.within(&switch.span) } else { fault });
+        }
     }
-    loaded
+
+    fn refuse_urls(&self, file: &mut ConfigFile) {
+        let Some(allowed) = &self.allowed_urls else { return };
+        for hook in &file.hooks {
+            if hook.url().is_some_and(|url| !allowed.iter().any(|pattern| pattern.matches(url))) {
+                let message =
+                    "no pattern in `allowedHttpHookUrls` admits the URL, so no request is sent";
+                file.faults
+                    .push(hook.unsupported("url", message, "add one that does").within(&hook.span));
+            }
+        }
+    }
+}
+
+fn is_managed(file: &ConfigFile) -> bool {
+    file.path.starts_with(MANAGED_FOLDER)
 }
 
 pub(super) fn add_unread(files: &dyn Files, loaded: &mut Vec<ConfigFile>) {
     MISPLACED_IN_PROJECT.add_to(loaded, files, &Owner::Project, &rules());
     MISPLACED_IN_HOME.add_to(loaded, files, &Owner::User, &rules());
-}
-
-fn mistyped(object: &Node, types: &[OptionType]) -> Option<Fault> {
-    types.iter().find_map(|(key, wanted, fits)| {
-        let value = object.get(key).filter(|value| !fits(value))?;
-        let message =
-            format!("`{key}` is not {wanted}, so the whole file is dropped, its hooks included");
-        Some(Fault::new(
-            FaultKind::BadEntry,
-            value.span.clone(),
-            message,
-            format!("make it {wanted}"),
-        ))
-    })
 }
 
 fn variables(root: &Node) -> impl Iterator<Item = (String, String)> {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use hook_protocol::Capability;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -11,13 +12,25 @@ use crate::config::{ConfigFile, ConfiguredHook, Fault, FaultKind, Owner};
 pub(super) fn check(loaded: &mut [ConfigFile], user_config: Option<&Node>, project: &Path) {
     let table = |name| user_config.and_then(|config| config.get(name));
     let level_of = |path: &Path| table("projects")?.get(path.to_str()?)?.text_of("trust_level");
-    let is_project_trusted = project.ancestors().find_map(level_of) == Some("trusted");
     let states = table("hooks").and_then(|hooks| hooks.get("state"));
     for file in loaded {
-        for hook in file.hooks.iter().filter(|hook| hook.kind == "command") {
+        // Managed hooks need no trust, and under which name a plugin's get theirs was not measured.
+        if file.path.starts_with(super::SYSTEM_FOLDER) || matches!(file.owner, Owner::Plugin(_)) {
+            continue;
+        }
+        let path = file.read_from.as_ref().unwrap_or(&file.path);
+        let level =
+            path.ancestors().find_map(level_of).or_else(|| project.ancestors().find_map(level_of));
+        let is_project_trusted = level == Some("trusted");
+        let is_lost = |hook: &ConfiguredHook| {
+            hook.dropped.is_some()
+                || file.faults.iter().any(|it| it.kind.costs_hooks() && it.concerns(hook))
+        };
+        let hooks: Vec<_> =
+            file.hooks.iter().filter(|hook| hook.kind == "command" && !is_lost(hook)).collect();
+        for hook in hooks {
             let (group, index) = hook.position;
-            let key =
-                format!("{}:{}:{group}:{index}", file.path.display(), snake_case(&hook.event));
+            let key = format!("{}:{}:{group}:{index}", path.display(), snake_case(&hook.event));
             let state = states.and_then(|states| states.get(&key));
             let trusted_hash = state.and_then(|state| state.text_of("trusted_hash"));
             let review = "review and trust it with /hooks in Codex";
@@ -54,14 +67,22 @@ fn hash(hook: &ConfiguredHook) -> String {
         "async": handler.background,
         "timeout": handler.timeout.unwrap_or_default().as_secs(),
     });
-    for key in ["statusMessage", "onFailure", "additionalContextLimit"] {
-        if let Some(value) = hook.options.get(key) {
+    for key in ["statusMessage", "onFailure"] {
+        if let Some(value) = hook.options.get(key).filter(|value| !value.is_null()) {
             normal[key] = value.clone();
         }
     }
+    let row = super::super::harness().row(&hook.event);
+    // A limit counts only where it changes something.
+    if let Some(limit) = hook.options.get("additionalContextLimit")
+        && !limit.is_null()
+        && *limit != super::super::CONTEXT_TOKENS
+        && row.is_some_and(|row| row.honours(Capability::Inject))
+    {
+        normal["additionalContextLimit"] = limit.clone();
+    }
     let mut identity = json!({"event_name": snake_case(&hook.event), "hooks": [normal]});
-    let takes_matcher =
-        super::super::harness().row(&hook.event).is_some_and(|row| row.matcher_field.is_some());
+    let takes_matcher = row.is_some_and(|row| row.matcher_field.is_some());
     if let Some(matcher) = handler.matcher.as_deref().filter(|_| takes_matcher) {
         identity["matcher"] = Value::from(matcher);
     }

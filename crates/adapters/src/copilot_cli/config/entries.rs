@@ -36,6 +36,7 @@ pub(super) fn load(file: &mut ConfigFile, root: &Node, strictness: Strictness) {
         harness: harness(),
         kinds: &[("command", "command"), ("http", "url"), ("prompt", "prompt")],
         option_types: OPTION_TYPES,
+        form: None,
         is_strict: if strictness == Strictness::WholeFile { |_| true } else { |_| false },
         is_exacting: true,
         inspect,

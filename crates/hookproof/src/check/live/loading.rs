@@ -208,7 +208,9 @@ fn shown_text(hook: Hook<'_>) -> String {
         _ => "prompt",
     };
     let first = hook.config.options.get(key).and_then(Value::as_str).unwrap_or_default();
-    let arguments = hook.config.args.iter().flatten().map(String::as_str);
+    let written = hook.config.options.get("args").filter(|_| hook.config.args.is_some());
+    let arguments =
+        written.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
     std::iter::once(first).chain(arguments).collect::<Vec<_>>().join(" ")
 }
 

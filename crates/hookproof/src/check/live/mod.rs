@@ -9,7 +9,7 @@ mod replay;
 mod scene;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use adapters::config::Owner;
 use run_script::Entry;
@@ -76,6 +76,11 @@ impl Replayer {
         if hook.config.kind != "command" {
             return Err("only command hooks are replayed".to_owned());
         }
+        if hook.file.start_folder != Path::new("") {
+            return Err(
+                "it needs a session that starts in its own folder; check that one".to_owned()
+            );
+        }
         Replay { binary, hook, staged }.verdict(finding)
     }
 }
@@ -85,4 +90,5 @@ fn is_replayable(hook: Hook<'_>) -> bool {
     !hook.is_in_front_matter()
         && hook.file.owner != Owner::User
         && hook.file.path.starts_with(hook.project)
+        && hook.file.read_from.is_none()
 }

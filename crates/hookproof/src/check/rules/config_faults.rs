@@ -1,6 +1,6 @@
 //! The rules that only name what an adapter found on loading the config.
 
-use adapters::config::{ConfigFile, Fault, FaultKind};
+use adapters::config::{ConfigFile, Fault, FaultKind, Weight};
 
 use super::{Case, Draft, Rule};
 use crate::check::{Effect, Severity};
@@ -16,6 +16,9 @@ pub(super) const RULES: &[(FaultKind, Rule)] = &[
     (FaultKind::Untrusted, rule("hook-untrusted", Effect::NeverRuns)),
     (FaultKind::IgnoredOption, rule("option-ignored", Effect::Crashes)),
     (FaultKind::PassedOver, rule("config-not-checked", Effect::NeverRuns)),
+    (FaultKind::ToolNotOffered, rule("tool-not-offered", Effect::NeverRuns)),
+    (FaultKind::FileNotWatched, rule("file-not-watched", Effect::NeverRuns)),
+    (FaultKind::RequestVariable, rule("request-variable-unfilled", Effect::Crashes)),
 ];
 
 const fn rule(id: &'static str, effect: Effect) -> Rule {
@@ -43,6 +46,7 @@ pub(super) fn about_hook<'a>(
     let severity = move |fault: &Fault| match fault.kind {
         FaultKind::IgnoredOption if is_needed => Severity::Warning,
         FaultKind::IgnoredOption => Severity::Note,
+        kind if kind.weight() == Weight::Warning => Severity::Warning,
         _ => Severity::Error,
     };
     let faults = hook

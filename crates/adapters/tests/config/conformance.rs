@@ -1,0 +1,62 @@
+//! The loaders, against projects that were started in the real harnesses.
+//!
+//! `cargo xtask record-loading` notes for each project whether its witness hook ran.
+
+#![allow(
+    clippy::disallowed_methods,
+    clippy::disallowed_macros,
+    reason = "the ban on I/O is for the library"
+)]
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use serde::Deserialize;
+
+use crate::{CLAUDE, CODEX, Project};
+
+const WITNESS: &str = "true witness";
+
+#[derive(Deserialize)]
+struct Case {
+    id: String,
+    files: BTreeMap<String, String>,
+    ran: bool,
+}
+
+#[test]
+fn the_loader_agrees_with_claude_code() {
+    compare(CLAUDE);
+}
+
+#[test]
+fn the_loader_agrees_with_codex() {
+    compare(CODEX);
+}
+
+fn compare(harness: &str) {
+    let path =
+        format!("{}/../../tests/fixtures/loading/{harness}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let text = fs::read_to_string(path).unwrap();
+    let cases: Vec<Case> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let mut wrong = Vec::new();
+    for case in &cases {
+        let mut files = case.files.clone();
+        // The harness is told that this is a plugin, where the loader looks for a manifest.
+        if harness == CLAUDE && files.contains_key("plugin/hooks/hooks.json") {
+            let manifest = "plugin/.claude-plugin/plugin.json".to_owned();
+            files.entry(manifest).or_insert(r#"{"name": "plugin"}"#.to_owned());
+        }
+        let loads = Project::of(files).loaded_commands(harness).iter().any(|it| it == WITNESS);
+        if loads != case.ran {
+            println!("{harness} {}: ran is {}: {:?}", case.id, case.ran, case.files);
+            wrong.push(case);
+        }
+    }
+    let random = cases.iter().filter(|case| case.id.starts_with("random/")).count();
+    println!("{harness}: {} of {} cases differ; {random} are random", wrong.len(), cases.len());
+
+    // A form cannot tie two keys together, so of random faults it may miss one in a hundred.
+    let is_tolerable = |case: &&Case| case.id.starts_with("random/") && !case.ran;
+    assert!(random >= 100 && wrong.iter().all(is_tolerable) && wrong.len() * 100 <= random);
+}
