@@ -34,6 +34,8 @@ pub mod vocabulary;
 #[doc(hidden)]
 pub use harness::Subjects;
 pub use harness::{Harness, Session};
+#[doc(hidden)]
+pub use spelling::{is_mistaken_tool, takes_no_pattern};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {

@@ -29,3 +29,17 @@ pub(crate) fn closest_event(
         })
         .map(|(event, _)| event)
 }
+
+/// Whether `name` is one that people take for a tool's, or that a tool had in an earlier version.
+#[doc(hidden)]
+pub fn is_mistaken_tool(name: &str) -> bool {
+    const MISTAKEN: [&str; 10] =
+        ["MultiEdit", "Task", "LS", "shell", "Shell", "Terminal", "Create", "Update", "git", "npm"];
+    MISTAKEN.contains(&name)
+}
+
+/// Whether a condition on `tool` never matches if it has a pattern.
+#[doc(hidden)]
+pub fn takes_no_pattern(tool: &str) -> bool {
+    tool == "Agent" || tool.starts_with("mcp__")
+}

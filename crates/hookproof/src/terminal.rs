@@ -1,5 +1,7 @@
 //! Text from hooks and config files, made safe to show.
 
+pub(crate) use hook_check::text::{counted, shell_word, shortened};
+
 /// `text` with its control characters spelled out, so that it cannot move the cursor, recolour the
 /// terminal, reorder itself or start a line of its own.
 pub(crate) fn inert(text: &str) -> String {
@@ -25,29 +27,4 @@ pub(crate) fn acts_on_terminal(char: char) -> bool {
     char.is_control()
         || is_direction_mark
         || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-/// The start of `text`, with an ellipsis if it has more than `max` characters.
-pub(crate) fn shortened(text: &str, max: usize) -> String {
-    let text = text.trim();
-    match text.char_indices().nth(max) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
-/// `count` and `noun`, in the plural unless there is one.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// `word` quoted so that a POSIX shell takes it as it is. The quotes are always single ones, in
-/// which JSON stays legible.
-pub(crate) fn shell_word(word: &str) -> String {
-    let is_plain = |char: char| char.is_ascii_alphanumeric() || "_-./:=@,+".contains(char);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
 }

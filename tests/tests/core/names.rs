@@ -16,7 +16,6 @@ const EXEMPT: &[(&str, &str)] = &[
     ("hookproof/src/cli/dispatch.rs", "`--host` picks one of those types"),
     ("hook-relay/src/install", "its released API has a variant for each harness that it sets up"),
     ("hook-relay/src/hook/event.rs", "it follows a session through events that have no role"),
-    ("hookproof/src/check", "it is being replaced"),
 ];
 
 /// Every name that belongs to a harness. Plain words such as `edit` are left out.

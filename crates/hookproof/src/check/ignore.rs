@@ -98,7 +98,7 @@ impl Ignores {
             };
             match self.entries.iter().find(applies) {
                 Some(entry) => {
-                    ignored.push(IgnoredFinding { finding, reason: entry.reason.clone() });
+                    ignored.push(IgnoredFinding::new(finding, entry.reason.clone()));
                 }
                 None => standing.push(finding),
             }

@@ -1,7 +1,7 @@
 //! Finding the dead hooks of a project.
 //!
-//! [`check`] loads the config as each harness would, runs every hook confined on events that
-//! should provoke it, compares runs that differ in one thing, and judges what it saw by rules.
+//! [`check`] loads the config as each harness would, runs every hook confined, lets the trace
+//! of each run choose the next, and judges what it saw by rules.
 //!
 //! ```
 //! use hookproof::check::{CheckOptions, Effect, check};
@@ -18,37 +18,39 @@
 //! ```
 
 mod assess;
-mod code;
+mod disk;
 mod ignore;
+mod lab;
 mod live;
-mod locate;
-mod probe;
+mod mode;
 pub(crate) mod render;
 pub(crate) mod repair;
-mod report;
-pub(crate) mod rules;
-mod stimuli;
-mod tone;
+mod secrets;
+mod stopwatch;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adapters::Harness;
+pub(crate) use hook_check::rules;
+#[doc(inline)]
+pub use hook_check::{
+    Effect, Finding, HookReport, IgnoredFinding, Live, ReasonCode, Report, Severity, Source, Status,
+};
+use hook_check::{Examiner, Locator};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use self::assess::Assessor;
+use self::disk::ProjectDisk;
 use self::ignore::Ignores;
+use self::lab::Shared;
 use self::live::Replayer;
-use self::locate::Locator;
-use self::probe::{Mode, Shared};
-pub use self::report::{
-    Effect, Finding, HookReport, IgnoredFinding, Live, Report, Severity, Source, Status,
-};
+use self::mode::Mode;
 use crate::project::{Drafts, Hook, Project};
 
-pub(crate) use self::{assess::Witness, ignore::Ignore};
+pub(crate) use self::ignore::Ignore;
 
 /// How to check a project.
 #[derive(Debug, Clone)]
@@ -166,7 +168,7 @@ impl CheckError {
 ///
 /// # Errors
 ///
-/// `path` is no directory, or its `hookproof.toml` is invalid.
+/// `path` is no directory, its `hookproof.toml` is invalid, or a run could not be made.
 /// A config file that a harness could not load is a finding, not an error.
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
     let mut project = options.open(path)?;
@@ -178,8 +180,9 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         crate::launch::ensure_no_shortage().map_err(CheckError::new)?;
     }
     let mode = Mode::choose(options.trusted, project.root());
-    let shared = Shared::new(&project, mode, options.patience);
-    let locator = Locator::new(&project);
+    let shared = Shared::new(&project, &mode, options.patience);
+    let locator = Locator::new(project.root(), project.configs().map(|(_, file)| file));
+    let disk = ProjectDisk::new(&project, &mode);
 
     let replay = |findings: &mut [Finding], hook: Option<Hook<'_>>| {
         if let Some(replayer) = &replayer {
@@ -194,23 +197,26 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let threads = 2 * std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(CheckError::new)?;
-    let assessor = Assessor { shared: &shared, locator: &locator, ignores: &ignores };
-    let assessed = pool.install(|| {
-        let mut assessed = assessor.all(&hooks, || options.progress.inc(1));
+    let examiner = Examiner::new(project.root(), &disk, &locator);
+    let assessor = Assessor { examiner, shared: &shared, locator: &locator, ignores: &ignores };
+    let assessed = pool.install(|| assessor.all(&hooks, || options.progress.inc(1)));
+    options.progress.finish_and_clear();
+    let mut assessed = assessed.map_err(|error| {
+        CheckError::new(format!("cannot run a hook: {:#}", anyhow::anyhow!(error)))
+    })?;
+
+    let mut report = Report::new(mode.name(), mode.excuse().map(str::to_owned));
+    for (assessment, hook) in assessed.iter_mut().zip(&hooks) {
+        let (standing, ignored) =
+            ignores.sort_out(std::mem::take(&mut assessment.findings), Some(*hook));
+        assessment.findings = standing;
+        assessment.settle();
+        report.ignored.extend(ignored);
+    }
+    pool.install(|| {
         let each = assessed.par_iter_mut().zip(&hooks).with_max_len(1);
         each.for_each(|(assessment, hook)| replay(&mut assessment.findings, Some(*hook)));
-        assessed
     });
-    options.progress.finish_and_clear();
-
-    let mut report = Report {
-        version: 1,
-        hooks: Vec::new(),
-        findings: Vec::new(),
-        ignored: Vec::new(),
-        confinement: shared.mode.name(),
-        not_run_because: shared.mode.excuse().map(str::to_owned),
-    };
     for (_, file) in project.configs() {
         let (mut findings, ignored) = ignores.sort_out(rules::about_file(file, &locator), None);
         let is_lost =
@@ -224,7 +230,6 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     for assessment in assessed {
         report.hooks.push(assessment.hook);
         report.findings.extend(assessment.findings);
-        report.ignored.extend(assessment.ignored);
     }
     report.findings.sort_by(|left, right| left.source.cmp(&right.source));
     Ok(report)

@@ -40,7 +40,7 @@ pub(crate) fn repair(path: &Path, options: &CheckOptions) -> anyhow::Result<Repa
     let Fixer { mut report, log, refused, .. } = fixer;
     for finding in &mut report.findings {
         if refused.contains(&Fault::of(finding)) {
-            finding.repair = None;
+            (finding.detail.repair, finding.fixable) = (None, false);
         }
     }
     Ok(Repaired { report, log })
@@ -80,7 +80,7 @@ impl Fixer<'_> {
         let mut faults = Vec::new();
         for finding in &self.report.findings {
             let fault = Fault::of(finding);
-            let is_open = finding.repair.is_some() && finding.live != Some(Live::Refuted);
+            let is_open = finding.fixable && finding.live != Some(Live::Refuted);
             if is_open && !self.refused.contains(&fault) && !faults.contains(&fault) {
                 faults.push(fault);
             }
@@ -105,7 +105,8 @@ impl Fixer<'_> {
     /// Repairs all of `faults`, or changes nothing.
     fn attempt(&mut self, faults: &[Fault]) -> anyhow::Result<()> {
         let findings = self.report.findings.iter().filter(|it| faults.contains(&Fault::of(it)));
-        let repairs: Vec<_> = findings.filter_map(|finding| finding.repair.as_ref()).collect();
+        let repairs: Vec<_> =
+            findings.filter_map(|finding| finding.detail.repair.as_ref()).collect();
         // An earlier repair of this round can have cured it too.
         if repairs.is_empty() {
             return Ok(());

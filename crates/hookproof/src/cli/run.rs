@@ -5,8 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use adapters::vocabulary::Fact;
 use adapters::{Harness, Session};
 use anyhow::{Context, bail, ensure};
+use hook_check::world::StandIn;
 use hook_protocol::{Handler, HookInput};
 use run_hook::{HookOptions, run_hook};
 use run_script::Entry;
@@ -15,6 +17,7 @@ use serde_json::{Map, Value};
 use super::Status;
 use super::shared::{self, HarnessArg, HumanOrJson};
 use crate::launch;
+use crate::project::Project;
 use crate::run_report::RunReport;
 
 const MAX_PAYLOAD_BYTES: u64 = 64 << 20;
@@ -72,6 +75,15 @@ pub(super) struct Args {
     file: Vec<(String, String)>,
     #[command(flatten)]
     expose: shared::ExposeArg,
+    /// Let it see a link to this target
+    #[arg(long, value_name = "PATH=TARGET", value_parser = assignment, conflicts_with = "trusted")]
+    link: Vec<(String, String)>,
+    /// Replace a program by one that does this: pass, silent, fail, fail:SUBCOMMAND or launch
+    #[arg(long, value_name = "PROGRAM=HOW", value_parser = stand_in, conflicts_with = "trusted")]
+    stand_in: Vec<(String, StandIn)>,
+    /// Set the variables that the project's config sets for its hooks
+    #[arg(long)]
+    config_env: bool,
     /// Run it unconfined, with all your rights
     #[arg(long)]
     trusted: bool,
@@ -99,9 +111,12 @@ impl Args {
 
         let mut options =
             HookOptions::new().harness(harness).handler(self.handler()).timeout(self.timeout);
+        let configured =
+            if self.config_env { config_variables(&project, harness)? } else { Vec::new() };
         options = options.cwd(cwd.unwrap_or(seen_as.clone())).script(|script| {
             script
                 .project(&project)
+                .envs(configured)
                 .envs(harness.variables(&event, &session))
                 .envs(self.env.clone())
         });
@@ -116,10 +131,16 @@ impl Args {
             let files = launch::session_files(harness, &event, &session)
                 .into_iter()
                 .chain(link)
-                .chain(given);
+                .chain(given)
+                .chain(
+                    self.link.iter().map(|(path, target)| (path.into(), Entry::symlink(target))),
+                );
             let mut sandbox = launch::Sandbox::default();
             sandbox.expose(self.expose.paths(&project)?);
+            let stand_ins = self.stand_in.iter().cloned().collect();
+            let path = harness.fact(Fact::Path, &event).and_then(Value::as_str).map(Path::new);
             options = sandbox.confine(options, files);
+            options = options.script(|script| launch::with_stand_ins(script, &stand_ins, path));
             if let Some(root) =
                 plugin_root.filter(|root| root.exists() && !root.starts_with(&project))
             {
@@ -196,6 +217,18 @@ fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
 
 fn json_object(text: &str) -> Result<Map<String, Value>, String> {
     shared::from_json(text).map_err(|error| format!("expected a JSON object: {error}"))
+}
+
+/// The variables that the config of the project at `root` adds for the hooks of `harness`.
+fn config_variables(root: &Path, harness: &Harness) -> anyhow::Result<Vec<(String, String)>> {
+    let project = Project::open(root, None)?;
+    let own = project.configs().filter(|(own, _)| own.name() == harness.name());
+    Ok(own.flat_map(|(_, file)| file.env.clone()).collect())
+}
+
+fn stand_in(text: &str) -> Result<(String, StandIn), &'static str> {
+    let (program, how) = assignment(text)?;
+    Ok((program, how.parse()?))
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -2,6 +2,7 @@
 
 mod dotfiles;
 mod sandbox;
+mod stand_ins;
 mod tool_settings;
 mod user_config;
 
@@ -14,6 +15,7 @@ use run_script::Entry;
 
 pub(crate) use self::dotfiles::linked_scripts;
 pub(crate) use self::sandbox::Sandbox;
+pub(crate) use self::stand_ins::{entry, with_first, with_stand_ins};
 pub(crate) use self::user_config::exposed_by_user;
 
 /// The place of a session in `project`.

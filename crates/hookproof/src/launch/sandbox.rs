@@ -61,7 +61,8 @@ impl Sandbox {
         options.trusted(true).script(|script| self.prepare(script.in_copy(true), files))
     }
 
-    fn prepare(
+    /// `script` in a private version of the project, with `files` in place.
+    pub(crate) fn prepare(
         &self,
         script: RunOptions,
         files: impl IntoIterator<Item = (PathBuf, Entry)>,

@@ -182,7 +182,7 @@ mod tests {
 
         #[test]
         fn no_password_of_an_address_is_kept(
-            before in "([a-z]{1,4}=| |https://a.invalid/b )?",
+            before in "([a-z]{1,4}=| |https://a\\.invalid/b )?",
             user in "[a-z:@%]{0,6}",
             after in "(/[a-z@]{0,4}){0,3}",
         ) {

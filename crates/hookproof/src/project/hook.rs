@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use adapters::config::{ConfigFile, ConfiguredHook, Owner};
-use adapters::{Harness, Session};
-use hook_delivery::DeliveryFacts;
-use hook_protocol::{Capability, EventCapability, HookInput};
+use adapters::Session;
+use adapters::config::Owner;
+use hook_protocol::HookInput;
 use run_hook::HookOptions;
 use run_script::{Entry, RunOptions};
 
@@ -13,73 +12,28 @@ use super::user_scripts;
 use crate::launch::{self, Sandbox};
 use crate::terminal::shell_word;
 
+/// A hook, with what is needed to start it.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Hook<'a> {
-    pub(crate) harness: &'static Harness,
-    pub(crate) file: &'a ConfigFile,
-    pub(crate) config: &'a ConfiguredHook,
-    /// The root of the project.
-    pub(crate) project: &'a Path,
+    pub(super) configured: hook_check::Hook<'a>,
     pub(crate) sandbox: &'a Sandbox,
 }
 
-impl<'a> Hook<'a> {
-    pub(crate) fn event(&self) -> &'a str {
-        &self.config.event
-    }
+impl<'a> std::ops::Deref for Hook<'a> {
+    type Target = hook_check::Hook<'a>;
 
-    /// The command as the config has it.
-    pub(crate) fn command(&self) -> &'a str {
-        &self.config.handler.command
+    fn deref(&self) -> &Self::Target {
+        &self.configured
     }
+}
 
-    pub(crate) fn row(&self) -> Option<&'static EventCapability> {
-        self.harness.row(self.event())
-    }
-
-    pub(crate) fn facts(&self) -> DeliveryFacts<'static> {
-        DeliveryFacts::new(&self.harness.protocol, self.harness.table.as_ref())
-    }
-
-    pub(crate) fn honours(&self, capability: Capability) -> bool {
-        self.row().is_some_and(|row| row.honours(capability))
-    }
-
-    /// Whether the harness loads it, and it is a command.
-    pub(crate) fn is_runnable(&self) -> bool {
-        self.config.dropped.is_none() && self.config.kind == "command"
-    }
-
-    /// Whether it belongs to a skill or an agent, and so only applies while that is in use.
-    pub(crate) fn is_in_front_matter(&self) -> bool {
-        self.file.path.extension().is_some_and(|extension| extension == "md")
-    }
-
+impl Hook<'_> {
     /// Whether `firing`, in a real harness, is a start of this hook.
     pub(crate) fn is_started_in(&self, firing: &run_harness::Firing) -> bool {
         match &firing.command {
             Some(line) => is_line_of(self.command(), line),
             None => self.config.args.is_some(),
         }
-    }
-
-    pub(crate) fn plugin_root(&self) -> Option<&'a Path> {
-        if let Owner::Plugin(root) = &self.file.owner { Some(root) } else { None }
-    }
-
-    /// The variable in which its harness names the project, if there is one.
-    pub(crate) fn project_variable(&self) -> Option<&'static str> {
-        let session = launch::session(self.project);
-        let variables = self.harness.variables(&HookInput::default(), &session);
-        variables.into_iter().find(|(_, value)| *value == session.project).map(|(name, _)| name)
-    }
-
-    /// The other hooks in its file that have the same command.
-    pub(crate) fn siblings(&self) -> impl Iterator<Item = &'a ConfiguredHook> {
-        let own = self.config;
-        self.file.hooks.iter().filter(move |other| {
-            other.span != own.span && other.handler.command == own.handler.command
-        })
     }
 
     /// The session of this hook, for a project that it finds at `root`.

@@ -108,10 +108,7 @@ impl Project {
     pub(crate) fn hooks(&self) -> impl Iterator<Item = Hook<'_>> {
         self.configs().flat_map(move |(harness, file)| {
             file.hooks.iter().map(move |config| Hook {
-                harness,
-                file,
-                config,
-                project: self.root(),
+                configured: hook_check::Hook { harness, file, config, project: self.root() },
                 sandbox: &self.sandbox,
             })
         })

@@ -4,18 +4,18 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use adapters::Session;
+use hook_check::Witness;
 use hook_protocol::HookInput;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use run_hook::{HookDelivery, HookRun};
+use run_hook::HookDelivery;
 use serde_json::{Map, Value};
 
 use super::format::{Case, Delivery, Expect, Texts};
 use super::scene::{PATH_FIELDS, map_strings, placeholders};
 use super::shrink::one_line_forms;
 use super::{Runner, Suite, Verdict};
-use crate::check::{HookReport, Report, Status, Witness};
-use crate::project::read_text;
+use crate::check::{HookReport, Report, Status};
 use crate::terminal::shortened;
 use crate::{launch, pattern};
 
@@ -41,9 +41,9 @@ pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Sui
     let mut candidates = Vec::new();
     for hook in report.hooks.iter().filter(|hook| !known.iter().any(|case| names_hook(case, hook)))
     {
-        let Some(witness) = &hook.witness else {
+        let Some(witness) = hook.witness.as_ref().filter(|it| it.stand_ins.is_empty()) else {
             let why = match hook.status {
-                Status::Works => "it needs the files of an earlier event; write its case yourself",
+                Status::Works => "it needs what `check` assumed; write its case yourself",
                 Status::Broken => "it is broken; see `hookproof check`",
                 Status::Unverified => hook.reason.as_deref().unwrap_or_default(),
             };
@@ -98,21 +98,16 @@ fn first_to_pass(case: &Case, runner: &Runner) -> Option<String> {
 }
 
 fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
-    let Witness { event, files, run } = witness;
+    let Witness { event, files, .. } = witness;
     let portable = |text: &str| {
         placeholders(session)
             .iter()
             .fold(text.to_owned(), |text, (mark, place)| text.replace(place, mark))
     };
-    let private = own_lines(event, session);
-    let impersonal = |text: &str| {
-        let is_private = |line: &str| private.contains(line.trim_start_matches('+').trim());
-        portable(&text.split_inclusive('\n').filter(|line| !is_private(line)).collect::<String>())
-    };
-    let input = map_strings(&relative_input(event, session), &impersonal);
+    let input = map_strings(&relative_input(event, session), &portable);
     let is_news =
         |text: &str| !text.is_empty() && input.get("content").is_none_or(|own| own != text);
-    let files = files.iter().map(|(path, text)| (path.display().to_string(), impersonal(text)));
+    let files = files.iter().map(|(path, text)| (path.display().to_string(), portable(text)));
     let files = files.filter(|(_, text)| is_news(text)).collect();
     let mut case = Case {
         name: format!(
@@ -127,7 +122,7 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
         tool: event.tool_name().map(str::to_owned),
         input,
         files,
-        expect: expectations(run, &portable),
+        expect: expectations(witness, &portable),
         ..Case::default()
     };
     let ordinary = case.harness().tool_event(
@@ -138,27 +133,8 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
     );
     let mut departures = event.fields().clone();
     departures.retain(|field, value| !value.is_null() && ordinary.get(field) != Some(value));
-    case.fields = map_strings(&departures, &impersonal);
+    case.fields = map_strings(&departures, &portable);
     case
-}
-
-/// The lines of the project's file that `event` is about. A suite gets committed, and they may be
-/// secret.
-fn own_lines(event: &HookInput, session: &Session) -> HashSet<String> {
-    let input = event.tool_input().unwrap_or(&Value::Null);
-    let patched = || {
-        Some(
-            pattern!(r"(?m)^\*\*\* Update File: (.+)")
-                .captures(input["command"].as_str()?)?
-                .get(1)?
-                .as_str(),
-        )
-    };
-    let path = PATH_FIELDS.iter().find_map(|field| input[*field].as_str()).or_else(patched);
-    let text = path.and_then(|path| read_text(&Path::new(&session.project).join(path)).ok());
-    let lines =
-        text.iter().flat_map(|text| text.lines()).map(|line| line.trim_start_matches('+').trim());
-    lines.filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
 /// The name of the script that `command` runs, or else its start without directories.
@@ -182,7 +158,8 @@ fn relative_input(event: &HookInput, session: &Session) -> Map<String, Value> {
     input
 }
 
-fn expectations(run: &HookRun, portable: &impl Fn(&str) -> String) -> Expect {
+fn expectations(witness: &Witness, portable: &impl Fn(&str) -> String) -> Expect {
+    let run = &witness.judged;
     let rewritten = run.reaction.final_input.as_ref().and_then(Value::as_object);
     let stays = |fields: &&Map<String, Value>| map_strings(fields, portable) == **fields;
     let expect = Expect {
@@ -208,8 +185,7 @@ fn expectations(run: &HookRun, portable: &impl Fn(&str) -> String) -> Expect {
         let path = portable(&path.to_string_lossy()).replace("{{home}}", "~");
         pattern!(r"\d[\d_:.T-]*\d|[\[\]{}*?\\]+").replace_all(&path, "*").into_owned()
     };
-    let written = run.script.writes.iter().flatten().map(|write| glob(&write.path));
-    let writes: Vec<_> = written.filter(|path| !path.contains("__pycache__")).collect();
+    let writes: Vec<_> = witness.writes.iter().map(|path| glob(path)).collect();
     Expect { ran: Some(true), writes: (!writes.is_empty()).then_some(writes), ..expect }
 }
 

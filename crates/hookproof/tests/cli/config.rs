@@ -125,7 +125,7 @@ fn a_matcher_in_a_notation_that_the_harness_lacks_is_dead() {
         ("Bash｜Write", "U+FF5C", "write \"Bash|Write\""),
         ("`mcp__git__.*`", "U+0060", "write \"mcp__git__.*\""),
         ("Bash+Write", "not split", "write \"Bash|Write\""),
-        ("{Bash,Write}", "the matcher", "Write"),
+        ("{Bash,Write}", "the matcher", "|"),
         ("Bash\\|Write", "not split", "write \"Bash|Write\""),
         ("All", "the name of a tool", "write \"*\""),
         ("!Bash", "cannot leave a name out", "use names such as"),

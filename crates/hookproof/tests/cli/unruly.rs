@@ -218,10 +218,11 @@ fn a_hook_that_hangs_is_unverified() {
 }
 
 fn a_program_that_is_looked_for_is_named() {
-    let command = "command -v no-such-linter >/dev/null || exit 0; no-such-linter";
+    let command = "command -v no-such-tool >/dev/null || exit 0; no-such-tool";
     let report = Project::new().with(SETTINGS, settings("Stop", command)).check(&[]);
     let reason = report["hooks"][0]["reason"].as_str().unwrap();
-    assert!(reason.ends_with("may need `no-such-linter`, which is not installed here"), "{reason}");
+    assert!(reason.starts_with("it needs the real `no-such-tool`"), "{reason}");
+    assert_eq!(report["hooks"][0]["reason_code"], "needs-program");
 }
 
 fn a_silenced_crash_is_found() {

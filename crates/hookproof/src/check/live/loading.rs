@@ -109,7 +109,7 @@ fn presences(
     folder: &Path,
     hooks: &[Hook<'_>],
 ) -> Result<Vec<Result<Presence, String>>, String> {
-    let mut plugins: Vec<_> = hooks.iter().filter_map(Hook::plugin_root).collect();
+    let mut plugins: Vec<_> = hooks.iter().filter_map(|hook| hook.plugin_root()).collect();
     plugins.sort_unstable();
     plugins.dedup();
     let together = list(binary, folder, &plugins)?;

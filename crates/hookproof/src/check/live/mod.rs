@@ -6,17 +6,16 @@
 mod intended;
 mod loading;
 mod replay;
-mod scene;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use adapters::config::Owner;
+use hook_check::{Ending, Scene};
 use run_script::Entry;
 
 use self::loading::Census;
 use self::replay::Replay;
-pub(crate) use self::scene::{Ending, Scene};
 use super::{Effect, Finding, Live};
 use crate::project::{Hook, Project};
 

@@ -30,9 +30,9 @@ pub(super) struct Replay<'a> {
 
 impl Replay<'_> {
     pub(super) fn verdict(&self, finding: &Finding) -> Verdict {
-        let scene = || finding.scene.as_ref().ok_or("no single event shows it");
+        let scene = || finding.detail.scene.as_ref().ok_or("no single event shows it");
         match finding.effect {
-            Effect::NeverRuns => self.never_runs(finding.scene.as_ref()),
+            Effect::NeverRuns => self.never_runs(finding.detail.scene.as_ref()),
             Effect::Crashes | Effect::MisreadsEvent => self.ends_alike(scene()?, finding.effect),
             Effect::TimesOut => self.times_out(scene()?),
             Effect::Undelivered => self.is_unheard(scene()?),

@@ -1,28 +1,31 @@
 //! The report for a person, in the manner of a compiler.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use hook_check::Excerpt;
 
-use crate::check::report::Excerpt;
 use crate::check::{Finding, HookReport, Live, Report, Severity, Status};
 use crate::terminal::{acts_on_terminal, counted, inert, shell_word, shortened};
 
 /// The report on the project at `project`, with colour. With `verbose` it lists every hook, and
 /// not only those of note.
 pub(crate) fn render(report: &Report, project: &Path, verbose: bool) -> String {
-    let shown =
-        |finding| [diagnostic(finding, &again(finding, project, verbose)), "\n\n".to_owned()];
-    let mut text: String = report.findings.iter().flat_map(shown).collect();
+    let mut text = String::new();
+    for group in with_shared_causes(&report.findings) {
+        let again = from_here(&group[0].reproduce, project, verbose);
+        text.extend([diagnostic(group[0], &group[1..], &again).as_str(), "\n\n"]);
+    }
     let is_of_note = |hook: &&HookReport| {
         hook.status == Status::Unverified
             || !hook.writes_outside.is_empty()
             || !hook.egress.is_empty()
     };
-    let listed: String =
-        report.hooks.iter().filter(|hook| verbose || is_of_note(hook)).map(entry).collect();
+    let listed = report.hooks.iter().filter(|hook| verbose || is_of_note(hook));
+    let listed: String = listed.map(|hook| entry(hook, project, verbose)).collect();
     if !listed.is_empty() {
         text.extend([listed.as_str(), "\n"]);
     }
@@ -38,6 +41,26 @@ pub(crate) fn render(report: &Report, project: &Path, verbose: bool) -> String {
     text + &summary(report) + "\n"
 }
 
+/// The findings, each with the later ones that have the same cause, such as one line of a script
+/// that several hooks start.
+fn with_shared_causes(findings: &[Finding]) -> Vec<Vec<&Finding>> {
+    let mut groups: Vec<Vec<&Finding>> = Vec::new();
+    let mut places = HashMap::new();
+    for finding in findings {
+        // Without a line of a script, only the very same advice shows the cause to be one.
+        let cause = finding.cause.as_ref().map(|cause| (&cause.file, cause.line));
+        let advice = cause.is_none().then_some((&finding.message, &finding.fix));
+        let key =
+            (finding.rule, finding.severity as u8, finding.live.map(|it| it as u8), cause, advice);
+        let place = *places.entry(key).or_insert(groups.len());
+        if place == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[place].push(finding);
+    }
+    groups
+}
+
 fn next_step(report: &Report) -> Option<String> {
     if let Some(gravest) = report.findings.iter().rev().max_by_key(|finding| finding.severity) {
         Some(format!("For a broken and a cured example, run `hookproof explain {}`.", gravest.rule))
@@ -48,14 +71,13 @@ fn next_step(report: &Report) -> Option<String> {
     }
 }
 
-/// The command that shows `finding` again, from where the user is.
-fn again(finding: &Finding, project: &Path, verbose: bool) -> String {
+/// The command `line`, which is for the root of the project, from where the user is.
+fn from_here(line: &str, project: &Path, verbose: bool) -> String {
     const MAX_SHOWN_BYTES: usize = 600;
-    let line = &finding.reproduce;
     if !verbose && (line.len() > MAX_SHOWN_BYTES || line.contains('\n')) {
         "the command is long; --verbose shows it".to_owned()
     } else if project == Path::new(".") {
-        line.clone()
+        line.to_owned()
     } else {
         format!("(cd {} && {line})", shell_word(&project.to_string_lossy()))
     }
@@ -75,7 +97,7 @@ pub(super) fn summary(report: &Report) -> String {
         counted(severe(Severity::Error), "error"),
         counted(severe(Severity::Warning), "warning"),
     );
-    let repairable = report.findings.iter().filter(|finding| finding.repair.is_some()).count();
+    let repairable = report.findings.iter().filter(|finding| finding.fixable).count();
     for (count, what) in [(report.ignored.len(), "ignored"), (repairable, "curable with --fix")] {
         if count > 0 {
             let _ = write!(line, ", {count} {what}");
@@ -84,7 +106,7 @@ pub(super) fn summary(report: &Report) -> String {
     line
 }
 
-fn entry(hook: &HookReport) -> String {
+fn entry(hook: &HookReport, project: &Path, verbose: bool) -> String {
     let status = match hook.status {
         Status::Works => "works",
         Status::Broken => "broken",
@@ -102,6 +124,10 @@ fn entry(hook: &HookReport) -> String {
     };
     let details = [
         hook.reason.clone(),
+        hook.gave_up_at.as_ref().map(|at| format!("gave up at {}:{}", at.file, at.line)),
+        list("assumed", &hook.assumed),
+        hook.trace_cut.then(|| "its trace was cut short".to_owned()),
+        hook.try_next.as_ref().map(|line| format!("try {}", from_here(line, project, verbose))),
         list("writes", &hook.writes_outside),
         list("tries to reach", &hook.egress),
     ];
@@ -110,7 +136,7 @@ fn entry(hook: &HookReport) -> String {
     std::iter::once(format!("{status:>10}: {}\n", inert(&heading))).chain(details).collect()
 }
 
-fn diagnostic(finding: &Finding, again: &str) -> String {
+fn diagnostic(finding: &Finding, alike: &[&Finding], again: &str) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -118,7 +144,7 @@ fn diagnostic(finding: &Finding, again: &str) -> String {
     };
     let title = level.primary_title(inert(&finding.message)).id(finding.rule);
     let file = inert(&finding.source.file);
-    let mut group = match first_line(&finding.excerpt) {
+    let mut group = match first_line(&finding.detail.excerpt) {
         Some((number, line, span)) => {
             let mark = AnnotationKind::Primary.span(span).label(finding.effect.name());
             title.element(Snippet::source(line).path(file).line_start(number).annotation(mark))
@@ -130,6 +156,14 @@ fn diagnostic(finding: &Finding, again: &str) -> String {
             .with_name(name)
             .message(text.split('\n').map(inert).collect::<Vec<_>>().join("\n"))
     };
+    if let Some(cause) = &finding.cause {
+        group = group.element(note("cause", &format!("{}:{}", cause.file, cause.line)));
+    }
+    if !alike.is_empty() {
+        let places: Vec<_> =
+            alike.iter().map(|it| format!("{}:{}", it.source.file, it.source.line)).collect();
+        group = group.element(note("also", &shortened(&places.join(", "), 400)));
+    }
     if let Some(evidence) = &finding.evidence {
         group = group.element(note("seen", evidence)).element(note("again", again));
     }

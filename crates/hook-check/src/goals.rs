@@ -1,0 +1,180 @@
+//! The places at which a hook can speak or act on its event, which the runs should reach.
+
+use hook_protocol::Capability;
+
+use crate::code::{Code, Location};
+use crate::hook::Hook;
+use crate::inputs::admitted_subjects;
+use crate::source::{Language, Site, SiteKind};
+use crate::text::{contains_any, has_phrase, is_identifier};
+use crate::tools::{Purpose, Tool};
+use crate::trace::Mark;
+use crate::trial::{Outcome, Trial};
+use crate::wording::json_refuses;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Goal {
+    pub(crate) script: usize,
+    pub(crate) site: Site,
+    /// What the hook must be seen to do, at the least, if it has this site.
+    pub(crate) demands: Option<Outcome>,
+}
+
+impl Goal {
+    pub(crate) fn location(&self) -> Location {
+        Location { script: self.script, line: *self.site.lines.start() }
+    }
+
+    /// What the hook does there.
+    pub(crate) fn describe(&self) -> &'static str {
+        match self.site.kind {
+            SiteKind::Exit(_) | SiteKind::Refusal => "objects",
+            SiteKind::Rewrite => "rewrites the call",
+            SiteKind::Starts(_) | SiteKind::Calls(_) => "starts its tool",
+            SiteKind::Context | SiteKind::UserMessage | SiteKind::Stdout | SiteKind::Stderr => {
+                "speaks"
+            }
+        }
+    }
+
+    /// Whether a hook that has it can do more than keep a log.
+    pub(crate) fn is_beyond_logging(&self) -> bool {
+        !matches!(self.site.kind, SiteKind::Stdout | SiteKind::Stderr) || self.demands.is_some()
+    }
+
+    pub(crate) fn is_reached_in(&self, trial: &Trial, code: &Code) -> bool {
+        let (trace, run) = (&trial.trace, &trial.run);
+        let script = code.script(self.script);
+        let mut lines = self.site.lines.clone().map(|line| Location { script: self.script, line });
+        // Where no probe shows the lines, what the run did must do.
+        let is_untraced = self.site.scope.is_embedded
+            || !trace
+                .marks
+                .iter()
+                .any(|it| matches!(it, Mark::Line(at) if at.script == self.script));
+        let has_run = (is_untraced && script.language != Language::Shell)
+            || self.site.scope.is_embedded
+            || trace.marks.is_empty()
+            || lines.any(|location| trace.has_line(location))
+            || self.is_in_literal(code);
+        has_run
+            && match &self.site.kind {
+                SiteKind::Exit(code) => {
+                    run.code == Some(*code) || trace.exits.iter().any(|(_, own)| own == code)
+                }
+                SiteKind::Refusal => json_refuses(&run.stdout),
+                SiteKind::Context | SiteKind::Rewrite | SiteKind::UserMessage => {
+                    run.stdout.contains('{') && run.stdout.trim().len() > 2
+                }
+                SiteKind::Stdout => !run.stdout.trim().is_empty(),
+                SiteKind::Stderr => !run.stderr.trim().is_empty(),
+                SiteKind::Starts(words) => {
+                    let name = Tool::started_by(words).map(|tool| tool.name().to_owned());
+                    trace.tools().any(|(tool, _)| Some(tool.name()) == name.as_deref())
+                }
+                SiteKind::Calls(_) => true,
+            }
+    }
+
+    /// Python has no line event for the later lines of some literals.
+    fn is_in_literal(&self, code: &Code) -> bool {
+        let is_json = matches!(self.site.kind, SiteKind::Context | SiteKind::UserMessage);
+        is_json && code.script(self.script).language == Language::Python
+    }
+}
+
+/// The goals of `hook`, in the order of its code.
+pub(crate) fn goals(hook: Hook<'_>, code: &Code) -> Vec<Goal> {
+    let dispatch = Dispatch::of(hook);
+    let sites = code.live_sites(|condition| dispatch.is_for_others(condition));
+    let mut goals = Vec::new();
+    for (script, site) in sites {
+        if let SiteKind::Starts(words) = &site.kind {
+            let demands = match Tool::started_by(words).map(|tool| tool.purpose()) {
+                Some(Purpose::Formats | Purpose::Notifies) => Some(Outcome::Acts),
+                Some(Purpose::Checks | Purpose::PrintsFormatted) => None,
+                Some(Purpose::Unknown) | None => continue,
+            };
+            goals.push(Goal { script, site, demands });
+        } else if !is_about_setup(&site) {
+            let demands = demands(hook, &site.kind);
+            goals.push(Goal { script, site, demands });
+        }
+    }
+    goals
+}
+
+fn demands(hook: Hook<'_>, kind: &SiteKind) -> Option<Outcome> {
+    let objection = if hook.guards() {
+        Some(Outcome::Asks)
+    } else if hook.honours(Capability::Feedback) || hook.config.handler.rewakes {
+        Some(Outcome::Tells)
+    } else {
+        None
+    };
+    match kind {
+        SiteKind::Exit(code) if *code == hook.harness.protocol.block_exit_code => objection,
+        SiteKind::Refusal => objection,
+        SiteKind::Rewrite if hook.guards() => Some(Outcome::Rewrites),
+        SiteKind::Context if hook.honours(Capability::Inject) => Some(Outcome::Tells),
+        SiteKind::Stdout if hook.honours(Capability::StdoutContext) => Some(Outcome::Tells),
+        SiteKind::UserMessage => Some(Outcome::Notifies),
+        _ => None,
+    }
+}
+
+/// Whether `site` only reports that the hook lacks a program or its input, or helps to debug it.
+fn is_about_setup(site: &Site) -> bool {
+    const SETUP: &str = "command -v|which |which(|type -|hash |isatty|isTTY|-t 0|--help|DEBUG|\
+        debug|VERBOSE|verbose|--test|--self";
+    let condition = site.scope.conditions.last().map_or("", |it| it).trim_start_matches('(');
+    let tests_for_nothing = contains_any(condition, "-z |! -|cd ")
+        || ["not ", "!"].iter().any(|start| {
+            condition
+                .strip_prefix(start)
+                .is_some_and(|rest| is_identifier(rest.trim_end_matches(')')))
+        });
+    let is_minor = matches!(site.kind, SiteKind::Exit(1) | SiteKind::Stderr);
+    site.scope.is_handler || contains_any(condition, SETUP) || (is_minor && tests_for_nothing)
+}
+
+/// The words by which a script that serves several hooks tells them apart.
+struct Dispatch {
+    own: Vec<String>,
+    others: Vec<String>,
+}
+
+impl Dispatch {
+    fn of(hook: Hook<'_>) -> Self {
+        let mut own = vec![hook.event().to_owned()];
+        own.extend(admitted_subjects(hook).unwrap_or_default());
+        own.extend(arguments(hook.config));
+        let mut others: Vec<_> = hook.harness.events().map(str::to_owned).collect();
+        if hook.is_about_tools() {
+            others
+                .extend(hook.harness.subjects(hook.event()).known().iter().map(|it| (*it).into()));
+        }
+        others.extend(hook.file.hooks.iter().take(200).flat_map(arguments));
+        others.retain(|word| !own.contains(word));
+        others.sort();
+        others.dedup();
+        Self { own, others }
+    }
+
+    fn is_for_others(&self, condition: &str) -> bool {
+        !contains_any(condition, "!=|not in")
+            && self.others.iter().any(|word| has_phrase(condition, word))
+            && !self.own.iter().any(|word| has_phrase(condition, word))
+    }
+}
+
+/// The plain words at the end of a hook's command, after its script.
+fn arguments(config: &adapters::config::ConfiguredHook) -> Vec<String> {
+    let mut words: Vec<_> = config.handler.command.split_whitespace().collect();
+    words.extend(config.args.iter().flatten().map(String::as_str));
+    let is_plain = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
+    let plain: Vec<_> = words.iter().rev().copied().take_while(is_plain).collect();
+    let follows_script = words.iter().rev().nth(plain.len()).is_some_and(|it| it.contains('/'));
+    let names = plain.into_iter().filter(|word| follows_script && word.len() > 2);
+    names.map(|word| word.trim_start_matches('-').to_owned()).collect()
+}

@@ -1,0 +1,285 @@
+//! Varying the event until the hook reacts.
+
+use std::collections::{HashMap, VecDeque};
+
+use adapters::vocabulary::Act;
+
+use super::{Planner, TrialId};
+use crate::assumption::Assumption;
+use crate::code::Location;
+use crate::experiment::Experiment;
+use crate::inputs::{self, Slot, Target, aims_at, guesses};
+use crate::lab::LabError;
+use crate::source::Comparison;
+use crate::trace::Test;
+
+/// The most patterns of one line that are aimed at from one run. A list has more, all alike.
+const MAX_AIMS_PER_LINE: usize = 2;
+
+/// The guesses in a row that may show nothing new.
+const MAX_STALE_GUESSES: usize = 5;
+
+/// An aim is taken once, under each set of assumptions.
+pub(super) type AimKey = (Location, String, Slot, Vec<Assumption>);
+
+/// A variation of a trial that is yet to be run.
+struct Candidate {
+    control: TrialId,
+    experiment: Experiment,
+    /// What it aims at. A guess has nothing.
+    aim: Option<AimKey>,
+}
+
+impl Planner<'_> {
+    /// Runs the plain event of a subject, and follows the leads in its trace.
+    pub(super) fn start_from(&mut self, plain: &Experiment) -> Result<Option<TrialId>, LabError> {
+        let Some(first) = self.first_admitted(plain) else {
+            return Ok(None);
+        };
+        let id = self.run(&first, None)?;
+        self.follow_leads(id).map(Some)
+    }
+
+    /// Searches from the trial `id`, and returns it with its needs met.
+    pub(super) fn follow_leads(&mut self, id: TrialId) -> Result<TrialId, LabError> {
+        self.is_new(id);
+        let root = self.pursue(id)?;
+        if !self.is_stuck() {
+            self.search(self.aims(root))?;
+        }
+        Ok(root)
+    }
+
+    /// `plain`, or the nearest event that the hook's condition lets through.
+    fn first_admitted(&self, plain: &Experiment) -> Option<Experiment> {
+        let mut candidates = vec![plain.clone()];
+        for sample in inputs::admitted_by_condition(self.bench.hook) {
+            let (slot, comparison) = match plain.action.act {
+                Act::Command { .. } => (Slot::Command, Comparison::Starts),
+                Act::File { .. } => (Slot::Path, Comparison::Contains),
+                Act::Text(_) => (Slot::Text, Comparison::Equals),
+            };
+            let location = Location { script: 0, line: 0 };
+            let test = Test { location, comparison, subject: None, pattern: sample, holds: false };
+            candidates.extend(aims_at(&test, slot, plain, self.target(plain)));
+        }
+        candidates.into_iter().find(|candidate| self.admits(candidate))
+    }
+
+    /// Meets the needs of a trial that showed something new, and tries the tools that it starts.
+    fn pursue(&mut self, id: TrialId) -> Result<TrialId, LabError> {
+        let id = self.meet_needs(id)?;
+        self.try_tools(id)?;
+        Ok(id)
+    }
+
+    /// Runs the `candidates`, depth first: the leads of one that shows something new come next.
+    fn search(&mut self, candidates: Vec<Candidate>) -> Result<(), LabError> {
+        let mut queue = VecDeque::from(candidates);
+        let mut stale = 0;
+        while let Some(Candidate { control, experiment, aim }) = queue.pop_front() {
+            let is_guess = aim.is_none();
+            // A hook that refuses whatever it is shown has little more to show.
+            let patience = if self.evidence.real().all(|it| it.judged.blocked) {
+                1
+            } else {
+                MAX_STALE_GUESSES
+            };
+            if self.is_done() || (is_guess && (stale >= patience || self.reacted_at.is_some())) {
+                break;
+            }
+            let is_wanted = self.is_fair(&experiment)
+                && (self.admits(&experiment) || !self.admits(&self.trial(control).experiment))
+                && !self.made.contains_key(&experiment);
+            if !is_wanted || aim.is_some_and(|key| !self.aimed.insert(key)) {
+                continue;
+            }
+            let id = self.run(&experiment, Some(control))?;
+            if self.is_new(id) {
+                stale = 0;
+                let id = self.pursue(id)?;
+                self.compare_with_real(id)?;
+                for candidate in self.aims(id).into_iter().rev() {
+                    queue.push_front(candidate);
+                }
+            } else {
+                // Without a trace, nothing but a reaction tells one event from another.
+                stale +=
+                    usize::from(!self.code.is_opaque() || self.evidence.runs.is_multiple_of(2));
+                self.compare_with_real(id)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a hook that has not reacted: makes its assumptions true, and guesses at its words.
+    pub(super) fn search_blindly(&mut self, roots: &[TrialId]) -> Result<(), LabError> {
+        for root in roots {
+            if self.reacted_at.is_some() || self.is_done() {
+                break;
+            }
+            let deepest = self.deepest_like(*root);
+            let mut base = deepest;
+            for (index, assumptions) in self.assumption_sets(deepest).iter().enumerate() {
+                if assumptions.is_empty() || self.is_done() {
+                    continue;
+                }
+                let assumed = self.trial(deepest).experiment.assuming(assumptions);
+                let id = self.run(&assumed, Some(deepest))?;
+                let is_new = self.is_new(id);
+                let id = if is_new { self.pursue(id)? } else { id };
+                self.compare_with_real(id)?;
+                if is_new || index == 0 {
+                    self.search(self.aims(id))?;
+                    base = self.deepest_like(id);
+                }
+            }
+            if self.reads_event() {
+                self.search(self.guesses(base))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Of the sound trials with the subject and the assumptions of `id`, the one that got furthest.
+    pub(super) fn deepest_like(&self, id: TrialId) -> TrialId {
+        let own = &self.trial(id).experiment;
+        let mut deepest = id;
+        for (other_id, other) in self.evidence.trials.iter().enumerate() {
+            let is_alike = other.experiment.action.subject == own.action.subject
+                && other.experiment.assumptions == own.assumptions
+                && other.failure.is_none()
+                && other.failed_tool().is_none();
+            if is_alike && other.trace.depth() > self.trial(deepest).trace.depth() {
+                deepest = other_id;
+            }
+        }
+        deepest
+    }
+
+    pub(super) fn target(&self, experiment: &Experiment) -> Target<'_> {
+        let hook = self.bench.hook;
+        let event = experiment.event(hook, &self.bench.lab.session(None));
+        Target {
+            places: self.places,
+            project: hook.project,
+            is_before_write: hook.is_before_write(&event),
+        }
+    }
+
+    /// The variations that aim at the tests which failed in the trial `id`. The last test comes
+    /// first, since that is where the hook gave up.
+    fn aims(&self, id: TrialId) -> Vec<Candidate> {
+        let trial = self.trial(id);
+        let (parent, target) = (&trial.experiment, self.target(&trial.experiment));
+        let mut per_line: HashMap<Location, usize> = HashMap::new();
+        let mut tests: Vec<_> = trial.trace.tests.iter().filter(|test| !test.holds).collect();
+        let order: HashMap<_, _> =
+            tests.iter().enumerate().map(|(at, it)| (it.location, at)).collect();
+        tests.sort_by_key(|test| std::cmp::Reverse(order[&test.location]));
+        let (mut first, mut later) = (Vec::new(), Vec::new());
+        for test in tests {
+            for slot in parent.slots_tested_by(test) {
+                let key = (test.location, test.pattern.clone(), slot, parent.assumptions.clone());
+                let count = per_line.entry(test.location).or_default();
+                if self.aimed.contains(&key) || *count > 4 * MAX_AIMS_PER_LINE {
+                    continue;
+                }
+                let Some(experiment) = aims_at(test, slot, parent, target).into_iter().next()
+                else {
+                    continue;
+                };
+                *count += 1;
+                let candidate = Candidate { control: id, experiment, aim: Some(key) };
+                if *count == 1 {
+                    first.push(candidate);
+                } else if *count <= MAX_AIMS_PER_LINE || self.is_case(test) {
+                    later.push(candidate);
+                }
+            }
+        }
+        first.extend(later);
+        first
+    }
+
+    /// The patterns of a `case` lead to different arms, where those of a list are all alike.
+    fn is_case(&self, test: &Test) -> bool {
+        let cases = &self.code.script(test.location.script).cases;
+        let arms = cases.iter().filter(|it| it.line == test.location.line).flat_map(|it| &it.arms);
+        arms.filter_map(|(patterns, _)| patterns.first()).any(|first| *first == test.pattern)
+    }
+
+    fn guesses(&self, id: TrialId) -> Vec<Candidate> {
+        let parent = &self.trial(id).experiment;
+        let hook = self.bench.hook;
+        let mut experiments = Vec::new();
+        if inputs::has_text(hook, self.trial(id).event()) {
+            let acts = guesses(hook, self.code, self.places, &parent.action.act);
+            experiments.extend(acts.into_iter().map(|act| parent.with_act(act)));
+        }
+        if let Some(change) = &parent.world.change {
+            let changes = guesses(hook, self.code, self.places, change).into_iter().take(2);
+            for (index, change) in changes.enumerate() {
+                let mut experiment = parent.clone();
+                experiment.world.change = Some(change);
+                experiments.insert(index.min(experiments.len()), experiment);
+            }
+        }
+        let candidates = experiments.into_iter();
+        candidates.map(|experiment| Candidate { control: id, experiment, aim: None }).collect()
+    }
+
+    /// Whether `experiment` leaves the hook itself intact, and writes where a file can be.
+    pub(super) fn is_fair(&self, experiment: &Experiment) -> bool {
+        let (hook, disk) = (self.bench.hook, self.bench.disk);
+        let Some(path) = experiment.path().map(|path| hook.project.join(path)) else {
+            return true;
+        };
+        let mut own = self.code.paths().chain(self.code.rule_files.iter().map(|it| it.0.as_path()));
+        let is_file =
+            |parent| disk.kind(parent).is_some_and(|it| it != crate::lab::FileKind::Directory);
+        !own.any(|own| {
+            own == path
+                && hook.file.path.parent().is_some_and(|it| {
+                    own.starts_with(it) || self.code.paths().any(|script| script == own)
+                })
+        }) && disk.kind(&path) != Some(crate::lab::FileKind::Directory)
+            && !path.ancestors().skip(1).any(is_file)
+    }
+
+    /// Cuts the event that a finding would show down to what the hook reacts to.
+    pub(super) fn shrink(&mut self) -> Result<(), LabError> {
+        const MAX_STEPS: usize = 5;
+        let is_suspect = |id: &TrialId| {
+            let trial = self.trial(*id);
+            trial.trigger.is_some_and(crate::trial::Trigger::is_of_event)
+                && trial.is_idle()
+                && trial.shows_intent()
+        };
+        let Some(mut id) = self.evidence.real.iter().copied().find(is_suspect) else {
+            return Ok(());
+        };
+        for _ in 0..MAX_STEPS {
+            let Some(smaller) = self.smaller_than(id)? else {
+                break;
+            };
+            self.evidence.real.retain(|real| *real != id);
+            id = smaller;
+        }
+        Ok(())
+    }
+
+    fn smaller_than(&mut self, id: TrialId) -> Result<Option<TrialId>, LabError> {
+        let (experiment, control) = (self.trial(id).experiment.clone(), self.trial(id).control);
+        for half in inputs::halves(&experiment.action.act) {
+            let half = experiment.with_act(half);
+            if self.admits(&half) && !self.is_out_of_budget() {
+                let smaller = self.run(&half, control)?;
+                if self.trial(smaller).class() == self.trial(id).class() {
+                    return Ok(Some(smaller));
+                }
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,101 @@
+//! Seeing what a hook does when a tool that it starts fails.
+
+use super::needs::with_flawed_file;
+use super::{Pair, Planner, TrialId};
+use crate::lab::LabError;
+use crate::tools::{Purpose, Tool, all_clear};
+use crate::world::StandIn;
+
+impl Planner<'_> {
+    /// Makes the tools of the trial `id` fail: first for real, on a flawed file, then by stand-ins.
+    pub(super) fn try_tools(&mut self, id: TrialId) -> Result<(), LabError> {
+        let trial = self.trial(id);
+        if trial.failure.is_some() || trial.failed_tool().is_some() || self.is_out_of_budget() {
+            return Ok(());
+        }
+        self.compare_with_silent_tool(id)?;
+        let tools = self.tools_to_fail(id);
+        let is_tried = self.evidence.trials.iter().any(|other| {
+            let is_alike = other.experiment.assumptions == self.trial(id).experiment.assumptions;
+            is_alike
+                && other
+                    .failed_tool()
+                    .is_some_and(|(failed, _)| tools.iter().any(|it| it.name() == failed.name()))
+        });
+        if tools.is_empty() || is_tried {
+            return Ok(());
+        }
+
+        let experiment = self.trial(id).experiment.clone();
+        let is_real = |tool: &Tool| {
+            !self.trial(id).setup.stand_ins.keys().any(|key| key.contains(tool.name()))
+        };
+        if tools.iter().any(|tool| tool.purpose() == Purpose::Checks && is_real(tool)) {
+            let usual = self.places.new_file(self.places.usual_extension());
+            let flawed = self.run(&with_flawed_file(&experiment, &usual), Some(id))?;
+            let flawed = self.trial(flawed);
+            if flawed.failure.is_none() && (flawed.failed_tool().is_some() || !flawed.is_idle()) {
+                return Ok(());
+            }
+        }
+        let mut failing = experiment;
+        for tool in &tools {
+            let has_other_use =
+                self.trial(id).trace.tools().any(|(other, _)| {
+                    other.name() == tool.name() && other.purpose() != tool.purpose()
+                });
+            let only = tool.arguments.first().filter(|_| has_other_use).cloned();
+            // The tool may already have a stand-in at the path where the hook found it.
+            for (key, stand_in) in &mut failing.world.stand_ins {
+                if crate::text::base_name(key) == tool.name() {
+                    *stand_in = StandIn::Fails(only.clone());
+                }
+            }
+            failing.world.stand_ins.extend(self.replacing(tool, StandIn::Fails(only)));
+        }
+        let failed = self.run(&failing, Some(id))?;
+        self.is_new(failed);
+        self.compare_with_real(failed)
+    }
+
+    /// The checkers of a trial, or else its other tools if it has a site that may wait for them.
+    fn tools_to_fail(&self, id: TrialId) -> Vec<Tool> {
+        let mut tools: Vec<_> = self.trial(id).trace.tools().map(|(tool, _)| tool).collect();
+        tools.retain(|tool| {
+            crate::tools::can_stand_in(tool.name())
+                && !tool.arguments.iter().any(|it| it == "--version")
+        });
+        if tools.iter().any(|tool| tool.purpose() == Purpose::Checks) {
+            tools.retain(|tool| tool.purpose() == Purpose::Checks);
+        } else if self.reacted_at.is_some()
+            || !self
+                .evidence
+                .unreached(self.code)
+                .any(|it| it.demands.is_some_and(|demand| demand < crate::trial::Outcome::Acts))
+        {
+            tools.clear();
+        }
+        tools
+    }
+
+    /// A hook that objects although its tools pass may take their word of success for a finding.
+    fn compare_with_silent_tool(&mut self, id: TrialId) -> Result<(), LabError> {
+        let trial = self.trial(id);
+        let said = trial.judged.reaction.model_text.concat();
+        let objects = !trial.is_success() || trial.judged.decision.is_some();
+        let tools: Vec<_> = trial.trace.tools().map(|(tool, _)| tool).collect();
+        let is_quoted = |tool: &Tool| {
+            all_clear(tool.name()).is_some_and(|words| said.contains(&words[..words.len().min(16)]))
+        };
+        let Some(tool) = tools.into_iter().find(is_quoted).filter(|_| objects) else {
+            return Ok(());
+        };
+        let mut silent = trial.experiment.clone();
+        silent.world.stand_ins.extend(self.replacing(&tool, StandIn::Silent));
+        let control = self.run(&silent, Some(id))?;
+        if self.trial(control).is_idle() && self.confirm_trial(id)? {
+            self.evidence.objects_to_success = Some(Pair { faulty: id, control });
+        }
+        Ok(())
+    }
+}

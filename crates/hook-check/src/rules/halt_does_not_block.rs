@@ -1,0 +1,42 @@
+//! A guard that halts the turn where the action goes ahead all the same.
+
+use hook_protocol::{Consequence, LossCause};
+
+use super::{Case, Draft, Rule, Stage};
+use crate::report::{Effect, Severity};
+use crate::trial::Trial;
+use crate::wording::{self, Tone};
+
+pub(super) const RULE: Rule =
+    Rule { id: "halt-does-not-block", effect: Effect::DoesNotBlock, stage: Stage::Logic, judge };
+
+fn judge(case: &Case<'_>) -> Option<Draft> {
+    case.evidence.sound().filter(|trial| !trial.judged.blocked).find_map(|trial| {
+        let draft = if trial.judged.halts_turn
+            && trial.judged.reaction.action_happened == Some(true)
+        {
+            let message = "`continue: false` ends the turn only after the tool has run";
+            Draft::new(Severity::Error, message, format!("deny the call: {}", case.how_to_block()))
+        } else if case.hook.row()?.halt.contains(&Consequence::CancelVeto) && wants_more_work(trial)
+        {
+            let fix = r#"to keep the agent working, print {"decision":"block","reason":"…"}"#;
+            Draft::new(Severity::Warning, "`continue: false` lets the agent stop", fix)
+        } else {
+            let lost = trial.lost(&[LossCause::HaltIgnored])?;
+            Draft::new(
+                Severity::Error,
+                format!("{} ignores `continue: false`", case.hook.event()),
+                &lost.why,
+            )
+        };
+        Some(draft.seen_in(trial))
+    })
+}
+
+fn wants_more_work(trial: &Trial) -> bool {
+    let halts = trial
+        .json
+        .as_ref()
+        .is_some_and(|json| json.get("continue").is_some_and(|value| value == false));
+    halts && Tone::of(&wording::json_prose(trial.stdout())) == Tone::Instruction
+}

@@ -1,0 +1,95 @@
+//! Whether text that went nowhere was meant for the model. Most such text is a log.
+//!
+//! Text that carries a checker's complaint is a message. So is text on a branch that the event
+//! chose and that does nothing else. Any other text is one only if it is worded as an order.
+
+use hook_delivery::Stream;
+use hook_protocol::LossCause;
+
+use super::{Case, Draft};
+use crate::report::Severity;
+use crate::tools::Purpose;
+use crate::trial::{Outcome, Trial, Trigger};
+use crate::wording::Tone;
+
+/// The finding for a message that the hook loses through `cause`, if it has one.
+pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<Draft> {
+    let mut drafts = Vec::new();
+    for trial in
+        case.evidence.sound().filter(|it| it.outcome().is_none_or(|it| it >= Outcome::Acts))
+    {
+        let Some(lost) = trial.lost(&[cause]) else {
+            continue;
+        };
+        let text = if lost.stream == Stream::Stdout { trial.stdout() } else { trial.stderr() };
+        let tone = Tone::of(&new_lines(case, trial, text));
+        if let Some(severity) = severity(case, trial, tone) {
+            let refuses = case.hook.guards() && tone == Tone::Refusal;
+            drafts.push(Draft::new(severity, message, &lost.why).seen_in(trial).blocking(refuses));
+        }
+    }
+    Draft::gravest(drafts.into_iter())
+}
+
+/// The lines of `text` that the trigger of `trial` added to those of its control run.
+fn new_lines(case: &Case<'_>, trial: &Trial, text: &str) -> String {
+    let control = case
+        .evidence
+        .control_of(trial)
+        .filter(|it| it.trigger.is_none() && trial.trigger.is_some());
+    let Some(control) = control else {
+        return text.to_owned();
+    };
+    let is_new = |line: &&str| !control.stdout().contains(line) && !control.stderr().contains(line);
+    text.lines().filter(is_new).collect::<Vec<_>>().join("\n")
+}
+
+fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
+    if case.hook.is_only_for_user() && !trial.trigger.is_some_and(Trigger::is_of_event) {
+        return None;
+    }
+    if let Some((tool, _)) = trial.failed_tool() {
+        let is_reported = case.evidence.control_of(trial).is_none_or(|it| !trial.responds_as(it));
+        let is_lost = tool.purpose() == Purpose::Checks && is_reported && !case.works_on_failure();
+        return is_lost.then_some(Severity::Error);
+    }
+    let does_more = does_other_work(case, trial);
+    let has_other_purpose = does_more || case.evidence.sways_model();
+    match trial.trigger {
+        _ if tone == Tone::Log => None,
+        Some(trigger) if trigger.is_of_event() && !case.hook.is_only_for_user() => {
+            if does_more && !tone.is_addressed() {
+                None
+            } else if has_other_purpose {
+                Some(Severity::Warning)
+            } else {
+                Some(Severity::Error)
+            }
+        }
+        Some(Trigger::State) if !has_other_purpose => {
+            let repeats_file = trial.stdout().to_lowercase().contains("sample");
+            let is_about_content = trial.rests_on_guess() && !repeats_file && !tone.is_addressed();
+            (!is_about_content).then_some(Severity::Warning)
+        }
+        _ => {
+            let has_purpose =
+                case.evidence.best_outcome().is_some() || case.hook.is_only_for_user();
+            (tone.is_addressed()
+                && !has_purpose
+                && !crate::wording::asks_for_setup(&trial.run.stderr))
+            .then_some(Severity::Warning)
+        }
+    }
+}
+
+/// Whether the branch of `trial` starts a tool, calls a host or writes what other branches do not.
+fn does_other_work(case: &Case<'_>, trial: &Trial) -> bool {
+    let control = case.evidence.control_of(trial);
+    let is_usual = |path: &std::path::Path| {
+        let is_state = trial.experiment.world.files.iter().any(|file| file.path == path);
+        is_state || control.is_some_and(|it| it.writes().any(|write| write.path == path))
+    };
+    trial.action_taken().is_some()
+        || trial.trace.tools().next().is_some()
+        || trial.writes().any(|write| !is_usual(&write.path))
+}

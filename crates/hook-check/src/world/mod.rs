@@ -1,0 +1,80 @@
+//! What a run is given beyond the project, so that the hook gets to its work.
+
+mod contents;
+mod stand_in;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use adapters::vocabulary::Act;
+
+pub(crate) use self::contents::{made_up_file, made_up_value, with_count};
+pub(crate) use self::stand_in::COMPLAINT_MARK;
+pub use self::stand_in::{StandIn, stand_in_files, stand_in_folder};
+use crate::lab::Staged;
+
+/// Where a supplied file comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    /// Another hook of the session writes it.
+    Neighbour,
+    /// The hook itself wrote it on earlier events.
+    Earlier,
+    /// It is a link to something that the hook comes with.
+    Shipped,
+    MadeUp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Supplied {
+    /// Relative to the project if it lies there.
+    pub(crate) path: PathBuf,
+    pub(crate) staged: Staged,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct World {
+    /// By the name or the path of the program. A module of Python is named as its file.
+    pub(crate) stand_ins: BTreeMap<String, StandIn>,
+    pub(crate) files: Vec<Supplied>,
+    pub(crate) variables: Vec<(String, String)>,
+    /// A file that the agent has changed earlier in the session.
+    pub(crate) change: Option<Act>,
+    /// The branch that is checked out, if not the project's own.
+    pub(crate) branch: Option<&'static str>,
+    /// Whether the folders of a read-only checkout are made writable.
+    pub(crate) is_made_writable: bool,
+}
+
+impl World {
+    pub(crate) fn has_files_of(&self, origin: Origin) -> bool {
+        self.files.iter().any(|file| file.origin == origin)
+    }
+
+    /// What a verdict in this world rests on, for the report.
+    pub(crate) fn describe(&self, home: &Path) -> Vec<String> {
+        let mut assumed = Vec::new();
+        for (program, stand_in) in &self.stand_ins {
+            assumed.push(stand_in.describe(program));
+        }
+        for Supplied { path, origin, .. } in &self.files {
+            let path = crate::report::shown_path(path, home);
+            assumed.push(match origin {
+                Origin::Neighbour => format!("{path}, as another hook writes it"),
+                Origin::Earlier => format!("{path}, as earlier events leave it"),
+                Origin::Shipped => format!("{path}, from the hook's own files"),
+                Origin::MadeUp => format!("a made-up {path}"),
+            });
+        }
+        assumed.extend(self.variables.iter().map(|(name, value)| format!("{name}={value}")));
+        if let Some(Act::File { path, .. }) = &self.change {
+            assumed.push(format!("an earlier edit of {}", path.display()));
+        }
+        assumed.extend(self.branch.map(|branch| format!("the branch {branch}")));
+        if self.is_made_writable {
+            assumed.push("a project that can be written to".to_owned());
+        }
+        assumed
+    }
+}
