@@ -19,6 +19,7 @@ mod hook;
 mod inputs;
 pub mod lab;
 mod locate;
+mod matrix;
 mod plan;
 mod report;
 mod reproduce;
@@ -36,6 +37,7 @@ pub mod world;
 pub use self::hook::Hook;
 pub use self::inputs::admitted_by_condition;
 pub use self::locate::Locator;
+pub use self::matrix::{Counterparts, Matrix, MatrixRow};
 pub use self::plan::Footprint;
 pub use self::report::{
     Detail, Effect, Excerpt, Finding, HookReport, IgnoredFinding, Live, ReasonCode, Report,

@@ -8,6 +8,7 @@ use adapters::config::Repair;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::matrix::Matrix;
 use crate::scene::{Scene, Witness};
 
 /// The result of checking a project.
@@ -27,13 +28,16 @@ pub struct Report {
     /// Why no hook was run, if none could be.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_run_because: Option<String>,
+    /// The hooks by harness, if the project was judged for several that were named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub matrix: Option<Matrix>,
 }
 
 impl Report {
     #[doc(hidden)]
     pub fn new(confinement: String, not_run_because: Option<String>) -> Self {
         let (hooks, findings, ignored) = Default::default();
-        Self { version: 1, hooks, findings, ignored, confinement, not_run_because }
+        Self { version: 1, hooks, findings, ignored, confinement, not_run_because, matrix: None }
     }
 
     /// How many hooks have `status`.
@@ -53,7 +57,7 @@ impl Report {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct HookReport {
-    /// The harness whose config holds it.
+    /// The harness that it was judged for.
     pub harness: &'static str,
     /// Its event, as written.
     pub event: String,
@@ -138,6 +142,17 @@ pub enum Status {
     Unverified,
 }
 
+impl Status {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Works => "works",
+            Self::Broken => "broken",
+            Self::Unverified => "unverified",
+        }
+    }
+}
+
 /// A place in a config file or a script.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -154,6 +169,8 @@ pub struct Source {
 pub struct Finding {
     /// The rule that found it, which `hookproof explain` describes.
     pub rule: &'static str,
+    /// The harness on which it goes wrong.
+    pub harness: &'static str,
     /// What goes wrong.
     pub effect: Effect,
     /// How sure that is.

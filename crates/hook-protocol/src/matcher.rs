@@ -186,6 +186,9 @@ fn javascript(pattern: &str) -> Result<Kind, MatcherError> {
 }
 
 impl Matcher {
+    /// What a hook without a matcher has.
+    pub const EVERYTHING: Self = Self { kind: Kind::Everything, takes_aliases: true };
+
     /// Whether it admits `subject`.
     ///
     /// # Errors

@@ -248,6 +248,19 @@ pub(crate) fn push_group(events: &mut Map<String, Value>, event: &str, group: Va
     }
 }
 
+/// An event map with the groups of `first`, and then those of `second`.
+pub(crate) fn joined(
+    mut first: Map<String, Value>,
+    second: &Map<String, Value>,
+) -> Map<String, Value> {
+    for (event, groups) in second {
+        for group in groups.as_array().into_iter().flatten() {
+            push_group(&mut first, event, group.clone());
+        }
+    }
+    first
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

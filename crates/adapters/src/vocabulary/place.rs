@@ -1,6 +1,8 @@
 //! How a command names a file of the project.
 
-use crate::Harness;
+use hook_protocol::HookInput;
+
+use crate::{Harness, Session};
 
 #[doc(hidden)]
 impl Harness {
@@ -18,6 +20,19 @@ impl Harness {
             "" | "." => root.to_owned(),
             relative => format!("{root}/{}", shell_word(relative)),
         }
+    }
+
+    /// `command` with braces around each variable that the harness would otherwise paste in, in
+    /// quotes that go wrong inside other quotes.
+    pub fn without_pasted_variables(&self, command: &str) -> String {
+        let mut braced = command.to_owned();
+        for (name, _) in self.variables(&HookInput::default(), &Session::new("/", "/")) {
+            let (bare, value) = (format!("${name}"), [(name.to_owned(), String::new())]);
+            if self.expand_command(&bare, &value) != bare {
+                braced = braced.replace(&bare, &format!("${{{name}}}"));
+            }
+        }
+        braced
     }
 }
 

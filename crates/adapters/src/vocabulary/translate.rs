@@ -7,26 +7,35 @@ use super::fields::{replace, text_at};
 use super::{Fact, Framed};
 use crate::Harness;
 
+const USUAL_MCP_PREFIX: &str = "mcp__";
+
 #[doc(hidden)]
 impl Harness {
     /// As [`tool_like`](Self::tool_like), for a tool of an MCP server too.
     pub fn any_tool_like(&self, event: &str, tool: &str) -> String {
-        match tool.strip_prefix("mcp__").and_then(|name| name.split_once("__")) {
-            Some((server, tool)) => self.mcp_tool(server, tool),
-            None => self.tool_like(event, tool).to_owned(),
+        let Some(name) = tool.strip_prefix(USUAL_MCP_PREFIX) else {
+            return self.tool_like(event, tool).to_owned();
+        };
+        if !self.has_foreign_mcp_name(tool) {
+            return tool.to_owned();
         }
+        let (server, tool) = name.split_once("__").unwrap_or((name, ".*"));
+        self.mcp_tool(server, tool)
     }
 
-    /// `matcher` with this harness's name for each tool that stands alone between its bars.
+    /// Whether `text` names a tool of an MCP server as other harnesses do, and this one does not.
+    pub fn has_foreign_mcp_name(&self, text: &str) -> bool {
+        text.contains(USUAL_MCP_PREFIX) && !self.vocabulary().mcp_tool.starts_with(USUAL_MCP_PREFIX)
+    }
+
+    /// `matcher` with this harness's name for each tool that stands alone as an alternative.
     pub fn matcher_like(&self, event: &str, matcher: &str) -> String {
-        let mut names = Vec::new();
-        for part in matcher.split('|') {
-            let name = self.any_tool_like(event, part);
-            if !names.contains(&name) {
-                names.push(name);
-            }
+        let mut own = String::new();
+        for part in matcher.split_inclusive(['|', '(', ')', '^', '$']) {
+            let name = part.trim_end_matches(['|', '(', ')', '^', '$']);
+            own.extend([&self.any_tool_like(event, name), &part[name.len()..]]);
         }
-        names.join("|")
+        own
     }
 
     /// `event` with `value` for the top-level field that some harness calls `key`.

@@ -7,6 +7,7 @@ mod guesses;
 pub(crate) mod samples;
 
 use adapters::vocabulary::{Act, Fact, ToolKind};
+use hook_protocol::Matcher;
 use hook_protocol::tool_rules::split_rule;
 
 pub(crate) use self::aim::{Slot, Target, aims_at, needs_relative_path};
@@ -165,13 +166,15 @@ pub(crate) fn admitted_subjects(hook: Hook<'_>) -> Option<Vec<String>> {
     if !has_matcher && !hook.is_about_tools() {
         return None;
     }
-    let matcher = hook.matcher_syntax().parse(if has_matcher { source } else { "" }).ok()?;
+    let matcher = match handler.matcher {
+        Some(_) if has_matcher => hook.matcher_syntax().parse(source).ok()?,
+        _ => Matcher::EVERYTHING,
+    };
     let condition = handler.condition.as_deref().filter(|rule| !rule.is_empty());
     let named = condition.filter(|_| protocol.condition.is_some()).map(|rule| split_rule(rule).0);
     let admits = |subject: &String| {
         let names = protocol.names_of(subject);
-        names.iter().any(|name| matcher.matches(name) == Ok(true))
-            && named.is_none_or(|named| names.contains(&named))
+        matcher.matches_tool(&names) == Ok(true) && named.is_none_or(|named| names.contains(&named))
     };
     let known = hook.harness.subjects(hook.event()).known().iter();
     let mut subjects: Vec<_> = known.map(|it| (*it).to_owned()).filter(admits).collect();

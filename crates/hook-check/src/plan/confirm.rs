@@ -143,8 +143,10 @@ impl Planner<'_> {
     fn try_other_places(&mut self, best: TrialId) -> Result<(), LabError> {
         let hook = self.bench.hook;
         // A harness that names the project reads its config where it starts, which is the root.
-        let stays_in_root = hook.role() == Some(Role::SessionStart)
+        let starts_in_root = hook.role() == Some(Role::SessionStart)
             && (hook.project_variable().is_some() || hook.plugin_root().is_some());
+        let stays_in_root = starts_in_root
+            || hook.harness.protocol.has(hook_protocol::Convention::RunsInProjectRoot);
         let is_free = |name: &&str| {
             self.bench
                 .disk
@@ -211,7 +213,9 @@ impl Planner<'_> {
     /// installed, it does not.
     fn try_other_project(&mut self, best: TrialId) -> Result<(), LabError> {
         let hook = self.bench.hook;
-        let names_root = self.code.text.contains("PLUGIN_ROOT") || self.code.scripts.len() == 1;
+        let variable = hook.harness.vocabulary().plugin_variable;
+        let names_root = variable.is_some_and(|name| self.code.text.contains(name))
+            || self.code.scripts.len() == 1;
         if hook.plugin_root().is_none() || hook.is_in_front_matter() || names_root {
             return Ok(());
         }

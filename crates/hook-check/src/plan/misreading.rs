@@ -100,7 +100,7 @@ impl Planner<'_> {
     /// The names that the hook compares the tool or the event with, if it never names the real one.
     fn other_values(&self, trial: &Trial) -> Vec<Assumption> {
         const SHELLS: &str = "shell Shell exec_command local_shell";
-        const EDITORS: &str = "write_file edit_file str_replace_editor";
+        const EDITORS: &str = "edit_file str_replace_editor";
         let (hook, event, code) = (self.bench.hook, trial.event(), &*self.code);
         let harness = hook.harness;
         let mut values = Vec::new();
@@ -111,6 +111,8 @@ impl Planner<'_> {
             let foreign = if harness.tool_kind(tool) == ToolKind::Shell { SHELLS } else { EDITORS };
             let lower = tool.to_lowercase();
             let mut names = harness.protocol.names_of(tool);
+            let kind = harness.tool_kind(tool);
+            names.extend(adapters::all().filter_map(|other| other.tool_for(kind)));
             names.extend(foreign.split(' ').chain([lower.as_str()]));
             let is_compared = |name: &&str| {
                 code.literals().any(|(_, it)| it.text == *name)

@@ -37,7 +37,7 @@ fn ignored_in(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
         Some(draft.blocking(means_to_stop && !is_background))
     } else if exits_to_block && case.hook.guards() && row.block_exit.is_empty() {
         let message = format!("{event} ignores the exit code");
-        Some(Draft::new(Severity::Error, message, "answer with `hookSpecificOutput.decision`"))
+        Some(Draft::new(Severity::Error, message, case.how_to_block()))
     } else {
         None
     }

@@ -1,5 +1,6 @@
 //! What a rule has to say.
 
+use adapters::Harness;
 use adapters::config::{ConfigFile, Repair, Span};
 
 use super::{Case, Rule};
@@ -99,12 +100,14 @@ impl Draft {
     pub(super) fn about_file(
         self,
         rule: &Rule,
+        harness: &'static Harness,
         file: &ConfigFile,
         locator: &Locator<'_>,
     ) -> Finding {
         let span = self.span.clone().unwrap_or_default();
         Finding {
             rule: rule.id,
+            harness: harness.name(),
             effect: self.effect.unwrap_or(rule.effect),
             severity: self.severity,
             source: locator.source(file, &span),
@@ -135,7 +138,7 @@ impl Draft {
         let is_in_config = self.span.is_some();
         self.span.get_or_insert_with(|| hook.config.span_of("command"));
         let (trial, control, mut cause) = (self.trial.take(), self.control.take(), self.cause);
-        let mut finding = self.about_file(rule, hook.file, locator);
+        let mut finding = self.about_file(rule, hook.harness, hook.file, locator);
         finding.source = locator.source_of(hook);
         if let Some(trial) = &trial {
             let describe = |trial: &Trial| trial.describe(hook.event(), |text| case.mask(text));

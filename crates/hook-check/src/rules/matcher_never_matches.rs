@@ -4,7 +4,7 @@ use adapters::Subjects;
 use adapters::vocabulary::Role;
 use hook_protocol::{Carries, Matcher, MatcherError};
 
-use super::{Case, Draft, Rule, Stage};
+use super::{Case, Draft, Rule, Stage, ported_matcher};
 use crate::hook::Hook;
 use crate::report::{Effect, Severity};
 use crate::text::{is_among, is_word_char};
@@ -18,7 +18,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let field = hook.row()?.matcher_field?;
     let source = hook.config.handler.matcher.as_deref()?;
     let draft = match hook.matcher_syntax().parse(source) {
-        Ok(matcher) => Suspect::of(hook, field, source, matcher).judge()?,
+        Ok(matcher) => ported_matcher::judge(hook, source, &matcher)
+            .or_else(|| Suspect::of(hook, field, source, matcher).judge())?,
         Err(error @ MatcherError::Invalid(_)) => Draft::new(
             Severity::Error,
             format!("the matcher matches nothing: {error}"),
@@ -45,12 +46,21 @@ struct Suspect<'a> {
 impl<'a> Suspect<'a> {
     fn of(hook: Hook<'a>, field: &'static str, source: &'a str, matcher: Matcher) -> Self {
         let subjects = hook.harness.subjects(hook.event());
-        let known: Vec<_> =
-            subjects.known().iter().flat_map(|name| hook.harness.protocol.names_of(name)).collect();
+        let mut known = Vec::new();
+        for subject in subjects.known() {
+            let names = hook.harness.protocol.names_of(subject);
+            // In one dialect a matcher cannot use a tool's other names.
+            let counts = |name: &&str| {
+                hook.matcher_syntax()
+                    .parse(name)
+                    .is_ok_and(|it| it.matches_tool(&names) == Ok(true))
+            };
+            known.extend(names.iter().copied().filter(counts));
+        }
         let is_tool = hook.row().is_some_and(|row| row.carries == Carries::Tool);
         let is_closed = matches!(subjects, Subjects::Closed(_));
         let is_partly_alive =
-            matcher.is_everything() || known.iter().any(|name| matcher.matches(name) != Ok(false));
+            matcher.is_everything() || ported_matcher::admits_known(hook, &matcher);
         Self { hook, source, matcher, field, known, is_closed, is_tool, is_partly_alive }
     }
 
@@ -213,6 +223,9 @@ impl<'a> Suspect<'a> {
             let word = part.trim_end_matches(is_gap);
             let place = start..start + word.len();
             start += part.len();
+            if self.known.contains(&word) {
+                continue;
+            }
             let mut uncovered =
                 self.known.iter().filter(|name| !self.source.split('|').any(|it| it == **name));
             let meant = uncovered
@@ -253,6 +266,9 @@ fn narrowed(c: char) -> char {
 }
 
 fn fix_for_pattern(source: &str) -> String {
+    if source == "*" {
+        return "remove the matcher, or write \".*\"".to_owned();
+    }
     let rule = source.strip_suffix(')').and_then(|rule| rule.split_once('('));
     match rule.filter(|(tool, _)| crate::text::is_identifier(tool)) {
         Some((tool, _)) => format!(

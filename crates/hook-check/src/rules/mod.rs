@@ -34,8 +34,10 @@ mod path_assumed_relative;
 mod pattern_rejected;
 mod plain_stdout_ignored;
 mod plugin_path;
+mod ported_matcher;
 mod reason_lost;
 mod relative_path;
+mod result_replaced;
 mod rewrite_breaks_call;
 mod rewrite_hides_status;
 mod rule_file_broken;
@@ -58,6 +60,7 @@ mod wrong_exit_code;
 
 use std::cmp::Reverse;
 
+use adapters::Harness;
 use adapters::config::ConfigFile;
 
 pub(crate) use self::case::Case;
@@ -101,6 +104,7 @@ const HOOK_RULES: &[Rule] = &[
     plugin_path::RULE,
     reason_lost::RULE,
     relative_path::RULE,
+    result_replaced::RULE,
     rewrite_breaks_call::RULE,
     rewrite_hides_status::RULE,
     rule_file_broken::RULE,
@@ -223,7 +227,11 @@ fn explains(earlier: &Finding, later: &Finding) -> bool {
 }
 
 /// The faults of `file` that cost all of it, or that concern no hook.
-pub fn about_file(file: &ConfigFile, locator: &Locator<'_>) -> Vec<Finding> {
+pub fn about_file(
+    harness: &'static Harness,
+    file: &ConfigFile,
+    locator: &Locator<'_>,
+) -> Vec<Finding> {
     let drafts = config_faults::about_file(file);
-    drafts.map(|(rule, draft)| draft.about_file(rule, file, locator)).collect()
+    drafts.map(|(rule, draft)| draft.about_file(rule, harness, file, locator)).collect()
 }

@@ -24,7 +24,10 @@ fn death(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
     let is_plain = trial.control.is_none() && !works_otherwise;
     Some(match trial.failure.as_ref()? {
         Failure::ScriptError(error) => {
-            let shown = shortened(&case.mask(error), 200);
+            let mut shown = shortened(&case.mask(error), 200);
+            if trial.judged.blocked {
+                shown += "; its failure blocks the action";
+            }
             if is_plain || (is_slip(error) && !works_otherwise) {
                 Draft::new(Severity::Error, format!("the hook dies: {shown}"), MEND)
             } else if is_slip(error) || contains_any(error, IN_CODE) {

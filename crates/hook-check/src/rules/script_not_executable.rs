@@ -14,9 +14,10 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     })?;
     let inner = path.strip_prefix(case.hook.project).ok();
     let shown = inner.unwrap_or(&path).display();
+    let blocks = if trial.judged.blocked { ", and that failure blocks the action" } else { "" };
     let draft = Draft::new(
         Severity::Error,
-        format!("{shown} is not executable"),
+        format!("{shown} is not executable{blocks}"),
         format!("run `chmod +x {shown}`, and commit the mode"),
     );
     Some(draft.seen_in(trial).repaired_by(inner.map(|_| Repair::MakeExecutable(path.clone()))))

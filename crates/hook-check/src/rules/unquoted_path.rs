@@ -3,6 +3,7 @@
 use super::{Case, Draft, Rule, Stage};
 use crate::failure::Failure;
 use crate::report::{Effect, Severity};
+use adapters::Harness;
 use adapters::config::Repair;
 
 pub(super) const RULE: Rule =
@@ -13,7 +14,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let project = hook.project.to_string_lossy();
     let is_cut_at_space = |failure: &Failure| match failure {
         Failure::MissingScript(path) | Failure::MissingFile(path) => {
-            project.strip_prefix(path.as_str())?.starts_with(' ').then_some(())
+            let is_cut = project.strip_prefix(path.as_str()).is_some_and(|it| it.starts_with(' '));
+            (is_cut || path.contains(&format!("'{project}'"))).then_some(())
         }
         _ => None,
     };
@@ -22,9 +24,12 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         None => (&case.evidence.trials[case.evidence.spaced?.faulty], Severity::Warning, "when"),
     };
     let owner = if hook.plugin_root().is_some() { "plugin" } else { "project" };
-    let quoted = quote_roots(hook.command());
+    let braced = hook.harness.without_pasted_variables(hook.command());
+    let quoted = quote_roots(&braced);
     let is_in_command = quoted != hook.command();
-    let fix = if is_in_command {
+    let fix = if braced != hook.command() {
+        format!("write the variable in braces, or the harness adds quotes of its own: {quoted}")
+    } else if is_in_command {
         format!("quote the variable: {quoted}")
     } else if case.code.text.contains("file://") {
         "compare `import.meta.url` with `pathToFileURL(realpathSync(process.argv[1])).href`"
@@ -74,6 +79,8 @@ fn root_variable(text: &str) -> Option<&str> {
     let inner = inner.trim_start_matches('{');
     let name = inner.split(|char| !crate::text::is_word_char(char)).next()?;
     let is_closed = !has_braces || inner[name.len()..].starts_with('}');
-    let is_root = name.ends_with("PROJECT_DIR") || name.ends_with("PLUGIN_ROOT");
+    let is_root = adapters::all()
+        .map(Harness::vocabulary)
+        .any(|names| [names.project_variable, names.plugin_variable].contains(&Some(name)));
     (is_root && is_closed).then(|| &text[..name.len() + if has_braces { 3 } else { 1 }])
 }

@@ -34,11 +34,12 @@ use std::time::Duration;
 
 use adapters::Harness;
 pub(crate) use hook_check::rules;
+use hook_check::{Counterparts, Examiner, Locator};
 #[doc(inline)]
 pub use hook_check::{
-    Effect, Finding, HookReport, IgnoredFinding, Live, ReasonCode, Report, Severity, Source, Status,
+    Effect, Finding, HookReport, IgnoredFinding, Live, Matrix, MatrixRow, ReasonCode, Report,
+    Severity, Source, Status,
 };
-use hook_check::{Examiner, Locator};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
@@ -136,11 +137,16 @@ impl CheckOptions {
         Self { progress, ..self }
     }
 
-    fn open(&self, path: &Path) -> Result<Project, CheckError> {
-        let mut named = self.judged_for.clone();
-        if named.is_empty() {
-            named = crate::suite::listed_harnesses(path).map_err(CheckError::new)?;
+    /// The harnesses that the project at `path` is to be judged for, if any are named.
+    fn named(&self, path: &Path) -> Result<Vec<&'static Harness>, CheckError> {
+        if self.judged_for.is_empty() {
+            return crate::suite::listed_harnesses(path).map_err(CheckError::new);
         }
+        Ok(self.judged_for.clone())
+    }
+
+    fn open(&self, path: &Path) -> Result<Project, CheckError> {
+        let named = self.named(path)?;
         let (home, drafts) = (self.user_home.clone(), self.drafts.clone());
         let opened = if named.is_empty() {
             Project::open_with(&self.harnesses, path, home, drafts)
@@ -206,7 +212,11 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     })?;
 
     let mut report = Report::new(mode.name(), mode.excuse().map(str::to_owned));
-    for (assessment, hook) in assessed.iter_mut().zip(&hooks) {
+    let counterparts = Counterparts::of(hooks.iter().map(|hook| **hook).collect());
+    for (index, (assessment, hook)) in assessed.iter_mut().zip(&hooks).enumerate() {
+        for finding in &mut assessment.findings {
+            counterparts.widen_fix(index, finding);
+        }
         let (standing, ignored) =
             ignores.sort_out(std::mem::take(&mut assessment.findings), Some(*hook));
         assessment.findings = standing;
@@ -217,12 +227,15 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         let each = assessed.par_iter_mut().zip(&hooks).with_max_len(1);
         each.for_each(|(assessment, hook)| replay(&mut assessment.findings, Some(*hook)));
     });
-    for (_, file) in project.configs() {
-        let (mut findings, ignored) = ignores.sort_out(rules::about_file(file, &locator), None);
+    for (harness, file) in project.configs() {
+        let (mut findings, ignored) =
+            ignores.sort_out(rules::about_file(harness, file, &locator), None);
         let is_lost =
             |hook: &Hook<'_>| std::ptr::eq(hook.file, file) && hook.config.dropped.is_some();
         if !findings.is_empty() {
-            replay(&mut findings, hooks.iter().copied().find(is_lost));
+            // A command shows best that the file is lost, since it can be seen not to start.
+            let lost = hooks.iter().copied().filter(is_lost);
+            replay(&mut findings, lost.min_by_key(|hook| hook.config.kind != "command"));
         }
         report.findings.extend(findings);
         report.ignored.extend(ignored);
@@ -230,6 +243,10 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     for assessment in assessed {
         report.hooks.push(assessment.hook);
         report.findings.extend(assessment.findings);
+    }
+    let named = options.named(path)?;
+    if named.len() > 1 {
+        report.matrix = Some(counterparts.matrix(&named, &report.hooks));
     }
     report.findings.sort_by(|left, right| left.source.cmp(&right.source));
     Ok(report)

@@ -23,6 +23,7 @@ mod suite;
 mod suite_live;
 mod support;
 mod surroundings;
+mod traps;
 mod unruly;
 mod usage;
 
@@ -47,6 +48,7 @@ fn main() -> std::process::ExitCode {
         suite::tests,
         suite_live::tests,
         surroundings::tests,
+        traps::tests,
         unruly::tests,
         usage::tests,
     ];

@@ -13,7 +13,7 @@ use crate::driver::{Driver, Identity, ModelApi, Witnessed};
 use crate::mcp;
 use crate::plan::Plan;
 use crate::session::Session;
-use crate::setup::Permission;
+use crate::setup::{Permission, joined};
 use crate::stage::Stage;
 use crate::stand_in::{self, Role};
 use crate::transcript::Firing;
@@ -49,12 +49,13 @@ impl Driver for CopilotCli {
         stage.set("COPILOT_HOME", home.to_string_lossy());
         let trust = json!({"trustedFolders": [plan.setup.workspace()]});
         stage.file(home.join("config.json"), trust.to_string());
-        // Ours come first, since no hook is started after one that denies.
-        stage.file(home.join("hooks/0-hookproof.json"), own_hooks(plan).to_string());
         // A settings file is loaded as strictly as Claude Code's, where such events are at home.
         let (native, others): (Map<_, _>, Map<_, _>) =
             plan.setup.hooks.clone().into_iter().partition(|(event, _)| dialect::is_native(event));
-        stage.file(home.join("hooks/user.json"), json!({"hooks": native}).to_string());
+        // Ours must come first, since a hook can end the row or rewrite the call. Only the order
+        // within one file is certain.
+        let hooks = joined(own_hooks(plan), &native);
+        stage.file(home.join("hooks/hookproof.json"), json!({"hooks": hooks}).to_string());
         stage.file(home.join("settings.json"), json!({"hooks": others}).to_string());
 
         let mut servers = Map::new();
@@ -102,13 +103,13 @@ impl Driver for CopilotCli {
 }
 
 /// Our hooks, without the empty matchers that the harness would reject them for.
-fn own_hooks(plan: &Plan) -> Value {
+fn own_hooks(plan: &Plan) -> Map<String, Value> {
     let mut hooks = plan.own_hooks.clone();
     let groups = hooks.values_mut().filter_map(Value::as_array_mut).flatten();
     for group in groups.filter_map(Value::as_object_mut) {
         group.retain(|_, value| value != "");
     }
-    json!({"hooks": hooks})
+    hooks
 }
 
 fn arguments(plan: &Plan) -> Vec<String> {

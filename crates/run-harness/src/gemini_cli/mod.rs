@@ -13,7 +13,7 @@ use crate::mcp;
 use crate::plan::Plan;
 use crate::script::Call;
 use crate::session::Session;
-use crate::setup::{Permission, push_group};
+use crate::setup::{Permission, joined};
 use crate::stage::Stage;
 use crate::stand_in::{self, Role};
 use crate::transcript::Firing;
@@ -101,12 +101,7 @@ impl Driver for GeminiCli {
 fn settings(plan: &Plan, port: u16) -> Value {
     let mut plan = plan.clone();
     plan.own_hook("AfterAgent", "", LOOP_BREAKER);
-    let mut hooks = plan.own_hooks.clone();
-    for (event, groups) in &plan.setup.hooks {
-        for group in groups.as_array().into_iter().flatten() {
-            push_group(&mut hooks, event, group.clone());
-        }
-    }
+    let hooks = joined(plan.own_hooks.clone(), &plan.setup.hooks);
     let mut settings = json!({
         "security": {"auth": {"selectedType": "gemini-api-key"}},
         "privacy": {"usageStatisticsEnabled": false},

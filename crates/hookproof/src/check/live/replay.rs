@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use adapters::vocabulary::Role;
+use adapters::vocabulary::{Fact, Role};
 use hook_protocol::HookInput;
 use run_harness::{Firing, Outcome, Setup};
 use run_script::Entry;
@@ -36,6 +36,8 @@ impl Replay<'_> {
             Effect::Crashes | Effect::MisreadsEvent => self.ends_alike(scene()?, finding.effect),
             Effect::TimesOut => self.times_out(scene()?),
             Effect::Undelivered => self.is_unheard(scene()?),
+            _ if finding.rule == "result-replaced" => self.loses_result(scene()?),
+            _ if finding.rule == "filter-ignored" && !self.guards() => self.starts(scene()?),
             Effect::DoesNotBlock => self.action_happens(scene()?),
             Effect::BlocksWrongly => Ok(!self.action_happens(scene()?)?),
         }
@@ -52,6 +54,30 @@ impl Replay<'_> {
         let outcome = self.fire(&setup, &event)?;
         quiet_control(&outcome)?;
         Ok(self.firing(&outcome).is_err())
+    }
+
+    fn starts(&self, scene: &Scene) -> Verdict {
+        self.never_runs(Some(scene)).map(|never| !never)
+    }
+
+    /// The control is the hook's own text, which must reach the model in place of the result.
+    fn loses_result(&self, scene: &Scene) -> Verdict {
+        let outcome = self.fire(&self.setup(&scene.event, Some(scene)), &scene.event)?;
+        let firing = self.firing(&outcome)?;
+        let told = outcome.transcript.tools.first().and_then(|call| call.result.as_ref());
+        let told = told.filter(|text| sentences(firing).iter().any(|own| text.contains(own)));
+        let told = told.ok_or("the hook's text did not reach the model as the result")?;
+        let event: HookInput = serde_json::from_value(firing.payload.clone()).unwrap_or_default();
+        let mut parts = Vec::new();
+        if let Some(response) = self.hook.harness.fact(Fact::Response, &event) {
+            collect_prose(response, &mut parts);
+        }
+        let result = parts.first().ok_or("the tool's result had no text to look for")?;
+        Ok(!told.contains(result.trim()))
+    }
+
+    fn guards(&self) -> bool {
+        self.hook.harness.row(self.hook.event()).is_some_and(|row| row.gate.is_some())
     }
 
     /// The control is our run without the cause of the fault, or for a crash any sound ending.

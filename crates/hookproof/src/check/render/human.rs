@@ -1,5 +1,6 @@
 //! The report for a person, in the manner of a compiler.
 
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
@@ -17,7 +18,7 @@ pub(crate) fn render(report: &Report, project: &Path, verbose: bool) -> String {
     let mut text = String::new();
     for group in with_shared_causes(&report.findings) {
         let again = from_here(&group[0].reproduce, project, verbose);
-        text.extend([diagnostic(group[0], &group[1..], &again).as_str(), "\n\n"]);
+        text.extend([diagnostic(&group, report.matrix.is_some(), &again).as_str(), "\n\n"]);
     }
     let is_of_note = |hook: &&HookReport| {
         hook.status == Status::Unverified
@@ -29,6 +30,7 @@ pub(crate) fn render(report: &Report, project: &Path, verbose: bool) -> String {
     if !listed.is_empty() {
         text.extend([listed.as_str(), "\n"]);
     }
+    text.extend(report.matrix.as_ref().filter(|it| !it.rows.is_empty()).map(super::matrix::render));
     if let Some(reason) = report.not_run_because.as_ref().filter(|_| !report.hooks.is_empty()) {
         text.extend([
             "No hook was run, so only the config was checked: ",
@@ -85,7 +87,7 @@ fn from_here(line: &str, project: &Path, verbose: bool) -> String {
 
 pub(super) fn summary(report: &Report) -> String {
     if report.hooks.is_empty() && report.findings.is_empty() {
-        return "No hooks found in settings, plugins, skills, agents or .codex.".to_owned();
+        return "No hooks found in settings, plugins, skills or agents.".to_owned();
     }
     let [works, broken, unverified] =
         [Status::Works, Status::Broken, Status::Unverified].map(|status| report.count(status));
@@ -107,11 +109,7 @@ pub(super) fn summary(report: &Report) -> String {
 }
 
 fn entry(hook: &HookReport, project: &Path, verbose: bool) -> String {
-    let status = match hook.status {
-        Status::Works => "works",
-        Status::Broken => "broken",
-        Status::Unverified => "unverified",
-    };
+    let status = hook.status.name();
     let heading = format!(
         "{}:{} {} `{}`",
         hook.source.file,
@@ -136,7 +134,10 @@ fn entry(hook: &HookReport, project: &Path, verbose: bool) -> String {
     std::iter::once(format!("{status:>10}: {}\n", inert(&heading))).chain(details).collect()
 }
 
-fn diagnostic(finding: &Finding, alike: &[&Finding], again: &str) -> String {
+fn diagnostic(findings: &[&Finding], names_harnesses: bool, again: &str) -> String {
+    let finding = findings[0];
+    let mut alike = findings[1..].to_vec();
+    alike.retain(|other| other.source != finding.source);
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -156,6 +157,10 @@ fn diagnostic(finding: &Finding, alike: &[&Finding], again: &str) -> String {
             .with_name(name)
             .message(text.split('\n').map(inert).collect::<Vec<_>>().join("\n"))
     };
+    if names_harnesses {
+        let names: BTreeSet<_> = findings.iter().map(|finding| finding.harness).collect();
+        group = group.element(note("on", &Vec::from_iter(names).join(", ")));
+    }
     if let Some(cause) = &finding.cause {
         group = group.element(note("cause", &format!("{}:{}", cause.file, cause.line)));
     }

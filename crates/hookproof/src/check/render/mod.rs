@@ -2,6 +2,7 @@
 
 pub(crate) mod github;
 pub(crate) mod human;
+mod matrix;
 pub(crate) mod sarif;
 
 use super::{Finding, Report};
