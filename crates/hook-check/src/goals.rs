@@ -1,6 +1,6 @@
 //! The places at which a hook can speak or act on its event, which the runs should reach.
 
-use hook_protocol::Capability;
+use hook_protocol::{Capability, Quirk};
 
 use crate::code::{Code, Location};
 use crate::hook::Hook;
@@ -118,7 +118,7 @@ fn demands(hook: Hook<'_>, kind: &SiteKind) -> Option<Outcome> {
         SiteKind::Rewrite if hook.guards() => Some(Outcome::Rewrites),
         SiteKind::Context if hook.honours(Capability::Inject) => Some(Outcome::Tells),
         SiteKind::Stdout if hook.honours(Capability::StdoutContext) => Some(Outcome::Tells),
-        SiteKind::UserMessage => Some(Outcome::Notifies),
+        SiteKind::UserMessage if !hook.has(Quirk::DiscardsUserMessage) => Some(Outcome::Notifies),
         _ => None,
     }
 }

@@ -6,7 +6,7 @@ use adapters::Harness;
 use adapters::config::{ConfigFile, ConfiguredHook, Owner};
 use adapters::vocabulary::{Fact, Role, ToolKind};
 use hook_delivery::DeliveryFacts;
-use hook_protocol::{Capability, Carries, EventCapability, HookInput, MatcherSyntax};
+use hook_protocol::{Capability, Carries, EventCapability, HookInput, MatcherSyntax, Quirk};
 
 /// One hook of a project, as its harness loads it.
 #[derive(Debug, Clone, Copy)]
@@ -82,6 +82,10 @@ impl<'a> Hook<'a> {
 
     pub(crate) fn honours(&self, capability: Capability) -> bool {
         self.row().is_some_and(|row| row.honours(capability))
+    }
+
+    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+        self.row().is_some_and(|row| row.has(quirk))
     }
 
     /// Whether a hook of its event can stop the action in any way.

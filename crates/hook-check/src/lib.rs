@@ -16,6 +16,7 @@ mod experiment;
 mod failure;
 mod goals;
 mod hook;
+mod http;
 mod inputs;
 pub mod lab;
 mod locate;
@@ -35,6 +36,7 @@ mod wording;
 pub mod world;
 
 pub use self::hook::Hook;
+pub use self::http::Server;
 pub use self::inputs::admitted_by_condition;
 pub use self::locate::Locator;
 pub use self::matrix::{Counterparts, Matrix, MatrixRow};

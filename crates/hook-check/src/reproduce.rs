@@ -70,7 +70,11 @@ pub(crate) fn command_line(case: &Case<'_>, trial: &Trial) -> String {
     if hook.config.handler.background {
         words.push("--async".to_owned());
     }
-    format!("hookproof run {} -- {}", words.join(" "), shell_word(&setup.line))
+    let line = format!("hookproof run {} -- {}", words.join(" "), shell_word(&setup.line));
+    match &*hook.file.start_folder.to_string_lossy() {
+        "" => line,
+        package => format!("cd {} && {line}", shell_word(&format!("./{package}"))),
+    }
 }
 
 /// `value` without what its strings have from a private file, such as a guard's list of patterns.

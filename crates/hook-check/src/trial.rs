@@ -4,7 +4,7 @@ use std::path::Path;
 
 use adapters::vocabulary::{Act, Fact};
 use hook_delivery::{Exit, HookDelivery, HookEmission, Judgement, StrandedOutput, Stream};
-use hook_protocol::{Decision, HookInput, HookOutput, LossCause, parse_hook_output};
+use hook_protocol::{Decision, HookInput, HookOutput, LossCause, Quirk, parse_hook_output};
 
 use crate::code::Location;
 use crate::experiment::Experiment;
@@ -81,6 +81,8 @@ pub(crate) struct Trial {
     /// The letters of those that repeat neither the event nor the clock.
     letters: [String; 2],
     shows_message: bool,
+    /// What its answer does by a field that neither decides nor adds context.
+    side_effect: Option<&'static str>,
     pub(crate) is_about_prompt: bool,
 }
 
@@ -113,8 +115,13 @@ impl Trial {
         let letters = own_words.each_ref().map(|text| letters(text, &experiment));
         let field = hook.harness.vocabulary().user_message_field;
         let message = json.as_ref().zip(field).and_then(|(json, field)| json.text(field));
+        let mut effects = hook.harness.vocabulary().side_effects.iter();
+        let side_effect =
+            effects.find(|effect| json.as_ref().is_some_and(|it| effect.is_in(it, hook.event())));
         Self {
+            side_effect: side_effect.map(|effect| effect.does),
             shows_message: message.is_some_and(|text| !text.is_empty())
+                && !hook.has(Quirk::DiscardsUserMessage)
                 && judged.delivery == HookDelivery::Silent,
             is_about_prompt: hook.carries(hook_protocol::Carries::Prompt),
             experiment,
@@ -230,7 +237,9 @@ impl Trial {
             crate::tools::is_launcher(&start.words[0])
                 || is_among(&start.words[0], "npm pip cargo git")
         }) && self.experiment.world.stand_ins.is_empty();
-        if self.changes_target() {
+        if self.side_effect.is_some() && self.judged.delivery == HookDelivery::Silent {
+            self.side_effect
+        } else if self.changes_target() {
             Some("it changes the file")
         } else if let Some(tool) = tools.find(|tool| !has_failed && is_put_to_work(tool)) {
             Some(if tool.purpose() == Purpose::Formats {

@@ -84,6 +84,12 @@ pub enum Quirk {
     RewakeFeedback,
     /// The text of a halt is lost if the model called the tool from code, and no hook blocked.
     HaltTextNeedsDirectCall,
+    /// A message for the user is not shown.
+    DiscardsUserMessage,
+    /// The hook does the action itself, and the last line of its stdout must be the path that it made.
+    NeedsPathOnStdout,
+    /// After this many vetoes in a row, the action happens all the same.
+    VetoLimit(u8),
     /// A hook that ends with a signal, or any code but 0 and the block exit code, counts as set to
     /// block on failure, and no hook is started after it. One that misses its deadline does not.
     FailsClosed,

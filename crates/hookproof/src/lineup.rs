@@ -24,8 +24,8 @@ pub(crate) enum Member<'a> {
 
 /// The command hooks that `harness` loads from `project` for `event`, in the order of the config.
 ///
-/// With `part`, only those whose command has that text. Without it, those of a skill or an agent
-/// are left out, since they only apply while that is in use.
+/// With `part`, only those whose command has that text. Without it, those of a skill, an agent or a
+/// package are left out, since they only apply while that is in use.
 pub(crate) fn configured<'a>(
     project: &'a Project,
     harness: &Harness,
@@ -34,7 +34,7 @@ pub(crate) fn configured<'a>(
 ) -> Vec<Member<'a>> {
     let is_wanted = |hook: &Hook<'_>| match part {
         Some(part) => hook.command().contains(part),
-        None => !hook.is_in_front_matter(),
+        None => !hook.is_in_front_matter() && hook.file.start_folder == Path::new(""),
     };
     project
         .hooks()

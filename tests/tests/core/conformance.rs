@@ -68,6 +68,21 @@ fn every_recording_of_copilot_cli_is_predicted() {
     assert_agrees(adapters::copilot_cli::harness());
 }
 
+/// The pages name the rows without a gate as those whose action was not observed.
+#[test]
+fn a_row_that_can_veto_rests_on_an_action_that_was_seen_to_happen_and_to_be_stopped() {
+    for harness in [adapters::claude_code::harness(), adapters::codex::harness()] {
+        let recordings = recordings(harness);
+        for event in harness.events() {
+            let can_veto = harness.row(event).is_some_and(|row| row.honours(Capability::Veto));
+            let of_event = || recordings.iter().filter(|recording| recording["event"] == event);
+            let seen = [true, false]
+                .map(|it| of_event().any(|line| line["observed"]["action_happened"] == it));
+            assert!(!can_veto || seen == [true, true], "{} {event}: {seen:?}", harness.name());
+        }
+    }
+}
+
 #[test]
 fn verdict_and_decision_agree_with_the_prediction_on_every_single_hook() {
     for harness in adapters::all().filter(|it| !it.vocabulary().config_folders.is_empty()) {

@@ -50,6 +50,12 @@ const QUIRKS: &[(Quirk, &str)] = &[
     (Quirk::FirstDecisionWins, "The first hook that decides settles the matter."),
     (Quirk::LastDecisionWins, "The last hook that decides settles the matter."),
     (Quirk::LastContextWins, "Only the context of the last hook that gives some is sent."),
+    (
+        Quirk::DiscardsUserMessage,
+        "`systemMessage` is not shown, according to the harness's manual.",
+    ),
+    (Quirk::NeedsPathOnStdout, "The last line of stdout must be the path that the hook has made."),
+    (Quirk::VetoLimit(8), "After 8 vetoes in a row the turn ends all the same."),
     (Quirk::OpenQuestionEndsTurn, "An `ask` that nobody answers ends the turn."),
 ];
 
@@ -62,6 +68,8 @@ pub(super) fn render(harness: &Harness) -> Option<String> {
     let unmeasured: Vec<_> = table.events().filter(|event| table.row(event).is_none()).collect();
     let notes = [
         Some(rules(harness)),
+        Some(side_effects(harness)),
+        Some(unobserved(harness)),
         harness
             .protocol
             .context_limit
@@ -115,6 +123,33 @@ fn rules(harness: &Harness) -> String {
         }
     }
     lines.concat()
+}
+
+fn side_effects(harness: &Harness) -> String {
+    let mut text = String::new();
+    for effect in harness.vocabulary().side_effects {
+        if text.is_empty() {
+            text += "\nThese fields count as a hook's work too, as the harness's published types have them.\n\n\
+                     | Field | On | With it |\n| --- | --- | --- |\n";
+        }
+        let events = if effect.events.is_empty() {
+            "every event".to_owned()
+        } else {
+            effect.events.join(", ")
+        };
+        text.extend(["| `", effect.field, "` | ", &events, " | ", effect.does, " |\n"]);
+    }
+    text
+}
+
+/// Says which rows rest on no observed action.
+fn unobserved(harness: &Harness) -> String {
+    let is_unobserved = |event: &&str| harness.row(event).is_some_and(|row| row.gate.is_none());
+    format!(
+        "\nOn these events the recordings observe no action, only what the model gets and whether the \
+         turn goes on: {}.\n",
+        harness.events().filter(is_unobserved).collect::<Vec<_>>().join(", ")
+    )
 }
 
 fn row(event: &str, row: &EventCapability) -> String {

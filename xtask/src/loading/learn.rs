@@ -172,10 +172,10 @@ fn learn_numbers(
     takes.insert(Class::Number);
 
     let mut numbers = Numbers::default();
-    let inside =
-        if first < last { LADDER[first + 1] as f64 - 0.5 } else { LADDER[first] as f64 + 0.5 };
-    if !probe(inside.into())?.is_taken {
-        let takes_point = probe((LADDER[first] as f64).into())?.is_taken;
+    // One of these two lies in the range, even if that holds a single whole number.
+    let lowest = LADDER[first] as f64;
+    if !probe((lowest + 0.5).into())?.is_taken && !probe((lowest - 0.5).into())?.is_taken {
+        let takes_point = probe(lowest.into())?.is_taken;
         numbers.whole = Some(if takes_point { Whole::InValue } else { Whole::AsWritten });
     }
     if first > 0 {

@@ -57,6 +57,7 @@ interface LspServers {
         shutdownTimeout?: number;
         restartOnCrash?: boolean;
         maxRestarts?: number;
+        requestTimeout?: number;
         diagnostics?: boolean;
     };
 }

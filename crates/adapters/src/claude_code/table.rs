@@ -19,13 +19,30 @@ const BARS_ONLY: MatcherSyntax = MatcherSyntax::new("|", "_", RegexDialect::Java
 
 const MISSING_SCRIPT: Quirk = MissingScriptPasses(&["no such file", "can't open"]);
 
+/// The events that discard `systemMessage`. A headless session has no user to show one to, so
+/// this list alone is the manual's.
+const WITHOUT_USER_MESSAGE: [&str; 12] = [
+    "ConfigChange",
+    "Elicitation",
+    "ElicitationResult",
+    "InstructionsLoaded",
+    "MessageDisplay",
+    "Notification",
+    "PostCompact",
+    "PreCompact",
+    "SessionEnd",
+    "StopFailure",
+    "WorktreeCreate",
+    "WorktreeRemove",
+];
+
 pub(super) fn table() -> CapabilityTable {
     let other = || EventCapability::new(Carries::None);
     let session = |field| EventCapability::new(Carries::Session).matching(field);
     let task = || other().gating(Gate::Action).on_block(&[Veto, Tell]);
     let after_tool = || tool().on_context(&[Tell]).on_block(&[Tell]).with(BackgroundFeedback);
     let compaction = || session("trigger").with(EchoesOutput);
-    CapabilityTable::new(VERSION)
+    let table = CapabilityTable::new(VERSION)
         .with_row("PreToolUse", pre_tool_use())
         .with_row("PermissionRequest", permission_request())
         .with_row("PermissionDenied", tool())
@@ -37,7 +54,10 @@ pub(super) fn table() -> CapabilityTable {
         .with_row("SessionStart", session("source").on_context(&[Tell]).on_plain_stdout(&[Tell]))
         .with_row("SessionEnd", session("reason"))
         .with_row("Setup", session("trigger"))
-        .with_row("Stop", stop().on_halt(&[CancelVeto, Tell]).with(BackgroundFeedback))
+        .with_row(
+            "Stop",
+            stop().on_halt(&[CancelVeto, Tell]).with(BackgroundFeedback).with(Quirk::VetoLimit(8)),
+        )
         .with_row("StopFailure", other().matching("error").matching_by(BARS_ONLY))
         .with_row(
             "SubagentStart",
@@ -59,7 +79,7 @@ pub(super) fn table() -> CapabilityTable {
             "PostModelSwitch",
             session("to_model").on_context(&[Tell]).on_plain_stdout(&[Tell]),
         )
-        .with_row("WorktreeCreate", other().with(EchoesOutput))
+        .with_row("WorktreeCreate", other().with(EchoesOutput).with(Quirk::NeedsPathOnStdout))
         .with_row("WorktreeRemove", other())
         .with_row(
             "FileChanged",
@@ -69,7 +89,11 @@ pub(super) fn table() -> CapabilityTable {
         .with_row("Elicitation", elicitation())
         .with_row("ElicitationResult", elicitation())
         .with_row("Interrupt", other().matching("source"))
-        .with_unmeasured(&["TeammateIdle"])
+        .with_unmeasured(&["TeammateIdle"]);
+    WITHOUT_USER_MESSAGE.iter().fold(table, |table, event| {
+        let row = table.row(event).cloned().expect("the event has a row");
+        table.with_row(event, row.with(Quirk::DiscardsUserMessage))
+    })
 }
 
 fn tool() -> EventCapability {

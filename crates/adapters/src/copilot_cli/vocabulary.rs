@@ -12,6 +12,7 @@ pub(super) const VOCABULARY: Vocabulary = Vocabulary {
     variable_prefixes: &["COPILOT_"],
     config_folders: &[".github/hooks", ".github/copilot"],
     user_message_field: None,
+    side_effects: &[],
     timeout: ("timeoutSec", TimeUnit::Seconds),
     mcp_tool: "SERVER-TOOL",
     events: &[

@@ -55,6 +55,33 @@ impl TimeUnit {
     }
 }
 
+/// A field of an answer that neither decides on the action nor adds context, and still has a use.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SideEffect {
+    /// Its key.
+    pub field: &'static str,
+    /// The events that read it in `hookSpecificOutput`. With none, all read it at the top level.
+    pub events: &'static [&'static str],
+    /// What a hook does by it, as a sentence for a report.
+    pub does: &'static str,
+}
+
+impl SideEffect {
+    /// Whether `answer`, given on `event`, has it.
+    pub fn is_in(&self, answer: &hook_protocol::HookOutput, event: &str) -> bool {
+        let value = if self.events.is_empty() {
+            answer.get(self.field)
+        } else if self.events.contains(&event)
+            && answer.specific_text("hookEventName") == Some(event)
+        {
+            answer.specific(self.field)
+        } else {
+            None
+        };
+        value.is_some_and(|value| *value != false)
+    }
+}
+
 /// The names that one harness uses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Vocabulary {
@@ -70,6 +97,8 @@ pub struct Vocabulary {
     pub config_folders: &'static [&'static str],
     /// The field of a hook's answer that is shown to the user.
     pub user_message_field: Option<&'static str>,
+    /// The fields of an answer that act in ways for which its table has no column.
+    pub side_effects: &'static [SideEffect],
     /// The option of a handler that sets its deadline, and its unit.
     pub timeout: (&'static str, TimeUnit),
     /// The name of a tool of an MCP server, with `SERVER` and `TOOL` for theirs.
@@ -95,6 +124,7 @@ impl Vocabulary {
         variable_prefixes: &[],
         config_folders: &[],
         user_message_field: None,
+        side_effects: &[],
         timeout: ("timeout", TimeUnit::Seconds),
         mcp_tool: "mcp__SERVER__TOOL",
         spellings: &[],

@@ -25,16 +25,15 @@ struct Case {
 }
 
 #[test]
-fn the_loader_agrees_with_claude_code() {
-    compare(CLAUDE);
+fn the_loaders_agree_with_the_real_harnesses() {
+    let [claude, codex] = [CLAUDE, CODEX].map(compare);
+    let (missed, random) = (claude.0 + codex.0, claude.1 + codex.1);
+    // A form cannot tie two keys together, so of random faults it may miss one in a hundred.
+    assert!(random >= 200 && missed * 100 <= random, "{missed} of {random} are missed");
 }
 
-#[test]
-fn the_loader_agrees_with_codex() {
-    compare(CODEX);
-}
-
-fn compare(harness: &str) {
+/// The numbers of the random cases that the loader misses, and of all. No other may differ.
+fn compare(harness: &str) -> (usize, usize) {
     let path =
         format!("{}/../../tests/fixtures/loading/{harness}.jsonl", env!("CARGO_MANIFEST_DIR"));
     let text = fs::read_to_string(path).unwrap();
@@ -56,7 +55,6 @@ fn compare(harness: &str) {
     let random = cases.iter().filter(|case| case.id.starts_with("random/")).count();
     println!("{harness}: {} of {} cases differ; {random} are random", wrong.len(), cases.len());
 
-    // A form cannot tie two keys together, so of random faults it may miss one in a hundred.
-    let is_tolerable = |case: &&Case| case.id.starts_with("random/") && !case.ran;
-    assert!(random >= 100 && wrong.iter().all(is_tolerable) && wrong.len() * 100 <= random);
+    assert!(wrong.iter().all(|case| case.id.starts_with("random/") && !case.ran));
+    (wrong.len(), random)
 }

@@ -89,6 +89,10 @@ impl Draft {
         Self { is_conditional: true, ..self }
     }
 
+    pub(super) fn with_effect(self, effect: Effect) -> Self {
+        Self { effect: Some(effect), ..self }
+    }
+
     /// Makes it a finding about a block if the hook `refuses`, and else about text.
     pub(super) fn blocking(self, refuses: bool) -> Self {
         Self {

@@ -21,6 +21,7 @@ mod form_missed;
 mod formatter_does_not_write;
 mod guard_inverted;
 mod halt_does_not_block;
+pub(crate) mod http_reply_ignored;
 mod idiom_refused;
 mod jq_output_quoted;
 mod json_not_read;
@@ -31,6 +32,7 @@ mod matcher_never_matches;
 mod message_for_user;
 mod not_on_macos;
 mod path_assumed_relative;
+mod path_not_printed;
 mod pattern_rejected;
 mod plain_stdout_ignored;
 mod plugin_path;
@@ -55,6 +57,7 @@ mod text_dropped;
 mod timeout_too_short;
 mod transcript_misread;
 mod unquoted_path;
+mod user_message_discarded;
 mod variable_not_set;
 mod wrong_exit_code;
 
@@ -90,6 +93,7 @@ const HOOK_RULES: &[Rule] = &[
     formatter_does_not_write::RULE,
     guard_inverted::RULE,
     halt_does_not_block::RULE,
+    http_reply_ignored::RULE,
     idiom_refused::RULE,
     jq_output_quoted::RULE,
     json_not_read::RULE,
@@ -99,6 +103,7 @@ const HOOK_RULES: &[Rule] = &[
     message_for_user::RULE,
     not_on_macos::RULE,
     path_assumed_relative::RULE,
+    path_not_printed::RULE,
     pattern_rejected::RULE,
     plain_stdout_ignored::RULE,
     plugin_path::RULE,
@@ -122,6 +127,7 @@ const HOOK_RULES: &[Rule] = &[
     timeout_too_short::RULE,
     transcript_misread::RULE,
     unquoted_path::RULE,
+    user_message_discarded::RULE,
     variable_not_set::RULE,
     wrong_exit_code::RULE,
 ];

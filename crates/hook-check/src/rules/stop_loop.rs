@@ -1,6 +1,7 @@
 //! A Stop hook that never lets the turn end.
 
 use adapters::vocabulary::Fact;
+use hook_protocol::Quirk;
 
 use super::{Case, Draft, Rule, Stage};
 use crate::report::{Effect, Severity};
@@ -32,8 +33,15 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         Some(_) if !tries_to_relent => Severity::Note,
         Some(_) => Severity::Warning,
     };
-    let message =
-        format!("the hook blocks again when `{field}` is true, so the turn cannot end by itself");
+    let limit = case.hook.row()?.quirks.iter().find_map(|quirk| match quirk {
+        Quirk::VetoLimit(limit) => Some(limit),
+        _ => None,
+    });
+    let cost = match limit {
+        Some(limit) => format!("the turn goes on until the harness gives up, after {limit} blocks"),
+        None => "the turn cannot end by itself".to_owned(),
+    };
+    let message = format!("the hook blocks again when `{field}` is true, so {cost}");
     let fix = format!("exit 0 without output when the event's `{field}` is true");
     Some(Draft::new(severity, message, fix).seen_in(trial))
 }

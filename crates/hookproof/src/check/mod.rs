@@ -19,6 +19,7 @@
 
 mod assess;
 mod disk;
+mod http;
 mod ignore;
 mod lab;
 mod live;
@@ -63,6 +64,7 @@ pub struct CheckOptions {
     trusted: bool,
     exposed: Vec<PathBuf>,
     live: bool,
+    sends_http: bool,
     patience: Duration,
     progress: ProgressBar,
     drafts: Drafts,
@@ -77,6 +79,7 @@ impl Default for CheckOptions {
             trusted: false,
             exposed: Vec::new(),
             live: false,
+            sends_http: false,
             patience: Duration::from_secs(10),
             progress: ProgressBar::hidden(),
             drafts: Drafts::new(),
@@ -110,6 +113,11 @@ impl CheckOptions {
     /// [`run_harness::Harness::locate`] finds it.
     pub fn live(self, live: bool) -> Self {
         Self { live, ..self }
+    }
+
+    /// Sends made-up events to the server of each `http` handler whose URL is on loopback.
+    pub fn send_http(self, sends_http: bool) -> Self {
+        Self { sends_http, ..self }
     }
 
     /// Adds a harness, in place of any that has its name.
@@ -204,7 +212,9 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(CheckError::new)?;
     let examiner = Examiner::new(project.root(), &disk, &locator);
-    let assessor = Assessor { examiner, shared: &shared, locator: &locator, ignores: &ignores };
+    let http_patience = options.sends_http.then_some(options.patience);
+    let assessor =
+        Assessor { examiner, shared: &shared, locator: &locator, ignores: &ignores, http_patience };
     let assessed = pool.install(|| assessor.all(&hooks, || options.progress.inc(1)));
     options.progress.finish_and_clear();
     let mut assessed = assessed.map_err(|error| {

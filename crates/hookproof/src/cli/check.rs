@@ -43,6 +43,9 @@ pub(super) struct Args {
     /// Replay each finding in the real harness, offline, and mark it confirmed or refuted
     #[arg(long)]
     live: bool,
+    /// Send made-up events to the servers of `http` handlers on loopback, and judge their replies
+    #[arg(long)]
+    send_http: bool,
     /// Make the fixes that are unambiguous and prove harmless, and show the diff
     #[arg(long)]
     fix: bool,
@@ -111,6 +114,7 @@ impl Args {
         let mut options = CheckOptions::new()
             .trusted(self.trusted)
             .live(self.live)
+            .send_http(self.send_http)
             .patience(self.patience)
             .progress(shared::progress("hooks")?);
         for path in self.expose.paths(&self.path)? {

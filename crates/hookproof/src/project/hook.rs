@@ -38,8 +38,7 @@ impl Hook<'_> {
 
     /// The session of this hook, for a project that it finds at `root`.
     pub(crate) fn session(&self, root: &Path) -> Session {
-        let start: PathBuf = root.join(&self.file.start_folder).components().collect();
-        let mut session = launch::session(&start);
+        let mut session = launch::session(root);
         session.plugin_root = self.plugin_root().map(|plugin| {
             let moved: PathBuf = root
                 .join(plugin.strip_prefix(self.project).unwrap_or(plugin))
@@ -118,6 +117,11 @@ impl Hook<'_> {
             exposed.extend(user_scripts::named_by(self.config, home));
         } else if is_outside {
             exposed.push(self.plugin_root().unwrap_or(own_directory).to_owned());
+        }
+        // A package's hook may use the rest of the project that is checked.
+        let depth = self.file.start_folder.components().count();
+        if depth > 0 {
+            exposed.extend(self.project.ancestors().nth(depth).map(Path::to_owned));
         }
         exposed.retain(|path| path.exists());
         options.script(|script| exposed.into_iter().fold(script, RunOptions::expose))

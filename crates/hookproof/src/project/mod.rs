@@ -37,6 +37,8 @@ pub(crate) fn enclosing(path: &Path) -> Option<PathBuf> {
 pub(crate) struct Project {
     tree: Tree,
     configs: Vec<(&'static Harness, ConfigFile)>,
+    /// For each config, the folder that its hooks take for the project: the root, or a package.
+    start_folders: Vec<PathBuf>,
     pub(crate) sandbox: Sandbox,
 }
 
@@ -82,7 +84,10 @@ impl Project {
         sandbox.expose(launch::linked_scripts(tree.project(), files));
         let notes = passed_over::notes(&tree, harnesses, &configs);
         configs.extend(notes.into_iter().map(|note| (adapters::default_harness(), note)));
-        Ok(Self { tree, configs, sandbox })
+        let start =
+            |file: &ConfigFile| tree.project().join(&file.start_folder).components().collect();
+        let start_folders = configs.iter().map(|(_, file)| start(file)).collect();
+        Ok(Self { tree, configs, start_folders, sandbox })
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -106,9 +111,9 @@ impl Project {
 
     /// Every hook, dead or alive, in the order of the config.
     pub(crate) fn hooks(&self) -> impl Iterator<Item = Hook<'_>> {
-        self.configs().flat_map(move |(harness, file)| {
+        self.configs().zip(&self.start_folders).flat_map(move |((harness, file), project)| {
             file.hooks.iter().map(move |config| Hook {
-                configured: hook_check::Hook { harness, file, config, project: self.root() },
+                configured: hook_check::Hook { harness, file, config, project },
                 sandbox: &self.sandbox,
             })
         })

@@ -1,5 +1,7 @@
 //! `check --live`, with the real harnesses that `HOOKPROOF_CLAUDE_CODE` and `HOOKPROOF_CODEX` name.
 
+use std::time::Duration;
+
 use hook_protocol::{Carries, EventCapability};
 use hookproof::check::{CheckOptions, Live, check};
 use libtest_mimic::Trial;
@@ -24,7 +26,14 @@ pub(crate) fn tests() -> Vec<Trial> {
             );
         })
     });
-    let live = confirmations.chain(tests![
+    let claude_code = adapters::claude_code::harness();
+    let events = claude_code.events().filter(|event| claude_code.row(event).is_some());
+    let model_handlers = events.map(|event| {
+        test(&format!("live::asks_a_model::{event}"), || {
+            a_model_is_asked_where_the_loader_says(event);
+        })
+    });
+    let live = confirmations.chain(model_handlers).chain(tests![
         a_finding_from_a_wrong_table_is_refuted,
         a_finding_that_no_control_could_contradict_is_not_replayed,
         a_hook_that_the_harness_does_not_load_is_an_error_in_its_words,
@@ -32,6 +41,27 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_missing_binary_costs_only_its_own_replays,
     ]);
     live.map(|trial| needing(trial, is_there)).collect()
+}
+
+fn a_model_is_asked_where_the_loader_says(event: &str) {
+    let handlers = json!([{"type": "prompt", "prompt": "MK_PROMPT $ARGUMENTS"}, {"type": "agent", "prompt": "MK_AGENT $ARGUMENTS"}]);
+    let project =
+        Project::new().with(SETTINGS, json!({"hooks": {event: [{"hooks": handlers}]}}).to_string());
+    let report = project.check(&[]);
+    let is_refused = |kind: &str| {
+        alarms(&report).iter().any(|finding| finding["message"].as_str().unwrap().contains(kind))
+    };
+
+    // The shell is inert. This command needs approval in every mode.
+    let call = json!({"command": "act original"});
+    let payload = json!({"hook_event_name": event, "tool_name": "Bash", "tool_input": call});
+    let setup = run_harness::Setup::new().project(&project.root).linger(Duration::from_millis(500));
+    let outcome =
+        run_harness::Harness::locate("claude-code").unwrap().fire(&setup, &payload).unwrap();
+    // Some events echo a handler that failed, but only one that ran has the event filled in.
+    let was_asked =
+        ["MK_PROMPT {", "MK_AGENT {"].map(|marker| outcome.transcript.model_saw(marker));
+    assert_eq!(was_asked, [!is_refused("`prompt`"), !is_refused("`agent`")]);
 }
 
 fn a_finding_from_a_wrong_table_is_refuted() {

@@ -13,6 +13,7 @@ mod guard;
 mod harnesses;
 mod init;
 mod live;
+mod loading;
 mod provocation;
 mod readme;
 mod relay;
@@ -38,6 +39,7 @@ fn main() -> std::process::ExitCode {
         guard::tests,
         harnesses::tests,
         init::tests,
+        loading::tests,
         live::tests,
         provocation::tests,
         readme::tests,

@@ -119,6 +119,10 @@ fn fault(path: &Path, rung: Rung, as_nobody: bool) -> Vec<Value> {
 }
 
 fn documented(rule: &str) {
+    // Its example needs a server, which the tests in `loading` have.
+    if rule == "http-reply-ignored" {
+        return crate::loading::replies_are_judged_as_the_harness_reads_them();
+    }
     let explanation = text_of(&Project::new().run(&["explain", rule]).stdout);
     let (broken, cured) = explanation.split_once("\nCured:\n").expect("the rule has both examples");
     let flags: &[&str] = if broken.contains("~/") { &["--user"] } else { &[] };

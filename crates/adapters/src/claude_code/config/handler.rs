@@ -19,7 +19,6 @@ const MODEL_EVENTS: &[&str] = &[
     "PostToolBatch",
     "PostToolUse",
     "PostToolUseFailure",
-    "PreSkillShellCommand",
     "PreToolUse",
     "Stop",
     "SubagentStop",

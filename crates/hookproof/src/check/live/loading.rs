@@ -37,8 +37,7 @@ impl Census {
     ) -> Self {
         let mut sessions: HashMap<_, Vec<_>> = HashMap::new();
         for hook in project.hooks().filter(|hook| is_replayable(*hook)) {
-            let folder = hook.session(project.root()).project;
-            sessions.entry((hook.harness.name(), folder)).or_default().push(hook);
+            sessions.entry((hook.harness.name(), hook.project)).or_default().push(hook);
         }
         let mut census = Self::default();
         for ((name, folder), hooks) in sessions {
@@ -46,7 +45,7 @@ impl Census {
             if binary.as_ref().is_ok_and(|binary| !binary.lists_hooks()) {
                 continue;
             }
-            let found = binary.and_then(|binary| presences(binary, folder.as_ref(), &hooks));
+            let found = binary.and_then(|binary| presences(binary, folder, &hooks));
             if let Err(cause) = &found {
                 eprintln!("warning: {name} was not asked what it loads: {}", inert(cause));
             }

@@ -8,7 +8,7 @@ mod loading;
 mod replay;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use adapters::config::Owner;
 use hook_check::{Ending, Scene};
@@ -74,11 +74,6 @@ impl Replayer {
         }
         if hook.config.kind != "command" {
             return Err("only command hooks are replayed".to_owned());
-        }
-        if hook.file.start_folder != Path::new("") {
-            return Err(
-                "it needs a session that starts in its own folder; check that one".to_owned()
-            );
         }
         Replay { binary, hook, staged }.verdict(finding)
     }
