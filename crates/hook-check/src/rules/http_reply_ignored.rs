@@ -62,7 +62,8 @@ pub(crate) fn finding(
     let accepts_some = exchanges.iter().any(|exchange| is_success(exchange.status));
     let drafts = exchanges.iter().filter_map(|it| Some((it, draft(hook, it, accepts_some)?)));
     let (exchange, draft) = drafts.min_by_key(|(_, draft)| std::cmp::Reverse(draft.severity))?;
-    let mut finding = draft.at(hook.config.span_of("url")).about_file(&RULE, hook.file, locator);
+    let mut finding =
+        draft.at(hook.config.span_of("url")).about_file(&RULE, hook.harness, hook.file, locator);
     finding.source = locator.source_of(hook);
     finding.evidence = Some(format!(
         "on {} the server answered with status {}",
