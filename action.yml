@@ -14,6 +14,12 @@ inputs:
   report-file:
     description: A file to write the report to, as well as the log.
     default: ""
+  deny:
+    description: What else fails the check. Either or both of warnings and unverified, with a comma.
+    default: ""
+  baseline:
+    description: A file of accepted findings, as `hookproof check --write-baseline` writes it.
+    default: ""
 
 runs:
   using: composite
@@ -29,7 +35,10 @@ runs:
         PROJECT: ${{ inputs.path }}
         FORMAT: ${{ inputs.format }}
         REPORT_FILE: ${{ inputs.report-file }}
+        DENY: ${{ inputs.deny }}
+        BASELINE: ${{ inputs.baseline }}
       run: |
         echo "$RUNNER_TEMP/hookproof/bin" >>"$GITHUB_PATH"
-        "$RUNNER_TEMP/hookproof/bin/hookproof" check --format="$FORMAT" -- "$PROJECT" |
+        "$RUNNER_TEMP/hookproof/bin/hookproof" check --format="$FORMAT" \
+          ${DENY:+"--deny=${DENY// /}"} ${BASELINE:+"--baseline=$BASELINE"} -- "$PROJECT" |
           tee -- "${REPORT_FILE:-/dev/null}"

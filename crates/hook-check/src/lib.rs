@@ -32,6 +32,8 @@ mod tools;
 mod trace;
 mod trial;
 mod verdict;
+pub mod vet;
+pub mod why;
 mod wording;
 pub mod world;
 

@@ -21,8 +21,11 @@ pub struct Report {
     pub hooks: Vec<HookReport>,
     /// What is wrong, in the order of the config.
     pub findings: Vec<Finding>,
-    /// The findings that `hookproof.toml` sets aside.
+    /// The findings that `hookproof.toml` or a baseline sets aside.
     pub ignored: Vec<IgnoredFinding>,
+    /// A note for each ignore, and each entry of the baseline, that no longer applies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// How the hooks were run: the name of the backend, `trusted`, or `not-run`.
     pub confinement: String,
     /// Why no hook was run, if none could be.
@@ -36,8 +39,8 @@ pub struct Report {
 impl Report {
     #[doc(hidden)]
     pub fn new(confinement: String, not_run_because: Option<String>) -> Self {
-        let (hooks, findings, ignored) = Default::default();
-        Self { version: 1, hooks, findings, ignored, confinement, not_run_because, matrix: None }
+        let (hooks, findings, ignored, notes, matrix) = Default::default();
+        Self { version: 1, hooks, findings, ignored, notes, confinement, not_run_because, matrix }
     }
 
     /// How many hooks have `status`.
@@ -213,6 +216,8 @@ pub struct Detail {
     pub repair: Option<Repair>,
     /// Whether it only holds under a condition, such as a space in the project's path.
     pub is_conditional: bool,
+    /// Its name in baselines and in SARIF, which stays when lines move. The caller sets it.
+    pub fingerprint: String,
 }
 
 /// What came of replaying a finding in the real harness.

@@ -9,6 +9,7 @@
 
 pub mod check;
 mod guard;
+mod last_call;
 mod launch;
 mod lineup;
 pub mod predict;

@@ -128,6 +128,7 @@ impl Draft {
                 excerpt: locator.excerpt(file, span),
                 repair: self.repair,
                 is_conditional: self.is_conditional,
+                fingerprint: String::new(),
             },
         }
     }

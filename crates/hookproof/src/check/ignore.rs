@@ -1,6 +1,7 @@
 //! The `[[ignore]]` entries of `hookproof.toml`.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::{Context, ensure};
 use schemars::JsonSchema;
@@ -25,6 +26,9 @@ pub(crate) struct Ignore {
     file: Option<String>,
     /// Why this is acceptable.
     reason: String,
+    /// Set once it has applied to something.
+    #[serde(skip)]
+    used: OnceLock<()>,
 }
 
 /// The other keys are named so that a misspelt `ignore` is an error.
@@ -81,7 +85,7 @@ impl Ignores {
             .entries
             .iter()
             .find(|entry| entry.rule.is_none() && entry.covers(Some(hook), source))?;
-        Some(&entry.reason)
+        Some(entry.apply())
     }
 
     /// Splits the findings about `hook`, or about whole files, into those that stand and the rest.
@@ -98,16 +102,31 @@ impl Ignores {
             };
             match self.entries.iter().find(applies) {
                 Some(entry) => {
-                    ignored.push(IgnoredFinding::new(finding, entry.reason.clone()));
+                    ignored.push(IgnoredFinding::new(finding, entry.apply().to_owned()));
                 }
                 None => standing.push(finding),
             }
         }
         (standing, ignored)
     }
+
+    /// A note for each entry that has applied to nothing.
+    pub(super) fn stale_notes(&self) -> Vec<String> {
+        let unused = self.entries.iter().zip(1..).filter(|(entry, _)| entry.used.get().is_none());
+        let note = |(_, number): (_, usize)| {
+            format!("[[ignore]] number {number} of hookproof.toml no longer applies")
+        };
+        unused.map(note).collect()
+    }
 }
 
 impl Ignore {
+    /// Marks it as used, and gives its reason.
+    fn apply(&self) -> &str {
+        self.used.get_or_init(|| ());
+        &self.reason
+    }
+
     fn covers(&self, hook: Option<Hook<'_>>, source: &Source) -> bool {
         self.hook
             .as_deref()

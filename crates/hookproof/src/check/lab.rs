@@ -147,6 +147,12 @@ fn bash() -> Option<&'static Path> {
     BASH.get_or_init(|| which::which("bash").ok()).as_deref()
 }
 
+/// The program goes by its name alone, since a stand-in cannot be laid at its path.
+fn command_line(program: &run_script::Program) -> Vec<String> {
+    let name = program.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    std::iter::once(name).chain(program.args.iter().cloned()).collect()
+}
+
 fn plain_data(result: &ScriptResult) -> Run {
     let log_file = probes::log_file(&confined_temp());
     let log = result.written(&log_file).unwrap_or_default();
@@ -178,7 +184,7 @@ fn plain_data(result: &ScriptResult) -> Run {
         held_pipes: result.leftovers.held_pipes,
         log: text,
         calls: result.calls.as_ref().map(|calls| Calls {
-            programs: calls.programs.iter().map(|program| program.args.clone()).collect(),
+            programs: calls.programs.iter().map(command_line).collect(),
             read: calls.read.clone(),
             missing: calls.missing.clone(),
             hidden: calls.hidden.clone(),

@@ -18,7 +18,9 @@
 //! ```
 
 mod assess;
+pub(crate) mod baseline;
 mod disk;
+mod focus;
 mod http;
 mod ignore;
 mod lab;
@@ -28,6 +30,7 @@ pub(crate) mod render;
 pub(crate) mod repair;
 mod secrets;
 mod stopwatch;
+pub(crate) mod views;
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -45,6 +48,7 @@ use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use self::assess::Assessor;
+use self::baseline::Fingerprints;
 use self::disk::ProjectDisk;
 use self::ignore::Ignores;
 use self::lab::Shared;
@@ -61,6 +65,7 @@ pub struct CheckOptions {
     user_home: Option<PathBuf>,
     harnesses: Vec<&'static Harness>,
     judged_for: Vec<&'static Harness>,
+    only: Option<String>,
     trusted: bool,
     exposed: Vec<PathBuf>,
     live: bool,
@@ -76,6 +81,7 @@ impl Default for CheckOptions {
             user_home: None,
             harnesses: adapters::all().collect(),
             judged_for: Vec::new(),
+            only: None,
             trusted: false,
             exposed: Vec::new(),
             live: false,
@@ -96,6 +102,11 @@ impl CheckOptions {
     /// Also checks the hooks of the user with this home, and whether they trust the project's.
     pub fn user_home(self, home: impl Into<PathBuf>) -> Self {
         Self { user_home: Some(home.into()), ..self }
+    }
+
+    /// Checks only the hooks that have `part` in their command. It is an error if none has.
+    pub fn only(self, part: impl Into<String>) -> Self {
+        Self { only: Some(part.into()), ..self }
     }
 
     /// Runs the hooks unconfined, in a copy of the project.
@@ -189,7 +200,10 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     project.sandbox.expose(options.exposed.clone());
     let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
     let replayer = options.live.then(|| Replayer::start(&mut project));
-    let hooks: Vec<_> = project.hooks().collect();
+    let hooks = match &options.only {
+        Some(part) => focus::hooks(&project, part).map_err(CheckError::new)?,
+        None => project.hooks().collect(),
+    };
     if !options.trusted && !hooks.is_empty() {
         crate::launch::ensure_no_shortage().map_err(CheckError::new)?;
     }
@@ -240,6 +254,9 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     for (harness, file) in project.configs() {
         let (mut findings, ignored) =
             ignores.sort_out(rules::about_file(harness, file, &locator), None);
+        if let Some(part) = &options.only {
+            findings.retain(|finding| focus::bears_on(finding, file, &hooks, part));
+        }
         let is_lost =
             |hook: &Hook<'_>| std::ptr::eq(hook.file, file) && hook.config.dropped.is_some();
         if !findings.is_empty() {
@@ -250,7 +267,14 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         report.findings.extend(findings);
         report.ignored.extend(ignored);
     }
-    for assessment in assessed {
+    let mut fingerprints = Fingerprints::default();
+    for finding in &mut report.findings {
+        fingerprints.stamp(finding, None);
+    }
+    for mut assessment in assessed {
+        for finding in &mut assessment.findings {
+            fingerprints.stamp(finding, Some(&assessment.hook));
+        }
         report.hooks.push(assessment.hook);
         report.findings.extend(assessment.findings);
     }
@@ -259,5 +283,8 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         report.matrix = Some(counterparts.matrix(&named, &report.hooks));
     }
     report.findings.sort_by(|left, right| left.source.cmp(&right.source));
+    if options.only.is_none() && mode.excuse().is_none() {
+        report.notes = ignores.stale_notes();
+    }
     Ok(report)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 
+use super::gate::GateArgs;
 use super::{Status, shared};
 use crate::check::render::{github, human, sarif};
 use crate::check::{CheckOptions, Report, check, repair};
@@ -17,6 +18,8 @@ use crate::terminal::inert;
   hookproof check
   hookproof check path/to/plugin --verbose
   hookproof check --fix
+  hookproof check --hook lint.sh
+  hookproof check --deny warnings --baseline hookproof-baseline.json
   hookproof check --harness claude-code --harness copilot-cli
   HOOKPROOF_CODEX=/opt/codex/bin/codex hookproof check --live
   hookproof check --format sarif > hookproof.sarif")]
@@ -32,6 +35,11 @@ pub(super) struct Args {
     /// own harness]
     #[arg(long, value_parser = shared::harness_parser())]
     harness: Vec<&'static adapters::Harness>,
+    /// Check only the hooks whose command has this text
+    #[arg(long, value_name = "TEXT")]
+    hook: Option<String>,
+    #[command(flatten)]
+    gate: GateArgs,
     /// Also check your own hooks, and whether you have trusted the project's in Codex
     #[arg(long)]
     user: bool,
@@ -69,7 +77,10 @@ enum Format {
 impl Args {
     pub(super) fn execute(self) -> anyhow::Result<Status> {
         let options = self.options()?;
-        let report = if self.fix { self.repair(&options)? } else { check(&self.path, &options)? };
+        let gate = self.gate.open()?;
+        let mut report =
+            if self.fix { self.repair(&options)? } else { check(&self.path, &options)? };
+        gate.apply_baseline(&mut report, self.hook.is_none());
         if let Some(reason) =
             report.not_run_because.as_ref().filter(|_| self.format != Format::Human)
         {
@@ -97,7 +108,10 @@ impl Args {
                 inert(&root.to_string_lossy())
             );
         }
-        Ok(if report.has_errors() { Status::Failed } else { Status::Passed })
+        for note in &report.notes {
+            eprintln!("note: {}", inert(note));
+        }
+        gate.conclude(&report)
     }
 
     fn repair(&self, options: &CheckOptions) -> anyhow::Result<Report> {
@@ -122,6 +136,9 @@ impl Args {
         }
         for harness in &self.harness {
             options = options.judge_for(harness);
+        }
+        if let Some(part) = &self.hook {
+            options = options.only(part);
         }
         if self.user {
             options =

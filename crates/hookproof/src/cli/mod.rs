@@ -5,12 +5,15 @@ mod completions;
 mod dispatch;
 mod doctor;
 mod explain;
+mod gate;
 mod guard;
 mod init;
 mod predict;
 mod run;
 mod shared;
 mod test;
+mod vet;
+mod why;
 
 use std::process::ExitCode;
 
@@ -23,6 +26,8 @@ use crate::terminal::inert_lines;
 #[command(name = "hookproof", version, arg_required_else_help = true)]
 #[command(after_help = "Examples:
   hookproof check
+  hookproof why 'git push origin main'
+  hookproof vet path/to/plugin
   hookproof explain stderr-at-exit-0
   hookproof help check")]
 struct Cli {
@@ -33,6 +38,8 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Check(check::Args),
+    Why(Box<why::Args>),
+    Vet(vet::Args),
     Explain(explain::Args),
     Run(Box<run::Args>),
     Guard(Box<guard::Args>),
@@ -76,6 +83,8 @@ pub fn main() -> ExitCode {
 fn execute(command: Command) -> anyhow::Result<Status> {
     match command {
         Command::Check(args) => args.execute(),
+        Command::Why(args) => args.execute(),
+        Command::Vet(args) => args.execute(),
         Command::Explain(args) => args.execute(),
         Command::Run(args) => args.execute(),
         Command::Guard(args) => args.execute(),

@@ -38,7 +38,7 @@ pub(super) struct Args {
     #[arg(long, requires = "event")]
     tool: Option<String>,
     /// The tool's input
-    #[arg(long, value_name = "JSON", requires = "event", value_parser = json_object)]
+    #[arg(long, value_name = "JSON", requires = "event", value_parser = shared::json_object)]
     input: Option<Map<String, Value>>,
     /// A file that holds the whole event, or - for stdin
     #[arg(long, value_name = "FILE", conflicts_with = "event")]
@@ -213,10 +213,6 @@ fn read_payload(path: &Path, harness: &Harness) -> anyhow::Result<HookInput> {
         anyhow::Ok(harness.protocol.name_event(event, name))
     };
     read().with_context(|| format!("cannot use {} as the payload", path.display()))
-}
-
-fn json_object(text: &str) -> Result<Map<String, Value>, String> {
-    shared::from_json(text).map_err(|error| format!("expected a JSON object: {error}"))
 }
 
 /// The variables that the config of the project at `root` adds for the hooks of `harness`.

@@ -9,6 +9,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use crate::terminal::shell_word;
 
@@ -93,6 +94,10 @@ pub(super) fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
 /// Parses JSON that a JavaScript harness or host may have written.
 pub(super) fn from_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     serde_json::from_str(&hook_protocol::mend_surrogates(json))
+}
+
+pub(super) fn json_object(text: &str) -> Result<Map<String, Value>, String> {
+    from_json(text).map_err(|error| format!("expected a JSON object: {error}"))
 }
 
 /// The value on each line of stdin that is not blank, or what is wrong with that line.

@@ -9,11 +9,13 @@ mod dispatch;
 mod docs;
 mod doctor;
 mod fix;
+mod gate;
 mod guard;
 mod harnesses;
 mod init;
 mod live;
 mod loading;
+mod plugin;
 mod provocation;
 mod readme;
 mod relay;
@@ -27,6 +29,8 @@ mod surroundings;
 mod traps;
 mod unruly;
 mod usage;
+mod vet;
+mod why;
 
 fn main() -> std::process::ExitCode {
     let suites = [
@@ -36,11 +40,13 @@ fn main() -> std::process::ExitCode {
         docs::tests,
         doctor::tests,
         fix::tests,
+        gate::tests,
         guard::tests,
         harnesses::tests,
         init::tests,
         loading::tests,
         live::tests,
+        plugin::tests,
         provocation::tests,
         readme::tests,
         relay::tests,
@@ -53,6 +59,8 @@ fn main() -> std::process::ExitCode {
         traps::tests,
         unruly::tests,
         usage::tests,
+        vet::tests,
+        why::tests,
     ];
     let tests = suites.into_iter().flat_map(|suite| suite()).collect();
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), tests).exit_code()

@@ -4,6 +4,8 @@ pub(crate) mod github;
 pub(crate) mod human;
 mod matrix;
 pub(crate) mod sarif;
+pub(crate) mod vet;
+pub(crate) mod why;
 
 use super::{Finding, Report};
 
@@ -24,4 +26,10 @@ fn full_text(finding: &Finding) -> String {
         .chain(seen)
         .chain([format!("Fix: {}", finding.fix)]);
     lines.map(|line| crate::terminal::inert(&line)).collect::<Vec<_>>().join("\n")
+}
+
+/// A line of `text`, made inert, with `label` in the margin.
+fn labelled(label: &str, text: &str) -> String {
+    let colon = if label.is_empty() { ' ' } else { ':' };
+    format!("{label:>10}{colon} {}\n", crate::terminal::inert(text))
 }

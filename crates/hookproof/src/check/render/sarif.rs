@@ -53,7 +53,7 @@ pub(crate) fn render(report: &Report, project: &Path) -> Value {
 fn describe(id: &str, summary: &str, help: &str, tag: &str) -> Value {
     json!({
         "id": id,
-        "shortDescription": {"text": summary},
+        "shortDescription": {"text": summary.split_inclusive(". ").next().map(str::trim_end)},
         "fullDescription": {"text": summary},
         "help": {"text": help, "markdown": help},
         "properties": {"tags": [tag]},
@@ -66,6 +66,7 @@ fn result(finding: &Finding, project: &Path) -> Value {
         "level": finding.severity,
         "message": {"text": escaped(&super::full_text(finding))},
         "locations": [location(&finding.source, project)],
+        "partialFingerprints": {"hookproof/v1": finding.detail.fingerprint},
         "properties": {
             "effect": finding.effect,
             "reproduce": finding.reproduce,
