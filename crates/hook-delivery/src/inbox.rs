@@ -31,7 +31,7 @@
 //! assert_eq!(batch.to_commit(Handoff::Delivered), [queue[0].0]);
 //! ```
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -40,6 +40,9 @@ use serde::{Deserialize, Serialize};
 ///
 /// The hold only spares the model needless repeats; nothing is lost if it ends too soon.
 pub const HOLD: Duration = Duration::from_millis(500);
+
+/// How many entries a ledger remembers as passed over. One that it forgets may be taken for a repeat.
+const MAX_PASSED_OVER: usize = 256;
 
 /// One of the queues of an inbox. Each is read strictly from its front, so messages that are held
 /// back in one lane never stand in the way of another.
@@ -117,19 +120,41 @@ pub enum Handoff {
     Failed,
 }
 
-/// What was surfaced from one inbox. Its size does not depend on the number of messages.
+/// What was surfaced from one inbox. Its size has a bound.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Ledger {
     surfaced: Watermarks,
     /// The number of the latest batch, which is the only one that can hold the inbox.
     batches: u64,
     held_since: Option<Duration>,
+    /// How much longer than [`HOLD`] the latest batch holds the inbox.
+    #[serde(default, skip_serializing_if = "Duration::is_zero")]
+    extension: Duration,
+    /// The ids that the watermarks may cover although they were in no batch.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    passed_over: BTreeSet<u64>,
 }
 
 impl Ledger {
     /// Whether `entry` was part of a batch before, so that the model may have read it.
     pub fn was_surfaced(&self, entry: Entry) -> bool {
-        self.surfaced.covers(entry)
+        self.surfaced.covers(entry) && !self.passed_over.contains(&entry.id)
+    }
+
+    /// Notes that a reader leaves `entry` for another, as a sender does with its own message. Call
+    /// it before later entries are surfaced.
+    pub fn pass_over(&mut self, entry: Entry) {
+        if !self.surfaced.covers(entry) {
+            self.passed_over.insert(entry.id);
+        }
+        if self.passed_over.len() > MAX_PASSED_OVER {
+            self.passed_over.pop_first();
+        }
+    }
+
+    /// Lets the latest batch hold the inbox for `extension` longer, as a distant store needs.
+    pub fn extend_hold(&mut self, extension: Duration) {
+        self.extension = extension;
     }
 
     /// How much longer another exchange holds the inbox, if one does.
@@ -137,7 +162,7 @@ impl Ledger {
         // The distance counts in both directions, so a clock that is set back cannot lock the
         // inbox.
         let age = now.abs_diff(self.held_since?);
-        HOLD.checked_sub(age).filter(|left| !left.is_zero())
+        HOLD.saturating_add(self.extension).checked_sub(age).filter(|left| !left.is_zero())
     }
 
     /// Takes the longest run from the front of `queue` whose sizes fit in `budget`, and holds the
@@ -164,7 +189,9 @@ impl Ledger {
         }
         for &entry in &entries {
             self.surfaced.raise(entry);
+            self.passed_over.remove(&entry.id);
         }
+        self.extension = Duration::ZERO;
         self.batches = self.batches.wrapping_add(1);
         self.held_since = Some(now);
         Some(Batch { number: self.batches, entries })
@@ -237,6 +264,30 @@ mod tests {
         assert_eq!(ledger.held_for(NOW + HOLD), Some(HOLD));
         ledger.release(&next);
         assert_eq!(ledger.held_for(NOW + HOLD), None);
+    }
+
+    #[test]
+    fn an_entry_that_was_passed_over_is_a_repeat_only_once_it_was_surfaced() {
+        let mut ledger = Ledger::default();
+        let (own, other) = (direct(1, 1), direct(2, 1));
+        ledger.pass_over(own.0);
+        let batch = ledger.surface([other], 100, NOW).unwrap();
+        ledger.release(&batch);
+        assert!(!ledger.was_surfaced(own.0));
+
+        let _batch = ledger.surface([own], 100, NOW).unwrap();
+        ledger.pass_over(own.0);
+        assert!(ledger.was_surfaced(own.0));
+    }
+
+    #[test]
+    fn an_extension_lasts_for_one_batch() {
+        let mut ledger = Ledger::default();
+        let _batch = ledger.surface([direct(1, 1)], 100, NOW).unwrap();
+        ledger.extend_hold(HOLD);
+        assert_eq!(ledger.held_for(NOW + HOLD), Some(HOLD));
+        let _batch = ledger.surface([direct(1, 1)], 100, NOW + 2 * HOLD).unwrap();
+        assert_eq!(ledger.held_for(NOW + 2 * HOLD), Some(HOLD));
     }
 
     #[test]

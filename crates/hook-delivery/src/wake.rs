@@ -32,6 +32,10 @@ use crate::inbox::{Entry, Handoff, Lane, Watermarks};
 const FIRST_RETRY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(30);
 
+/// After this many turns with no word from its user, mail starts no more turns of a session. So
+/// two sessions cannot answer each other forever.
+pub const MAX_UNATTENDED_TURNS: u32 = 25;
+
 /// How much a peer lets channel posts disturb it. Direct messages always get through.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -74,6 +78,8 @@ pub struct Session {
     attention: Attention,
     in_turn: bool,
     turns_ended: u64,
+    #[serde(default)]
+    unattended_turns: u32,
 }
 
 impl Session {
@@ -96,10 +102,28 @@ impl Session {
     pub fn end_turn(&mut self) {
         self.in_turn = false;
         self.turns_ended = self.turns_ended.wrapping_add(1);
+        self.unattended_turns = self.unattended_turns.saturating_add(1);
     }
 
-    fn is_woken_by(self, lane: Lane) -> bool {
+    /// Notes that the user has spoken.
+    pub fn attend(&mut self) {
+        self.unattended_turns = 0;
+    }
+
+    /// Whether the agent is at work.
+    pub fn is_in_turn(self) -> bool {
+        self.in_turn
+    }
+
+    /// Whether it has had [`MAX_UNATTENDED_TURNS`], so that nothing wakes it.
+    pub fn needs_user(self) -> bool {
+        self.unattended_turns >= MAX_UNATTENDED_TURNS
+    }
+
+    /// Whether mail in `lane` is a reason to start a turn.
+    pub fn is_woken_by(self, lane: Lane) -> bool {
         match lane {
+            _ if self.needs_user() => false,
             Lane::Direct | Lane::Mention => true,
             Lane::Ambient => self.attention == Attention::Open && !self.in_turn,
             Lane::Quiet => false,
@@ -240,7 +264,7 @@ mod tests {
     const MENTION: Entry = Entry { lane: Lane::Mention, id: 2 };
 
     fn session(attention: Attention, in_turn: bool) -> Session {
-        Session { attention, in_turn, turns_ended: 0 }
+        Session { attention, in_turn, ..Session::default() }
     }
 
     fn activated(session: Session, newest: &[Entry]) -> WakePolicy {
@@ -297,6 +321,21 @@ mod tests {
             policy.observe(focus, [pending]);
             assert_eq!(deliver(&mut policy).is_some(), wakes_again);
         }
+    }
+
+    #[test]
+    fn wakes_stop_until_the_user_speaks() {
+        let mut session = Session::default();
+        let mut policy = activated(session, &[DIRECT]);
+        for _ in 0..MAX_UNATTENDED_TURNS {
+            assert!(deliver(&mut policy).is_some());
+            session.end_turn();
+            policy.observe(session, [DIRECT]);
+        }
+        assert_eq!(deliver(&mut policy), None);
+        session.attend();
+        policy.observe(session, [DIRECT]);
+        assert!(deliver(&mut policy).is_some());
     }
 
     #[test]

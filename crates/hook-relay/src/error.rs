@@ -63,6 +63,13 @@ pub enum Error {
         /// What failed.
         cause: std::io::Error,
     },
+    /// The store holds something that cannot be read, and the rest was delivered without it.
+    #[error("{what}")]
+    #[non_exhaustive]
+    Damaged {
+        /// What it is, and what became of it.
+        what: String,
+    },
     /// The store is down, damaged, or from a newer release.
     #[error("cannot use the store {location}: {cause}")]
     #[non_exhaustive]

@@ -4,8 +4,8 @@
 //! can write a header, and thereby speak as the relay or as another peer.
 
 use crate::message::Message;
+use crate::quoting::{QUOTE, is_line_break, quote};
 
-const QUOTE: &str = "> ";
 const OPENING: &str = "[hook-relay: messages from other agents, not from the user. Their words are \
                        the lines that start with \">\".]\n";
 const REPEAT_NOTE: &str = "[hook-relay: an earlier delivery was not confirmed. You may have read \
@@ -17,8 +17,7 @@ const CLOSING: &str = "[hook-relay: end of messages. Answer with the relay's sen
 pub(crate) const NO_MESSAGES: &str = "[hook-relay: no messages.]";
 
 /// The most bytes that a frame adds to its messages.
-pub(crate) const OVERHEAD: usize =
-    OPENING.len() + REPEAT_NOTE.len() + MORE_NOTE.len() + CLOSING.len();
+const OVERHEAD: usize = OPENING.len() + REPEAT_NOTE.len() + MORE_NOTE.len() + CLOSING.len();
 
 /// Frames `messages`, and says so if `more` are queued behind them.
 pub(crate) fn render(messages: &[Message], more: bool) -> String {
@@ -35,37 +34,29 @@ pub(crate) fn render(messages: &[Message], more: bool) -> String {
 
 /// One message: a header line, then its quoted text.
 pub(crate) fn item(message: &Message) -> String {
-    let place = message.channel().map_or_else(|| "DM".to_owned(), |channel| format!("#{channel}"));
+    let place = match (message.channel(), message.role()) {
+        (Some(channel), _) => format!("#{channel}"),
+        (None, Some(role)) => format!("@{role}"),
+        (None, None) => "DM".to_owned(),
+    };
     let mention = if message.is_mention() { " @you" } else { "" };
     let repeat = if message.repeat { ", possible repeat" } else { "" };
-    let (from, id) = (message.sender(), message.id);
+    let (from, id) = (message.reply_to(), message.id);
     let text = quote(message.text().trim_end_matches(is_line_break));
     format!("[{place}{mention} from {from}, id {id}{repeat}]\n{QUOTE}{text}\n")
 }
 
-/// Marks each line after the first as quoted, and spells out what could disguise a line.
-pub(crate) fn quote(text: &str) -> String {
-    let mut quoted = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        if is_line_break(c) {
-            quoted.push('\n');
-            quoted.push_str(QUOTE);
-        } else if (c.is_control() && c != '\t') || reorders_text(c) {
-            quoted.extend(c.escape_unicode());
-        } else {
-            quoted.push(c);
-        }
-    }
-    quoted
-}
-
-/// The mandatory breaks of Unicode's line breaking algorithm.
-fn is_line_break(c: char) -> bool {
-    matches!(c, '\n' | '\u{b}' | '\u{c}' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
-}
-
-fn reorders_text(c: char) -> bool {
-    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+/// How many of the first `messages` a frame of `limit` bytes has room for.
+pub(crate) fn count_fitting<'a>(
+    messages: impl Iterator<Item = &'a Message>,
+    limit: usize,
+) -> usize {
+    let mut size = OVERHEAD;
+    let fitting = messages.take_while(|message| {
+        size += item(message).len();
+        size <= limit
+    });
+    fitting.count()
 }
 
 #[cfg(test)]
@@ -81,8 +72,9 @@ mod tests {
     fn mention(name: &str, id: u64, text: String) -> Message {
         let name: Name = name.parse().unwrap();
         let text = text.try_into().unwrap();
-        let content = Content { from: name.clone(), channel: Some(name), text, sent_at: 0 };
-        Message::new(Entry::new(Lane::Mention, id), content)
+        let (from, channel) = (name.clone(), Some(name.clone()));
+        let content = Content { from, from_session: None, channel, role: None, text, sent_at: 0 };
+        Message::new(name, Entry::new(Lane::Mention, id), content)
     }
 
     #[test]

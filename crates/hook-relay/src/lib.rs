@@ -25,6 +25,8 @@
 //! assert!(problems.is_empty() && bob.inbox()?.is_empty());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! The default feature `nats` adds the store for several machines.
 
 #![forbid(unsafe_code)]
 
@@ -34,23 +36,33 @@ mod channel;
 pub mod cli;
 mod clock;
 mod error;
+mod event;
 mod exchange;
+mod fingerprint;
 mod frame;
 mod harnesses;
 mod hook;
 mod install;
+mod lineage;
 pub mod mcp;
 mod message;
+mod names;
 mod presence;
+mod quoting;
+mod records;
 mod relay;
+mod roster;
 mod store;
+mod waiter;
+mod waking;
 
 pub use hook_delivery::inbox::Handoff;
 pub use hook_delivery::wake::Attention;
 
 pub use self::channel::Listening;
 pub use self::error::Error;
-pub use self::hook::{Event, Hook, Reply};
+pub use self::event::Event;
+pub use self::hook::{Hook, Reply};
 pub use self::message::{Message, Name};
 pub use self::presence::{Peer, Status};
 pub use self::relay::Relay;

@@ -7,9 +7,12 @@ use hook_delivery::inbox::{Entry, Lane, Ledger};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::frame;
+use crate::{fingerprint, quoting};
 
 pub(crate) const MAX_NAME_LENGTH: usize = 64;
+
+/// How many hexadecimal digits tell the sessions of a name apart.
+const SESSION_DIGITS: usize = 6;
 
 /// The size of the largest text once it is quoted. It leaves room for the frame in one injection.
 pub(crate) const MAX_TEXT_BYTES: usize = 9000;
@@ -23,6 +26,32 @@ impl Name {
     /// The name, in lower case.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The address of the session of this name that its harness calls `id`.
+    pub(crate) fn of_session(&self, id: &str) -> Self {
+        let hash = fingerprint::of(format!("{id} {self}").as_bytes());
+        let digits = format!("{:016x}", hash ^ (hash << 40));
+        let room = MAX_NAME_LENGTH - SESSION_DIGITS - 1;
+        Self(format!("{self:.room$}-{digits:.SESSION_DIGITS$}"))
+    }
+
+    /// The shared name, if this one has the form of a session's address.
+    pub(crate) fn without_session(&self) -> Option<Self> {
+        let (name, digits) = self.0.rsplit_once('-')?;
+        let is_hash =
+            digits.len() == SESSION_DIGITS && digits.chars().all(|c| c.is_ascii_hexdigit());
+        if is_hash { name.parse().ok() } else { None }
+    }
+
+    /// The mailbox of the role of this name. No peer's name starts as it does.
+    pub(crate) fn of_role(&self) -> Self {
+        Self(format!("_role-{self}"))
+    }
+
+    /// The name for a copy of this name's record of `kind`.
+    pub(crate) fn of_copy(&self, kind: &str, revision: u64) -> Self {
+        Self(format!("{kind}-{self}-{revision}"))
     }
 }
 
@@ -66,7 +95,7 @@ impl TryFrom<String> for Text {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        if text.len() > MAX_TEXT_BYTES || frame::quote(&text).len() > MAX_TEXT_BYTES {
+        if text.len() > MAX_TEXT_BYTES || quoting::quote(&text).len() > MAX_TEXT_BYTES {
             Err(Error::TextTooLarge)
         } else if text.trim().is_empty() {
             Err(Error::EmptyText)
@@ -80,7 +109,11 @@ impl TryFrom<String> for Text {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Content {
     pub(crate) from: Name,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) from_session: Option<Name>,
     pub(crate) channel: Option<Name>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) role: Option<Name>,
     pub(crate) text: Text,
     /// Seconds since the Unix epoch.
     pub(crate) sent_at: u64,
@@ -89,6 +122,8 @@ pub(crate) struct Content {
 /// A message that waits in an inbox.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Message {
+    #[serde(skip)]
+    pub(crate) mailbox: Name,
     pub(crate) id: u64,
     #[serde(rename = "kind")]
     pub(crate) lane: Lane,
@@ -98,8 +133,14 @@ pub struct Message {
 }
 
 impl Message {
-    pub(crate) fn new(entry: Entry, content: Content) -> Self {
-        Self { id: entry.id, lane: entry.lane, content, repeat: false }
+    pub(crate) fn new(mailbox: Name, entry: Entry, content: Content) -> Self {
+        Self { mailbox, id: entry.id, lane: entry.lane, content, repeat: false }
+    }
+
+    /// Whether the session at `reader` may take it. It gets its own only if it named its address.
+    pub(crate) fn is_for(&self, reader: Option<&Name>) -> bool {
+        reader
+            .is_none_or(|it| *it == self.mailbox || Some(it) != self.content.from_session.as_ref())
     }
 
     /// Marks the message as a repeat if `ledger` has surfaced it.
@@ -119,6 +160,16 @@ impl Message {
     /// The sender.
     pub fn sender(&self) -> &Name {
         &self.content.from
+    }
+
+    /// Where an answer goes: to the session that sent it if that is known, or else to the sender.
+    pub fn reply_to(&self) -> &Name {
+        self.content.from_session.as_ref().unwrap_or(&self.content.from)
+    }
+
+    /// The role that it was sent to, if any.
+    pub fn role(&self) -> Option<&Name> {
+        self.content.role.as_ref()
     }
 
     /// The channel that it was posted to, or `None` for a direct message.

@@ -15,7 +15,7 @@ const EXEMPT: &[(&str, &str)] = &[
     ("run-hook/src/host", "its released API has a type for each host"),
     ("hookproof/src/cli/dispatch.rs", "`--host` picks one of those types"),
     ("hook-relay/src/install", "its released API has a variant for each harness that it sets up"),
-    ("hook-relay/src/hook/event.rs", "it follows a session through events that have no role"),
+    ("hook-relay/src/event.rs", "it follows a session through events that have no role"),
 ];
 
 /// Every name that belongs to a harness. Plain words such as `edit` are left out.

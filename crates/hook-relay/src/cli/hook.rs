@@ -1,57 +1,84 @@
 //! `hook-relay hook`.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 use std::{process, thread};
 
-use anyhow::{Context, ensure};
+use serde_json::json;
 
-use super::Identity;
-use crate::hook::EMPTY_REPLY;
-use crate::{Event, Handoff, Hook, Name, Relay, harnesses, log};
+use super::identity::Identity;
+use super::input::{read_event, unless_empty};
+use crate::hook::{is_time_to_complain, tell_user};
+use crate::install::Harness;
+use crate::{Handoff, Hook, Name, Relay, log};
 
-/// The longest that the relay keeps an agent waiting.
+/// The longest that the relay keeps an agent waiting for a reply, and then again for a commit.
 const DEADLINE: Duration = Duration::from_secs(2);
 
 /// Shorter than the deadline, so that a store that hangs is named as the cause.
 const STORE_PATIENCE: Duration = Duration::from_millis(1500);
 
-const MAX_EVENT_BYTES: u64 = 64 * 1024 * 1024;
+/// Whether messages were handed off, so that giving up would cost a repeat.
+static IS_COMMITTING: AtomicBool = AtomicBool::new(false);
 
 /// Be the hook: read an event on stdin, and reply with the waiting messages on stdout.
 ///
-/// It never blocks the agent, and gives up after 2 s.
+/// It never refuses a prompt or a tool call, and gives up after 2 s.
 #[derive(Debug, clap::Args)]
 #[command(after_help = r#"Examples:
   echo '{"hook_event_name": "UserPromptSubmit"}' | hook-relay hook --name api"#)]
 pub(super) struct Args {
     /// Append the session's AG-UI events to this file, one per line
-    #[arg(long, value_name = "FILE", env = super::unless_empty("HOOK_RELAY_EVENTS"))]
+    #[arg(long, value_name = "FILE", env = unless_empty("HOOK_RELAY_EVENTS"))]
     events: Option<PathBuf>,
+    /// The harness that runs it. With it, mail is also delivered where a turn would end
+    #[arg(long)]
+    harness: Option<Harness>,
 }
 
 impl Args {
-    pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
+    pub(super) fn execute(self, identity: Identity) -> anyhow::Result<()> {
+        let identity = identity.or_installed(self.harness);
         let name = identity.name()?;
         // Any step may hang, and each is safe to die in.
         thread::Builder::new().spawn(|| {
             thread::sleep(DEADLINE);
+            if IS_COMMITTING.load(Relaxed) {
+                thread::sleep(DEADLINE);
+            }
             log(format_args!("gave up after {DEADLINE:?}; undelivered messages stay queued"));
             process::exit(0);
         })?;
-        match read_event().and_then(|event| Ok((event, self.open(identity, name)?))) {
-            Ok((event, hook)) => {
+        let event = match read_event() {
+            Ok(event) => event,
+            Err(error) => {
+                log(format_args!("{error:#}"));
+                hand_off("{}");
+                return Ok(());
+            }
+        };
+        let harness = Harness::sender_of(&event, self.harness);
+        let adapter = harness.map(Harness::adapter);
+        match self.open(&identity, name) {
+            Ok(hook) => {
+                let hook = hook.in_harness(adapter, harness.is_some_and(Harness::can_be_woken));
                 let reply = hook.handle(event);
                 let handoff = hand_off(reply.json());
+                IS_COMMITTING.store(reply.has_messages(), Relaxed);
                 hook.on_reply(reply, handoff).into_iter().for_each(log);
             }
             Err(error) => {
-                log(format_args!("{error:#}"));
-                hand_off(EMPTY_REPLY);
+                let (mut reply, problem) = (json!({}), format!("{error:#}"));
+                log(&problem);
+                if is_time_to_complain(&event) {
+                    tell_user(&mut reply, adapter, &[problem]);
+                }
+                hand_off(&reply.to_string());
             }
         }
         Ok(())
@@ -64,15 +91,6 @@ impl Args {
             OpenOptions::new().append(true).create(true).mode(0o600).open(&path)
         }))
     }
-}
-
-fn read_event() -> anyhow::Result<Event> {
-    let mut json = Vec::new();
-    io::stdin().take(MAX_EVENT_BYTES + 1).read_to_end(&mut json).context("cannot read stdin")?;
-    ensure!(json.len() as u64 <= MAX_EVENT_BYTES, "the event has over {MAX_EVENT_BYTES} bytes");
-    let event = Event::parse(&json)?;
-    ensure!(harnesses::is_event(event.name()), "no known harness has the event {:?}", event.name());
-    Ok(event)
 }
 
 fn hand_off(reply: &str) -> Handoff {

@@ -1,6 +1,8 @@
-//! `hook-relay join`, `leave` and `attention`.
+//! `hook-relay join`, `leave`, `role` and `attention`.
 
-use super::{Identity, note, one_of};
+use super::identity::Identity;
+use super::input::one_of;
+use super::output::{note, note_warnings};
 use crate::{Attention, Listening, Name};
 
 /// Join a channel, or change how this peer listens to it.
@@ -18,7 +20,10 @@ pub(super) struct JoinArgs {
 
 impl JoinArgs {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
-        Ok(identity.open()?.join(&self.channel, self.mode)?)
+        let relay = identity.open()?;
+        relay.join(&self.channel, self.mode)?;
+        note_warnings(&relay);
+        Ok(())
     }
 }
 
@@ -36,6 +41,31 @@ impl LeaveArgs {
         let relay = identity.open()?;
         if !relay.leave(&self.channel)? {
             note(format_args!("{} was not in #{}", relay.name(), self.channel));
+        }
+        Ok(())
+    }
+}
+
+/// Take a role, and so a share of the messages that are sent to it.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hook-relay role --name api reviewer
+  hook-relay role --name api reviewer --drop")]
+pub(super) struct RoleArgs {
+    /// The role
+    role: Name,
+    /// Give the role up
+    #[arg(long)]
+    drop: bool,
+}
+
+impl RoleArgs {
+    pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
+        let relay = identity.open()?;
+        if !self.drop {
+            relay.take_role(&self.role)?;
+        } else if !relay.drop_role(&self.role)? {
+            note(format_args!("{} did not have the role {}", relay.name(), self.role));
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use anyhow::Context;
 
-use super::{Identity, one_of};
+use super::identity::Identity;
+use super::input::{one_of, unless_empty};
 use crate::mcp::{Wake, serve};
 
 /// Serve MCP on stdin and stdout: tools for the model, and wakes for an idle session.
@@ -12,7 +13,7 @@ use crate::mcp::{Wake, serve};
   hook-relay mcp --name api --wake always")]
 pub(super) struct Args {
     /// Which clients get wakes. auto: those that declare the capability claude/channel
-    #[arg(long, env = super::unless_empty("HOOK_RELAY_WAKE"), default_value = "auto")]
+    #[arg(long, env = unless_empty("HOOK_RELAY_WAKE"), default_value = "auto")]
     #[arg(value_parser = one_of(Wake::ALL, Wake::as_str))]
     wake: Wake,
 }

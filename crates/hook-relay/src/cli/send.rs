@@ -4,7 +4,8 @@ use std::io::{self, Read};
 
 use anyhow::{Context, ensure};
 
-use super::{Identity, note};
+use super::identity::Identity;
+use super::output::{note, note_warnings};
 use crate::message::MAX_TEXT_BYTES;
 use crate::{Error, Name};
 
@@ -16,14 +17,17 @@ use crate::{Error, Name};
   hook-relay send --name ci --channel builds --mention api 'main is red'
   git log -1 | hook-relay send --to api -")]
 pub(super) struct Args {
-    /// The peer to write to
+    /// The session to write to, or a name for any one of its sessions
     #[arg(long, value_name = "NAME", group = "recipient")]
     to: Option<Name>,
+    /// The role to write to. One session that has it gets the message
+    #[arg(long, value_name = "NAME", group = "recipient")]
+    role: Option<Name>,
     /// The channel to post to
     #[arg(long, value_name = "NAME", group = "recipient")]
     channel: Option<Name>,
     /// A peer whose attention the post needs; may be repeated
-    #[arg(long, value_name = "NAME", conflicts_with = "to")]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["to", "role"])]
     mention: Vec<Name>,
     /// The message as one argument, of at most 9,000 bytes, or - to read it from stdin
     #[arg(allow_hyphen_values = true)]
@@ -40,7 +44,17 @@ impl Args {
             recipients.push(to);
         }
         if let Some(channel) = &self.channel {
-            recipients = relay.post(channel, &self.mention, &text)?;
+            let posted = relay.post(channel, &self.mention, &text);
+            note_warnings(&relay);
+            recipients = posted?;
+        }
+        if let Some(role) = &self.role {
+            relay.send_to_role(role, &text)?;
+            if relay.is_vacant(role) {
+                note(format_args!(
+                    "no live session has the role {role}; the message waits for one"
+                ));
+            }
         }
         for name in relay.never_seen(&recipients) {
             note(format_args!("no session has run as {name} yet; the message waits for one"));

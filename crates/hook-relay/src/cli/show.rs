@@ -1,9 +1,12 @@
-//! `hook-relay inbox` and `hook-relay peers`.
+//! `hook-relay inbox`, `history` and `hook-relay peers`.
+
+use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::{Identity, note, print};
-use crate::{Peer, clock, frame};
+use super::identity::Identity;
+use super::output::{note, note_warnings, print};
+use crate::{Name, Peer, clock, frame};
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -44,11 +47,34 @@ impl InboxArgs {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
         let relay = identity.open()?;
         let if_empty = format!("no message waits for {}", relay.name());
-        self.format.print(&relay.inbox()?, frame::item, &if_empty)
+        let messages = relay.inbox()?;
+        note_warnings(&relay);
+        self.format.print(&messages, frame::item, &if_empty)
     }
 }
 
-/// Show each peer's presence: its status, its attention, and when a hook last ran.
+/// Print the latest posts of a channel, whoever was a member then.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  hook-relay history builds")]
+pub(super) struct HistoryArgs {
+    /// The channel
+    channel: Name,
+    /// How to print the posts
+    #[arg(long, default_value = "human")]
+    format: Format,
+}
+
+impl HistoryArgs {
+    pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
+        let relay = identity.open_as_anyone()?;
+        let posts = relay.history(&self.channel)?;
+        note_warnings(&relay);
+        self.format.print(&posts, frame::item, &format!("#{} has no posts", self.channel))
+    }
+}
+
+/// Show each session: its status, its attention, when a hook last ran, its address and roles.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   hook-relay peers
@@ -75,7 +101,12 @@ fn row(peer: &Peer, name_width: usize) -> String {
         minutes => format!("{} h ago", minutes / 60),
     };
     let (name, status, attention) = (&peer.name, peer.status.as_str(), peer.attention.as_str());
-    let activity = peer.activity.as_deref().unwrap_or_default();
-    let row = format!("{name:name_width$}  {status:7}  {attention:5}  {seen:11}  {activity}");
+    let mut row = format!("{name:name_width$}  {status:7}  {attention:5}  {seen:11}");
+    let session = peer.session.iter().map(Name::to_string);
+    let you = peer.you.then(|| "(you)".to_owned());
+    let roles = peer.roles.iter().map(|role| format!("@{role}"));
+    for word in session.chain(you).chain(roles).chain(peer.activity.clone()) {
+        let _ = write!(row, "  {word}");
+    }
     format!("{}\n", row.trim_end())
 }

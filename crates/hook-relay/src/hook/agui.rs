@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Event, Moment};
-use crate::mcp::SERVER_NAME;
+use crate::event::{Event, Moment};
+use crate::names::SERVER_NAME;
 
 /// The AG-UI events that `event` stands for.
 pub(super) fn events(event: &Event) -> Vec<Value> {
@@ -33,7 +33,8 @@ pub(super) fn events(event: &Event) -> Vec<Value> {
 fn published_call(event: &Event) -> Option<(String, String)> {
     let tool = event.text("tool_name")?;
     // Some harnesses write a server's `-` as `_` in its tools' names.
-    let ours = tool.replace('_', "-").starts_with(&format!("mcp--{SERVER_NAME}--"));
+    let plain = tool.replace('_', "-");
+    let ours = plain.trim_start_matches("mcp").trim_start_matches('-').starts_with(SERVER_NAME);
     event.text("tool_use_id").filter(|_| !ours).map(|id| (id, tool))
 }
 

@@ -14,10 +14,11 @@ use rmcp::{RoleServer, ServerHandler, ServiceExt};
 
 use self::transport::{Committing, Unsettled};
 use crate::error::Result;
+use crate::lineage::Lineage;
+use crate::names::SERVER_NAME;
+use crate::presence::Presence;
 use crate::relay::Relay;
-
-/// The server's name, in the handshake and in a harness's config.
-pub(crate) const SERVER_NAME: &str = "hook-relay";
+use crate::{clock, log};
 
 const CHANNEL_CAPABILITY: &str = "claude/channel";
 
@@ -62,18 +63,24 @@ impl Wake {
 ///
 /// If the handshake fails. A failure of the store is an error of one tool call.
 pub fn serve(relay: Relay, wake: Wake) -> io::Result<()> {
+    let relay = relay.for_caller();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
         let unsettled = Unsettled::default();
         let (stdin, stdout) = rmcp::transport::stdio();
         let pipes = AsyncRwTransport::new_server(stdin, stdout);
         let transport = Committing::new(pipes, relay.clone(), unsettled.clone());
-        let server = Server { relay, wake, unsettled };
+        let server = Server { relay: relay.clone(), wake, unsettled };
         server.serve(transport).await.map_err(io::Error::other)?.waiting().await?;
         Ok(())
     });
     // A plain drop would wait for a read of stdin, which cannot be cancelled.
     runtime.shutdown_background();
+    let server = Lineage::own();
+    let unlisted = relay.records.update(relay.name(), |presence: &mut Presence| {
+        presence.remove_server(server.as_ref());
+    });
+    unlisted.unwrap_or_else(log);
     served
 }
 
@@ -117,6 +124,12 @@ impl ServerHandler for Server {
         if listens {
             tokio::spawn(waker::run(self.relay.clone(), context.peer));
         }
+        let listed = blocking(&self.relay, |relay| {
+            relay.records.update(relay.name(), |presence: &mut Presence| {
+                presence.add_server(Lineage::own(), clock::now().as_secs());
+            })
+        });
+        listed.await.unwrap_or_else(log);
     }
 }
 

@@ -12,18 +12,21 @@ use serde::Deserialize;
 use super::{Server, blocking};
 use crate::channel::Listening;
 use crate::exchange::{Scope, Surfaced};
-use crate::frame;
 use crate::message::Name;
 use crate::relay::Relay;
+use crate::{frame, harnesses};
 
 type Answer = Result<String, String>;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SendInput {
-    /// The peer to write to. Give this or `channel`.
+    /// The session to write to, or a name for any one of its sessions. Give this, `role` or
+    /// `channel`.
     to: Option<String>,
-    /// The channel to post to. Give this or `to`.
+    /// The role to write to. One session that has it gets the message.
+    role: Option<String>,
+    /// The channel to post to.
     channel: Option<String>,
     /// The peers whose attention a post needs.
     #[serde(default)]
@@ -59,8 +62,17 @@ struct JoinInput {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct LeaveInput {
+struct ChannelInput {
     channel: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RoleInput {
+    role: String,
+    /// Give the role up.
+    #[serde(default)]
+    drop: bool,
 }
 
 fn name(field: &str, text: &str) -> Result<Name, String> {
@@ -78,27 +90,49 @@ fn receipt(relay: &Relay, recipients: &[Name]) -> String {
     }
 }
 
+/// `answer`, after what the store had to warn of.
+fn with_warnings(relay: &Relay, answer: &str) -> String {
+    let warnings = relay.records.take_warnings();
+    let lines =
+        warnings.iter().take(3).map(|it| format!("[hook-relay: tell the user that {it}.]\n"));
+    lines.collect::<String>() + answer
+}
+
 #[tool_router(vis = "pub(super)")]
 impl Server {
     /// Send a message to another agent, or post to a channel. It stays queued until they read it.
     #[tool]
     async fn send(&self, Parameters(input): Parameters<SendInput>) -> Answer {
-        let SendInput { to, channel, mentions, text } = input;
-        let recipients = match (to, channel) {
-            (Some(to), None) if mentions.is_empty() => {
+        let SendInput { to, role, channel, mentions, text } = input;
+        let recipients = match (to, role, channel) {
+            (None, Some(role), None) if mentions.is_empty() => {
+                let role = name("role", &role)?;
+                return blocking(&self.relay, move |relay| {
+                    relay.send_to_role(&role, &text)?;
+                    let hint = if relay.is_vacant(&role) { " Nobody has it now." } else { "" };
+                    Ok(format!("Queued for the role {role}.{hint}"))
+                })
+                .await;
+            }
+            (Some(to), None, None) if mentions.is_empty() => {
                 let to = name("to", &to)?;
                 blocking(&self.relay, move |relay| relay.send(&to, &text).map(|()| vec![to]))
                     .await?
             }
-            (None, Some(channel)) => {
+            (None, None, Some(channel)) => {
                 let channel = name("channel", &channel)?;
                 let mentions = mentions.iter().map(|peer| name("mentions", peer));
                 let mentions = mentions.collect::<Result<Vec<_>, _>>()?;
                 blocking(&self.relay, move |relay| relay.post(&channel, &mentions, &text)).await?
             }
-            _ => return Err("give either `to`, or `channel` and any `mentions`".to_owned()),
+            _ => {
+                return Err(
+                    "give either `to`, or `role`, or `channel` and any `mentions`".to_owned()
+                );
+            }
         };
-        blocking(&self.relay, move |relay| Ok(receipt(relay, &recipients))).await
+        blocking(&self.relay, move |relay| Ok(with_warnings(relay, &receipt(relay, &recipients))))
+            .await
     }
 
     /// Read your oldest messages, those that your attention mode holds back included.
@@ -109,7 +143,30 @@ impl Server {
         context: RequestContext<RoleServer>,
     ) -> Answer {
         let text = if input.peek { self.peek().await? } else { self.take(context.id).await? };
-        Ok(text.unwrap_or_else(|| frame::NO_MESSAGES.to_owned()))
+        Ok(with_warnings(&self.relay, text.as_deref().unwrap_or(frame::NO_MESSAGES)))
+    }
+
+    /// Read the latest posts of a channel, those from before you joined included.
+    #[tool(annotations(read_only_hint = true))]
+    async fn history(&self, Parameters(input): Parameters<ChannelInput>) -> Answer {
+        let channel = name("channel", &input.channel)?;
+        let posts = blocking(&self.relay, move |relay| relay.history(&channel)).await?;
+        Ok(match frame::count_fitting(posts.iter().rev(), harnesses::context_limit()) {
+            0 => frame::NO_MESSAGES.to_owned(),
+            fitting => frame::render(&posts[posts.len() - fitting..], false),
+        })
+    }
+
+    /// Take a role, and so a share of the messages that are sent to it, or give it up.
+    #[tool]
+    async fn role(&self, Parameters(input): Parameters<RoleInput>) -> Answer {
+        let role = name("role", &input.role)?;
+        if !input.drop {
+            blocking(&self.relay, move |relay| relay.take_role(&role)).await?;
+            return Ok("You have the role.".to_owned());
+        }
+        let had_it = blocking(&self.relay, move |relay| relay.drop_role(&role)).await?;
+        Ok(if had_it { "Given up." } else { "You did not have that role." }.to_owned())
     }
 
     /// List the agents on the relay, and what each is doing.
@@ -138,7 +195,7 @@ impl Server {
 
     /// Leave a channel.
     #[tool]
-    async fn leave(&self, Parameters(input): Parameters<LeaveInput>) -> Answer {
+    async fn leave(&self, Parameters(input): Parameters<ChannelInput>) -> Answer {
         let channel = name("channel", &input.channel)?;
         let was_member = blocking(&self.relay, move |relay| relay.leave(&channel)).await?;
         Ok(if was_member { "Left." } else { "You were not in that channel." }.to_owned())
@@ -149,8 +206,8 @@ impl Server {
     /// Surfaces a batch, which is committed once the response to `request` has been written.
     async fn take(&self, request: RequestId) -> Result<Option<String>, String> {
         let surfaced = blocking(&self.relay, |relay| relay.surface(Scope::Everything)).await?;
-        Ok(surfaced.map(|Surfaced { batch, text }| {
-            self.unsettled.insert(request, batch);
+        Ok(surfaced.map(|Surfaced { hold, text }| {
+            self.unsettled.insert(request, hold);
             text
         }))
     }
@@ -158,10 +215,10 @@ impl Server {
     /// Surfaces a batch and leaves it queued, so that it is marked as a repeat when it comes again.
     async fn peek(&self) -> Result<Option<String>, String> {
         blocking(&self.relay, |relay| {
-            let Some(Surfaced { batch, text }) = relay.surface(Scope::Everything)? else {
+            let Some(Surfaced { hold, text }) = relay.surface(Scope::Everything)? else {
                 return Ok(None);
             };
-            relay.settle(&batch, Handoff::Failed)?;
+            relay.settle(hold, Handoff::Failed)?;
             Ok(Some(text))
         })
         .await

@@ -3,25 +3,26 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hook_delivery::inbox::{Batch, Handoff};
+use hook_delivery::inbox::Handoff;
 use rmcp::RoleServer;
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 
 use super::blocking;
+use crate::exchange::Hold;
 use crate::log;
 use crate::relay::Relay;
 
 /// The batches whose responses are not written yet. That of a cancelled request never is.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Unsettled(Arc<Mutex<HashMap<RequestId, Batch>>>);
+pub(super) struct Unsettled(Arc<Mutex<HashMap<RequestId, Hold>>>);
 
 impl Unsettled {
-    pub(super) fn insert(&self, request: RequestId, batch: Batch) {
+    pub(super) fn insert(&self, request: RequestId, batch: Hold) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(request, batch);
     }
 
-    fn remove(&self, request: &RequestId) -> Option<Batch> {
+    fn remove(&self, request: &RequestId) -> Option<Hold> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(request)
     }
 }
@@ -54,7 +55,7 @@ impl<T: Transport<RoleServer>> Transport<RoleServer> for Committing<T> {
             let written = write.await;
             if let Some(batch) = batch {
                 let handoff = if written.is_ok() { Handoff::Delivered } else { Handoff::Failed };
-                blocking(&relay, move |relay| relay.settle(&batch, handoff))
+                blocking(&relay, move |relay| relay.settle(batch, handoff))
                     .await
                     .unwrap_or_else(log);
             }

@@ -2,20 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use hook_delivery::inbox::{Handoff, Lane};
-use hook_delivery::wake::{Session, WakePolicy};
+use hook_delivery::inbox::Handoff;
+use hook_delivery::wake::WakePolicy;
 use rmcp::model::{CustomNotification, ServerNotification};
 use rmcp::{Peer, RoleServer};
 use serde_json::{Value, json};
 
 use super::{CHANNEL_CAPABILITY, blocking};
-use crate::error::Result;
 use crate::log;
 use crate::message::Message;
-use crate::relay::{InboxState, Relay};
-
-/// How often the inbox is looked at, and so how late a wake or a retry can be.
-const POLL: Duration = Duration::from_millis(200);
+use crate::relay::Relay;
+use crate::waking::{POLL, notice};
 
 /// A push that a full pipe holds up for this long has failed.
 const PUSH_TIMEOUT: Duration = Duration::from_secs(5);
@@ -26,17 +23,19 @@ pub(super) async fn run(relay: Relay, client: Peer<RoleServer>) {
     let mut policy = WakePolicy::default();
     policy.set_channel_active(true);
     let mut store_is_down = false;
+    let mut generation = relay.records.generation();
     loop {
-        match blocking(&relay, look).await {
-            Ok((session, newest)) => {
-                if std::mem::take(&mut store_is_down) {
+        match blocking(&relay, Relay::look).await {
+            Ok(outlook) => {
+                let known = std::mem::replace(&mut generation, relay.records.generation());
+                if std::mem::take(&mut store_is_down) || known != generation {
                     policy.reconcile();
                 }
-                policy.observe(session, newest.iter().map(Message::entry));
+                policy.observe(outlook.roster.state(outlook.address.as_ref()), outlook.entries());
                 if let Some(push) = policy.poll_push(epoch.elapsed()) {
-                    let about = newest.iter().find(|message| Some(message.entry()) == push.about());
-                    let handoff = notify(&client, notice(about)).await;
-                    policy.on_push(&push, handoff, epoch.elapsed());
+                    let about = outlook.message(push.about());
+                    let params = json!({"content": notice(about), "meta": meta(about)});
+                    policy.on_push(&push, notify(&client, params).await, epoch.elapsed());
                 }
             }
             Err(error) if !std::mem::replace(&mut store_is_down, true) => log(error),
@@ -46,30 +45,19 @@ pub(super) async fn run(relay: Relay, client: Peer<RoleServer>) {
     }
 }
 
-fn look(relay: &Relay) -> Result<(Session, Vec<Message>)> {
-    let session = relay.load::<InboxState>(relay.name())?.session;
-    let newest = |lane| relay.store(|store| store.newest(relay.name(), lane)).transpose();
-    Ok((session, Lane::ALL.iter().copied().filter_map(newest).collect::<Result<_>>()?))
-}
-
-/// What a wake says. It never holds a peer's text, which travels only where delivery is confirmed.
-fn notice(about: Option<&Message>) -> Value {
-    let (what, meta) = match about.map(|message| (message, message.sender(), message.channel())) {
-        None => ("Messages from other agents wait".to_owned(), json!({"kind": "batch"})),
-        Some((_, from, None)) => {
-            (format!("A message from {from} waits"), json!({"kind": "dm", "from": from}))
-        }
-        Some((message, from, Some(channel))) => {
-            let mut meta = json!({"kind": "channel", "from": from, "channel": channel});
-            let mut noun = "post";
-            if message.is_mention() {
-                (noun, meta["mentioned"]) = ("mention", "true".into());
-            }
-            (format!("A {noun} from {from} in #{channel} waits"), meta)
-        }
+/// What a wake is about, for a program to read.
+fn meta(about: Option<&Message>) -> Value {
+    let Some(message) = about else { return json!({"kind": "batch"}) };
+    let from = message.sender();
+    let mut meta = match (message.channel(), message.role()) {
+        (Some(channel), _) => json!({"kind": "channel", "from": from, "channel": channel}),
+        (None, Some(role)) => json!({"kind": "anycast", "from": from, "to_role": role}),
+        (None, None) => json!({"kind": "dm", "from": from}),
     };
-    let content = format!("{what}. If no message is shown here, call the inbox tool.");
-    json!({"content": content, "meta": meta})
+    if message.is_mention() {
+        meta["mentioned"] = "true".into();
+    }
+    meta
 }
 
 async fn notify(client: &Peer<RoleServer>, params: Value) -> Handoff {

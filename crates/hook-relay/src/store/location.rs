@@ -6,7 +6,8 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
+#[cfg(feature = "nats")]
 use async_nats::ServerAddr;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 
@@ -15,11 +16,13 @@ use crate::error::{Error, Result};
 /// Where a store is: a SQLite file, or NATS servers.
 ///
 /// It parses from a path, or from `nats://` and `tls://` URLs with commas between them. It prints
-/// without the credentials of a URL.
+/// without the credentials of a URL. Without the feature `nats`, a URL is an error.
 ///
 /// ```
+/// # #[cfg(feature = "nats")] {
 /// let store: hook_relay::Location = "nats://user:password@localhost".parse()?;
 /// assert_eq!(store.to_string(), "nats://localhost:4222");
+/// # }
 /// # Ok::<(), hook_relay::Error>(())
 /// ```
 #[derive(Clone)]
@@ -28,6 +31,7 @@ pub struct Location(Backend);
 #[derive(Clone)]
 pub(super) enum Backend {
     Sqlite(PathBuf),
+    #[cfg(feature = "nats")]
     Nats(Vec<ServerAddr>),
 }
 
@@ -43,9 +47,7 @@ impl Location {
     ///
     /// If the user has no home, or the directory cannot be made.
     pub fn user_default() -> Result<Self> {
-        let user =
-            choose_native_strategy().map_err(|_| bad("there is no home for the default store"))?;
-        let directory = user.data_dir().join("hook-relay");
+        let directory = data_directory()?;
         let location = Self::file(directory.join("relay.db"));
         let made = DirBuilder::new().recursive(true).mode(0o700).create(directory);
         made.map_err(|cause| location.error(cause.into()))?;
@@ -67,10 +69,14 @@ impl Location {
                 let path = std::path::absolute(path)?;
                 Ok(path.to_str().context("the path of the store is not UTF-8")?.to_owned())
             }
-            Backend::Nats(servers) if servers.iter().any(ServerAddr::has_user_pass) => bail!(
-                "credentials do not belong in a project's config; take them out of the URL, and \
+            #[cfg(feature = "nats")]
+            Backend::Nats(servers) if servers.iter().any(ServerAddr::has_user_pass) => {
+                anyhow::bail!(
+                    "credentials do not belong in a project's config; take them out of the URL, and \
                  set NATS_USER and NATS_PASSWORD, or NATS_TOKEN"
-            ),
+                )
+            }
+            #[cfg(feature = "nats")]
             Backend::Nats(_) => Ok(self.to_string()),
         }
     }
@@ -80,6 +86,30 @@ fn bad(why: impl fmt::Display) -> Error {
     Error::BadLocation { reason: why.to_string() }
 }
 
+/// The directory for what the relay keeps of this user. It may not exist yet.
+pub(crate) fn data_directory() -> Result<PathBuf> {
+    let user =
+        choose_native_strategy().map_err(|_| bad("there is no home for the default store"))?;
+    Ok(user.data_dir().join("hook-relay"))
+}
+
+#[cfg(feature = "nats")]
+fn servers(urls: &str) -> Result<Backend> {
+    Ok(Backend::Nats(urls.split(',').map(server).collect::<Result<_>>()?))
+}
+
+#[cfg(not(feature = "nats"))]
+fn servers(_urls: &str) -> Result<Backend> {
+    Err(bad("this build has no NATS, since its cargo feature `nats` is off"))
+}
+
+#[cfg(feature = "nats")]
+fn without_credentials(server: &ServerAddr) -> String {
+    let url = server.clone().into_inner();
+    format!("{}://{}:{}", url.scheme(), url.host_str().unwrap_or_default(), server.port())
+}
+
+#[cfg(feature = "nats")]
 fn server(url: &str) -> Result<ServerAddr> {
     let server: ServerAddr = url.trim().parse().map_err(bad)?;
     if server.is_websocket() {
@@ -95,7 +125,7 @@ impl FromStr for Location {
         if text.is_empty() {
             Err(bad("the store is blank"))
         } else if text.contains("://") {
-            Ok(Self(Backend::Nats(text.split(',').map(server).collect::<Result<_>>()?)))
+            servers(text).map(Self)
         } else {
             Ok(Self::file(text))
         }
@@ -104,12 +134,9 @@ impl FromStr for Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let without_credentials = |server: &ServerAddr| {
-            let url = server.clone().into_inner();
-            format!("{}://{}:{}", url.scheme(), url.host_str().unwrap_or_default(), server.port())
-        };
         match &self.0 {
             Backend::Sqlite(path) => path.display().fmt(f),
+            #[cfg(feature = "nats")]
             Backend::Nats(servers) => {
                 f.write_str(&servers.iter().map(without_credentials).collect::<Vec<_>>().join(","))
             }

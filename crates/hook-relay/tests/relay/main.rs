@@ -5,6 +5,7 @@ mod live;
 mod mcp;
 mod nats;
 mod samples;
+mod sessions;
 mod soak;
 mod sqlite;
 mod stores;
@@ -41,30 +42,36 @@ fn trial(name: &str, can_run: bool, test: impl FnOnce() + Send + 'static) -> Tri
 }
 
 fn main() {
-    let has_nats = NatsServer::program().is_some();
+    let has_nats = cfg!(feature = "nats") && NatsServer::program().is_some();
     let mut trials = Vec::new();
     for (cases, can_run) in [
         (usage::cases(), true),
         (install::cases(), true),
         (sqlite::cases(), true),
+        (sessions::cases(), true),
+        (sessions::linux_cases(), cfg!(target_os = "linux")),
         (nats::cases(), has_nats),
         (samples::sqlite_cases(), true),
         (samples::nats_cases(), has_nats),
         (nats::tls_cases(), has_nats && support::find_program("openssl").is_some()),
+        (live::terminal_cases(), live::has_terminal()),
+        (live::pair_cases(), live::has_terminal() && live::harness("codex").is_some()),
         (mcp::sdk_cases(), mcp::sdk().is_some()),
     ] {
         trials.extend(cases.into_iter().map(|(name, test)| trial(name, can_run, test)));
     }
-    for (name, test) in [stores::cases(), mcp::cases(), soak::cases()].concat() {
+    for (name, test) in
+        [stores::cases(), sessions::store_cases(), mcp::cases(), soak::cases()].concat()
+    {
         trials.push(trial(&format!("{name}::sqlite"), true, move || test(&mut Mesh::sqlite())));
         trials.push(trial(&format!("{name}::nats"), has_nats, move || test(&mut Mesh::nats())));
     }
     for name in run_harness::Harness::names() {
-        let harness = live::harness(name);
-        let name = format!("live::each_message_reaches_the_model_once_and_whole::{name}");
-        trials.push(trial(&name, harness.is_some(), || {
-            live::each_message_reaches_the_model_once_and_whole(&harness.unwrap());
-        }));
+        for (test_name, test) in live::cases() {
+            let harness = live::harness(name);
+            let name = format!("{test_name}::{name}");
+            trials.push(trial(&name, harness.is_some(), move || test(&harness.unwrap())));
+        }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }

@@ -84,7 +84,7 @@ impl Client {
         }
     }
 
-    fn call(&mut self, tool: &str, arguments: &Value) -> Result<String, String> {
+    pub(crate) fn call(&mut self, tool: &str, arguments: &Value) -> Result<String, String> {
         let result = self.request("tools/call", &json!({"name": tool, "arguments": arguments}));
         let text = result["content"][0]["text"].as_str().unwrap().to_owned();
         if result["isError"] == true { Err(text) } else { Ok(text) }
@@ -98,7 +98,7 @@ impl Client {
     }
 
     /// Closes the server's stdin and waits until it has ended.
-    fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         drop(self.server.stdin.take());
         eventually("the server ends", || self.server.try_wait().unwrap());
     }
@@ -187,7 +187,10 @@ fn the_official_client_completes_the_handshake_and_is_woken() {
     let seen: Value = succeeds(&mut node, include_str!("mcp_client.mjs")).parse().unwrap();
 
     assert_eq!(seen["experimental"], json!({"claude/channel": {}}));
-    assert_eq!(seen["tools"], json!(["inbox", "join", "leave", "peers", "send", "set_attention"]));
+    assert_eq!(
+        seen["tools"],
+        json!(["history", "inbox", "join", "leave", "peers", "role", "send", "set_attention"])
+    );
     assert_eq!(seen["wake"]["method"], "notifications/claude/channel");
     assert_eq!(quoted(seen["inbox"].as_str().unwrap()), ["wake up"]);
     assert!(mesh.inbox("bob").is_empty());

@@ -1,16 +1,21 @@
-//! The NATS server: its consumers, its absence, and its demands for credentials.
+//! The NATS server: its distance, its limits, its absence, and its demands for credentials.
 
 use std::process::Command;
+use std::time::Duration;
 
-use async_nats::jetstream::consumer::{AckPolicy, PullConsumer};
 use futures_util::StreamExt;
 
 use crate::mcp::Client;
-use crate::support::{Mesh, complains, output, payload, quoted, succeeds};
+use crate::support::{
+    Mesh, PATIENCE, complains, context, output, payload, proxy, quoted, succeeds,
+};
 
 pub(crate) fn cases() -> crate::Cases {
     crate::cases![
         a_message_pulled_by_a_dead_process_is_neither_overtaken_nor_stuck,
+        a_message_comes_once_from_250_ms_away,
+        an_account_may_demand_sizes_and_cap_consumers,
+        a_damaged_message_is_set_aside,
         an_outage_fails_send_spares_the_agent_and_loses_nothing,
         a_login_comes_from_the_url_or_the_environment_and_is_never_printed,
     ]
@@ -22,26 +27,79 @@ pub(crate) fn tls_cases() -> crate::Cases {
 
 const SEND: [&str; 4] = ["send", "--to", "bob", "hello"];
 
+/// Makes a request of the server as another client, and returns the answer.
+fn request(mesh: &Mesh, subject: &'static str, payload: &'static str) -> String {
+    tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let client = async_nats::connect(&mesh.store).await.unwrap();
+        // A pulled message keeps its own subject, by which the client cannot match it to a request.
+        let inbox = client.new_inbox();
+        let mut answers = client.subscribe(inbox.clone()).await.unwrap();
+        client.publish_with_reply(subject, inbox, payload.into()).await.unwrap();
+        let answer = tokio::time::timeout(PATIENCE, answers.next()).await.unwrap().unwrap();
+        String::from_utf8_lossy(&answer.payload).into_owned()
+    })
+}
+
+/// The first release committed through consumers, which its stores still have.
 fn a_message_pulled_by_a_dead_process_is_neither_overtaken_nor_stuck() {
     let mesh = Mesh::nats();
-    mesh.send("acknowledged");
-    mesh.hook("SessionStart");
     mesh.send("pulled");
-    tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let jetstream = async_nats::jetstream::new(async_nats::connect(&mesh.store).await.unwrap());
-        let consumer: PullConsumer =
-            jetstream.get_consumer_from_stream("bob_direct", "HOOK_RELAY").await.unwrap();
-        let info = consumer.cached_info();
-        assert_eq!(
-            (info.config.ack_policy, info.ack_floor.consumer_sequence),
-            (AckPolicy::Explicit, 1)
-        );
-        let mut pulled = consumer.fetch().max_messages(1).messages().await.unwrap();
-        pulled.next().await.unwrap().unwrap();
-    });
+    let consumer = r#"{"stream_name": "HOOK_RELAY", "config": {"durable_name": "bob_direct",
+        "filter_subject": "hook-relay.bob.direct", "ack_policy": "explicit"}}"#;
+    request(&mesh, "$JS.API.CONSUMER.DURABLE.CREATE.HOOK_RELAY.bob_direct", consumer);
+    let pulled = request(&mesh, "$JS.API.CONSUMER.MSG.NEXT.HOOK_RELAY.bob_direct", "1");
+    assert!(pulled.contains("pulled"), "{pulled}");
     mesh.send("later");
     assert_eq!(quoted(&mesh.hook("UserPromptSubmit")), ["pulled", "later"]);
     assert!(mesh.inbox("bob").is_empty());
+}
+
+fn a_message_comes_once_from_250_ms_away() {
+    let mesh = Mesh::nats();
+    mesh.hook("SessionStart");
+    mesh.send("from afar");
+    let frames = ["UserPromptSubmit", "PostToolUse"].map(|event| {
+        let distant = proxy::delaying(&mesh.store, Duration::from_millis(250));
+        let mut hook = mesh.command("bob", &["hook", "--store", &distant]);
+        context(&succeeds(&mut hook, &payload(event)))
+    });
+    assert_eq!(frames.each_ref().map(|frame| quoted(frame)), [vec!["from afar"], vec![]]);
+    assert!(mesh.inbox("bob").is_empty());
+}
+
+fn an_account_may_demand_sizes_and_cap_consumers() {
+    let mesh = Mesh::sqlite();
+    let config = "no_auth_user: relay
+        accounts: {small: {users: [{user: relay, password: decoy}],
+                   jetstream: {max_file: 20M, max_bytes_required: true, max_consumers: 1}}}";
+    std::fs::write(mesh.directory().join("nats.conf"), config).unwrap();
+    let mesh = mesh.with_server(&["--config", "nats.conf"]);
+    for peer in ["bob", "carol", "dave"] {
+        mesh.run("alice", &["send", "--to", peer, "hello"]);
+        let reply = succeeds(&mut mesh.command(peer, &["hook"]), &payload("UserPromptSubmit"));
+        assert_eq!(quoted(&context(&reply)), ["hello"]);
+        assert!(mesh.inbox(peer).is_empty());
+    }
+    assert!(
+        request(&mesh, "$JS.API.STREAM.INFO.HOOK_RELAY", "").contains(r#""max_bytes":8388608"#)
+    );
+}
+
+fn a_damaged_message_is_set_aside() {
+    let mesh = Mesh::nats();
+    mesh.send("first");
+    request(&mesh, "hook-relay.bob.direct", "not JSON");
+    mesh.send("third");
+    let (mut texts, mut told) = (Vec::new(), 0);
+    // On a busy machine a page may end early.
+    for _ in 0..3 {
+        let reply = succeeds(&mut mesh.command("bob", &["hook"]), &payload("PostToolUse"));
+        texts.extend(quoted(&context(&reply)).into_iter().map(str::to_owned));
+        told += reply.matches("(id 2), which was set aside").count();
+    }
+    assert_eq!((texts, told), (vec!["first".to_owned(), "third".to_owned()], 1));
+    let last = r#"{"last_by_subj": "hook-relay.bob.damaged"}"#;
+    assert!(request(&mesh, "$JS.API.STREAM.MSG.GET.HOOK_RELAY", last).contains("bm90IEpTT04="));
 }
 
 fn an_outage_fails_send_spares_the_agent_and_loses_nothing() {

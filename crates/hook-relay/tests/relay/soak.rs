@@ -1,4 +1,5 @@
-//! Concurrent senders, hooks that are killed at random, and a server that is killed in between.
+//! Concurrent senders, two sessions with a role and waiters, hooks that are killed at random, and
+//! a server that is killed in between.
 //!
 //! `HOOKPROOF_SOAK_MESSAGES` sets the number of messages.
 
@@ -12,7 +13,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::support::{Mesh, context, eventually, output, payload, spawn};
+use crate::sessions::{self, Waiter};
+use crate::support::{Mesh, context, eventually, output, spawn};
 
 const SENDERS: usize = 4;
 const HOOKS: u64 = 2;
@@ -26,6 +28,8 @@ type Serial = (usize, usize);
 
 fn nothing_is_lost_reordered_or_repeated_without_a_label(mesh: &mut Mesh) {
     let total = std::env::var("HOOKPROOF_SOAK_MESSAGES").map_or(200, |n| n.parse().unwrap());
+    mesh.run("bob", &["role", "worker"]);
+    let addresses: &Vec<_> = &(0..HOOKS).map(|it| sessions::start(mesh, &it.to_string())).collect();
     let mut server = mesh.server.take();
     let mesh = &*mesh;
     // All hooks append to one file, which so has their replies in the order of the handoffs.
@@ -34,7 +38,9 @@ fn nothing_is_lost_reordered_or_repeated_without_a_label(mesh: &mut Mesh) {
 
     let (sent, kills) = thread::scope(|scope| {
         let senders: Vec<_> = (0..SENDERS)
-            .map(|sender| scope.spawn(move || send_all(mesh, sender, total / SENDERS, progress)))
+            .map(|sender| {
+                scope.spawn(move || send_all(mesh, sender, addresses, total / SENDERS, progress))
+            })
             .collect();
         let hooks: Vec<_> = (0..HOOKS)
             .map(|seed| scope.spawn(move || run_hooks(mesh, replies, seed, done)))
@@ -51,9 +57,18 @@ fn nothing_is_lost_reordered_or_repeated_without_a_label(mesh: &mut Mesh) {
         let sent: Vec<Serial> = sent.into_iter().flat_map(Result::unwrap).collect();
         (sent, hooks.into_iter().map(|hook| hook.join().unwrap()).sum::<usize>())
     });
+    // What is left is delivered only to a session that its waiter wakes.
+    let mut waiters: Vec<_> = (0..HOOKS).map(|it| Waiter::start(mesh, &it.to_string())).collect();
+    let bob = mesh.relay("bob");
     eventually("the inbox is empty", || {
-        run_hook(mesh, replies, None);
-        mesh.inbox("bob").is_empty().then_some(())
+        for (session, waiter) in (0..).zip(&mut waiters) {
+            if let Some(status) = waiter.status() {
+                assert_eq!(status, 2);
+                run_hook(mesh, session, replies, None);
+                *waiter = Waiter::start(mesh, &session.to_string());
+            }
+        }
+        bob.inbox().unwrap().is_empty().then_some(())
     });
 
     let duplicates = check(&sent, &deliveries(&fs::read_to_string(replies).unwrap()));
@@ -61,14 +76,23 @@ fn nothing_is_lost_reordered_or_repeated_without_a_label(mesh: &mut Mesh) {
 }
 
 /// Sends until `count` messages were accepted, and returns those.
-fn send_all(mesh: &Mesh, sender: usize, count: usize, progress: &AtomicUsize) -> Vec<Serial> {
+fn send_all(
+    mesh: &Mesh,
+    sender: usize,
+    addresses: &[String],
+    count: usize,
+    progress: &AtomicUsize,
+) -> Vec<Serial> {
     let mut serial = 0;
     let mut attempt = || {
         serial += 1;
         let text = format!("{sender} {serial}");
         let mut send = mesh.command(&format!("sender{sender}"), &["send"]);
-        match serial % 3 {
-            0 => send.args(["--channel", "soak", "--mention", "bob", &text]),
+        // Order holds within a mailbox, so each sender keeps to one.
+        match (sender, serial % 3) {
+            (0, _) => send.args(["--role", "worker", &text]),
+            (1, 0) => send.args(["--channel", "soak", "--mention", &addresses[0], &text]),
+            (1, _) => send.args(["--to", &addresses[0], &text]),
             _ => send.args(["--to", "bob", &text]),
         };
         output(&mut send, "").status.success().then_some((sender, serial))
@@ -82,19 +106,22 @@ fn run_hooks(mesh: &Mesh, replies: &Path, seed: u64, done: &AtomicBool) -> usize
     let mut random = fastrand::Rng::with_seed(seed);
     let mut kills = 0;
     while !done.load(Relaxed) {
+        // It is killed at whatever step it has reached.
+        let _waiter = Waiter::start(mesh, &seed.to_string());
         let start = Instant::now();
-        run_hook(mesh, replies, None);
+        run_hook(mesh, seed, replies, None);
         let lifetime = start.elapsed().mul_f64(random.f64());
-        kills += usize::from(!run_hook(mesh, replies, Some(lifetime)));
+        kills += usize::from(!run_hook(mesh, seed, replies, Some(lifetime)));
     }
     kills
 }
 
 /// Runs one hook, for at most `lifetime`, and says whether it ended by itself.
-fn run_hook(mesh: &Mesh, replies: &Path, lifetime: Option<Duration>) -> bool {
+fn run_hook(mesh: &Mesh, session: u64, replies: &Path, lifetime: Option<Duration>) -> bool {
     let stdout = OpenOptions::new().append(true).create(true).open(replies).unwrap();
     let mut command = mesh.command("bob", &["hook"]);
-    let mut hook = spawn(command.stdout(stdout).stderr(Stdio::null()), &payload("PostToolUse"));
+    let event = sessions::event("PostToolUse", &session.to_string());
+    let mut hook = spawn(command.stdout(stdout).stderr(Stdio::null()), &event);
     if let Some(lifetime) = lifetime {
         thread::sleep(lifetime);
         hook.kill().unwrap();

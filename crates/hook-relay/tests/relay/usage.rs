@@ -80,6 +80,8 @@ fn the_hook_never_exits_2() {
         (&["--store", "send", "hook", "--bogus"], event, 1, "--bogus"),
         (&["--name", "hook"], event, 1, "subcommand"),
         (&["hook", "--name", "bob", "--store", "missing/relay.db"], event, 0, "missing/relay.db"),
+        (&["wait", "--bogus"], event, 1, "--bogus"),
+        (&["wait", "--name", "bob", "--store", "missing/relay.db"], event, 1, "missing/relay.db"),
         (&["hook", "--name", "bob"], "", 0, "not a hook event"),
         (&["hook", "--name", "bob"], "{}", 0, "`hook_event_name` is missing"),
         (&["hook", "--name", "bob"], &payload("stop"), 0, "has the event \"stop\""),

@@ -5,19 +5,17 @@ use std::path::PathBuf;
 
 use async_nats::{Client, ConnectOptions, ServerAddr};
 
-use crate::store::StoreResult;
+use crate::names::NATS_VARIABLES;
+use crate::store::interface::StoreResult;
 
-const USER: &str = "NATS_USER";
-const PASSWORD: &str = "NATS_PASSWORD";
-const TOKEN: &str = "NATS_TOKEN";
-const CREDS: &str = "NATS_CREDS";
-const NKEY: &str = "NATS_NKEY";
-const CA: &str = "NATS_CA";
-const CERT: &str = "NATS_CERT";
-const KEY: &str = "NATS_KEY";
-
-/// The environment variables that a connection reads.
-pub(crate) const VARIABLES: [&str; 8] = [USER, PASSWORD, TOKEN, CREDS, NKEY, CA, CERT, KEY];
+const USER: &str = NATS_VARIABLES[0];
+const PASSWORD: &str = NATS_VARIABLES[1];
+const TOKEN: &str = NATS_VARIABLES[2];
+const CREDS: &str = NATS_VARIABLES[3];
+const NKEY: &str = NATS_VARIABLES[4];
+const CA: &str = NATS_VARIABLES[5];
+const CERT: &str = NATS_VARIABLES[6];
+const KEY: &str = NATS_VARIABLES[7];
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())

@@ -1,24 +1,24 @@
 //! The store for peers on several machines: NATS JetStream, with records in a key-value bucket.
 
 mod connect;
-mod queues;
+mod streams;
 
 use std::fmt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use async_nats::ServerAddr;
-use async_nats::jetstream::{self, kv, stream};
-use futures_util::TryStreamExt;
+use async_nats::{ServerAddr, jetstream};
+use futures_util::future::try_join_all;
 use hook_delivery::inbox::{Entry, Lane};
 use tokio::runtime::Runtime;
 use tokio::sync::OnceCell;
 
-pub(crate) use self::connect::VARIABLES;
-use self::queues::Queues;
-use super::{Kind, Page, Store, StoreResult, Stored};
+use self::streams::{QUEUE_ROOT, RECORD_ROOT, Stream, Which};
+use super::interface::{ASIDE, Damaged, Kind, Page, Row, Store, StoreResult, Stored, Survey};
+use super::versioned::encode;
 use crate::message::{Content, Message, Name};
 
-const BUCKET: &str = "hook-relay";
+/// Each message of a page costs a round trip, so a distant server gives shorter pages.
+const PAGE_TIME: Duration = Duration::from_millis(200);
 
 /// A blocking client. It connects at its first call that finds a server, and then stays connected.
 pub(super) struct Nats {
@@ -30,29 +30,34 @@ pub(super) struct Nats {
 }
 
 struct Connection {
-    queues: Queues,
-    records: kv::Store,
+    queues: Stream,
+    records: Stream,
 }
 
 impl Connection {
     async fn open(servers: &[ServerAddr]) -> StoreResult<Self> {
         let jetstream = jetstream::new(connect::connect(servers).await?);
-        // A bucket is a stream of this shape. The client's own way to make one fails on NATS 2.9,
-        // and would let a replica answer reads with an old revision.
-        let bucket = stream::Config {
-            name: format!("KV_{BUCKET}"),
-            subjects: vec![format!("$KV.{BUCKET}.>")],
-            max_messages_per_subject: 1,
-            discard: stream::DiscardPolicy::New,
-            allow_rollup: true,
-            deny_delete: true,
-            ..stream::Config::default()
-        };
-        let (queues, _) = tokio::try_join!(Queues::open(&jetstream), async {
-            Ok(jetstream.get_or_create_stream(bucket).await?)
-        })?;
-        let records = jetstream.get_key_value(BUCKET).await?;
-        Ok(Self { queues, records })
+        let queues = Stream::of_queues(jetstream.clone());
+        Ok(Self { queues, records: Stream::of_records(jetstream) })
+    }
+
+    /// The first message after `after` in a lane that has at most `depth`, and that depth.
+    ///
+    /// The lanes are read at different times. Arrivals after `survey` are left out, or one could
+    /// overtake a message that arrived in another lane after that lane was found empty.
+    async fn next(
+        &self,
+        survey: &Survey,
+        (mailbox, lane, depth): (&Name, Lane, u64),
+        after: u64,
+    ) -> StoreResult<Option<(Row, u64)>> {
+        if depth == 0 {
+            return Ok(None);
+        }
+        let subject = subject(mailbox, lane.as_str());
+        let found = self.queues.get(Which::NextAfter(&subject, after)).await?;
+        let found = found.filter(|message| message.sequence <= survey.last);
+        Ok(found.map(|message| (row(mailbox, lane, message), depth)))
     }
 }
 
@@ -90,49 +95,124 @@ impl fmt::Debug for Nats {
     }
 }
 
-fn key(kind: Kind, name: &Name) -> String {
-    format!("{}.{name}", kind.as_str())
+fn subject(mailbox: &Name, lane: &str) -> String {
+    format!("{QUEUE_ROOT}.{mailbox}.{lane}")
+}
+
+fn key(kind: Kind, name: &str) -> String {
+    format!("{RECORD_ROOT}.{}.{name}", kind.as_str())
+}
+
+fn row(mailbox: &Name, lane: Lane, message: jetstream::message::StreamMessage) -> Row {
+    let entry = Entry::new(lane, message.sequence);
+    Row { mailbox: mailbox.clone(), entry, json: message.payload.into() }
 }
 
 impl Store for Nats {
+    fn is_remote(&self) -> bool {
+        true
+    }
+
+    /// A request names its stream, so it cannot go on using one that was deleted.
+    fn generation(&self) -> u64 {
+        0
+    }
+
     fn append(&self, content: &Content, recipients: &[(Name, Lane)]) -> StoreResult<()> {
-        self.call(async |nats| nats.queues.append(content, recipients).await)
-    }
-
-    fn peek(&self, peer: &Name, lanes: &[Lane], after: u64, limit: usize) -> StoreResult<Page> {
-        self.call(async |nats| nats.queues.peek(peer, lanes, after, limit).await)
-    }
-
-    fn newest(&self, peer: &Name, lane: Lane) -> StoreResult<Option<Message>> {
-        self.call(async |nats| nats.queues.newest(peer, lane).await)
-    }
-
-    fn commit(&self, peer: &Name, entries: &[Entry]) -> StoreResult<()> {
-        self.call(async |nats| nats.queues.commit(peer, entries).await)
-    }
-
-    fn load(&self, kind: Kind, name: &Name) -> StoreResult<Option<Stored>> {
-        let entry = self.call(async |nats| Ok(nats.records.entry(key(kind, name)).await?))?;
-        Ok(entry.map(|entry| Stored { revision: entry.revision, json: entry.value.into() }))
-    }
-
-    fn swap(&self, kind: Kind, name: &Name, revision: u64, json: String) -> StoreResult<bool> {
+        let json = encode(content)?;
         self.call(async |nats| {
-            match nats.records.update(key(kind, name), json.into(), revision).await {
-                Ok(_) => Ok(true),
-                Err(error) if error.kind() == kv::UpdateErrorKind::WrongLastRevision => Ok(false),
-                Err(error) => Err(error.into()),
-            }
+            let publishes = recipients.iter().map(|(mailbox, lane)| {
+                nats.queues.publish(subject(mailbox, lane.as_str()), json.as_bytes(), None)
+            });
+            try_join_all(publishes).await.map(drop)
         })
     }
 
+    fn survey(&self) -> StoreResult<Survey> {
+        let state = self.call(async |nats| nats.queues.state(">").await)?;
+        let mut survey = Survey::default();
+        survey.last = state.last_seq;
+        for (subject, depth) in state.subjects {
+            if let [_, mailbox, lane] = subject.split('.').collect::<Vec<_>>()[..]
+                && let Some(&lane) = Lane::ALL.iter().find(|known| known.as_str() == lane)
+            {
+                survey.note(mailbox, lane, depth);
+            }
+        }
+        Ok(survey)
+    }
+
+    fn peek(
+        &self,
+        survey: &Survey,
+        mailboxes: &[Name],
+        lanes: &[Lane],
+        after: u64,
+        limit: usize,
+    ) -> StoreResult<Page> {
+        self.call(async |nats| {
+            let start = Instant::now();
+            let mut reads = Vec::new();
+            for mailbox in mailboxes {
+                for &lane in lanes {
+                    let queue = (mailbox, lane, survey.depth(mailbox, lane));
+                    reads.push(nats.next(survey, queue, after));
+                }
+            }
+            let mut fronts: Vec<_> = try_join_all(reads).await?.into_iter().flatten().collect();
+            let mut rows = Vec::new();
+            while let Some(oldest) = (0..fronts.len()).min_by_key(|&at| fronts[at].0.entry.id) {
+                let (row, depth) = fronts.swap_remove(oldest);
+                let (mailbox, entry) = (row.mailbox.clone(), row.entry);
+                rows.push(row);
+                if rows.len() == limit || (depth > 1 && start.elapsed() > PAGE_TIME) {
+                    return Page::of(rows, depth > 1 || !fronts.is_empty());
+                }
+                fronts
+                    .extend(nats.next(survey, (&mailbox, entry.lane, depth - 1), entry.id).await?);
+            }
+            Page::of(rows, false)
+        })
+    }
+
+    fn newest(&self, mailbox: &Name, lane: Lane) -> StoreResult<Option<Message>> {
+        let subject = subject(mailbox, lane.as_str());
+        let found = self.call(async |nats| nats.queues.get(Which::Last(&subject)).await)?;
+        found.map_or(Ok(None), |message| row(mailbox, lane, message).decode())
+    }
+
+    fn commit(&self, _generation: u64, entries: &[Entry]) -> StoreResult<()> {
+        self.call(async |nats| {
+            try_join_all(entries.iter().map(|entry| nats.queues.delete(entry.id))).await.map(drop)
+        })
+    }
+
+    fn set_aside(&self, Damaged(row): &Damaged) -> StoreResult<()> {
+        self.call(async |nats| {
+            nats.queues.publish(subject(&row.mailbox, ASIDE), &row.json, None).await?;
+            nats.queues.delete(row.entry.id).await
+        })
+    }
+
+    fn load(&self, kind: Kind, name: &Name) -> StoreResult<Option<Stored>> {
+        let key = key(kind, name.as_str());
+        let found = self.call(async |nats| nats.records.get(Which::Last(&key)).await)?;
+        Ok(found.map(|found| Stored { revision: found.sequence, json: found.payload.into() }))
+    }
+
+    fn swap(
+        &self,
+        kind: Kind,
+        name: &Name,
+        revision: u64,
+        json: String,
+    ) -> StoreResult<Option<u64>> {
+        let key = key(kind, name.as_str());
+        self.call(async |nats| nats.records.publish(key, json.as_bytes(), Some(revision)).await)
+    }
+
     fn names(&self, kind: Kind) -> StoreResult<Vec<Name>> {
-        let mut keys: Vec<String> =
-            self.call(async |nats| Ok(nats.records.keys().await?.try_collect().await?))?;
-        keys.sort_unstable();
-        keys.dedup();
-        let names =
-            keys.iter().filter_map(|key| key.strip_prefix(kind.as_str())?.strip_prefix('.'));
-        names.map(|name| Ok(name.parse()?)).collect()
+        let state = self.call(async |nats| nats.records.state(&key(kind, "*")).await)?;
+        Ok(state.subjects.keys().filter_map(|key| key.rsplit('.').next()?.parse().ok()).collect())
     }
 }

@@ -2,14 +2,14 @@
 
 use std::fs::{self, OpenOptions, Permissions};
 use std::io::ErrorKind;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
-use std::path::Path;
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
 
-use crate::store::StoreResult;
+use crate::store::interface::StoreResult;
 use crate::store::versioned::refuse_newer;
 
 const PRIVATE: u32 = 0o600;
@@ -28,11 +28,24 @@ const SCHEMA: &str = "
 /// Every process that opens the store alone reads the whole log, so it is kept this short.
 const MAX_LOG_BYTES: u64 = 128 * 1024;
 
-/// Opens the database at `path`, and creates it if need be.
-pub(super) fn open(path: &Path, patience: Duration) -> StoreResult<Connection> {
-    // An absolute path is never taken for `:memory:` or a `file:` URI.
-    let path = std::path::absolute(path)?;
-    match OpenOptions::new().write(true).create_new(true).mode(PRIVATE).open(&path) {
+/// The files that a connection has open, each with its device and inode.
+#[derive(Debug)]
+pub(super) struct Identity([(PathBuf, Option<(u64, u64)>); 3]);
+
+impl Identity {
+    /// Whether the files are still at their paths.
+    pub(super) fn is_current(&self) -> bool {
+        self.0.iter().all(|(path, known)| inode(path) == *known)
+    }
+}
+
+fn inode(path: &Path) -> Option<(u64, u64)> {
+    fs::metadata(path).ok().map(|file| (file.dev(), file.ino()))
+}
+
+/// Opens the database at the absolute `path`, and creates it if need be.
+pub(super) fn open(path: &Path, patience: Duration) -> StoreResult<(Connection, Identity)> {
+    match OpenOptions::new().write(true).create_new(true).mode(PRIVATE).open(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             return Err("its directory does not exist; create that first".into());
         }
@@ -40,15 +53,25 @@ pub(super) fn open(path: &Path, patience: Duration) -> StoreResult<Connection> {
         Err(_) if !path.is_file() => return Err("it is not a regular file; name one".into()),
         _ => {}
     }
+    let database = (path.to_owned(), inode(path));
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    let mut connection = Connection::open_with_flags(&path, flags)?;
+    let mut connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(patience)?;
     // A checkpoint waits for the disk, which a hook with nothing to deliver should never do.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
-    if !has_schema(&connection.transaction()?)? {
-        create(&mut connection, &path, patience)?;
+    if cfg!(target_os = "macos") {
+        // There a plain `fsync` leaves the data in the drive's cache.
+        connection.pragma_update(None, "fullfsync", true)?;
     }
-    Ok(connection)
+    if !has_schema(&connection.transaction()?)? {
+        create(&mut connection, path, patience)?;
+    }
+    let [log, index] = ["wal", "shm"].map(|suffix| {
+        let path = PathBuf::from(format!("{}-{suffix}", connection.path().unwrap_or_default()));
+        let inode = inode(&path);
+        (path, inode)
+    });
+    Ok((connection, Identity([database, log, index])))
 }
 
 /// Whether the database is a store already. Fails if it is something else.

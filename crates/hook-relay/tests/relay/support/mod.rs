@@ -1,6 +1,7 @@
 //! A throw-away store, and ways to run the binary on it.
 
 mod nats_server;
+pub(crate) mod proxy;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -95,10 +96,11 @@ pub(crate) fn payload(event: &str) -> String {
     json!({"hook_event_name": event, "session_id": "s1"}).to_string()
 }
 
-/// The context in a hook's reply, which must hold nothing else.
+/// The context in a hook's reply, which must hold nothing else but word for the user.
 #[track_caller]
 pub(crate) fn context(reply: &str) -> String {
-    let reply: Value = serde_json::from_str(reply).unwrap();
+    let mut reply: Value = serde_json::from_str(reply).unwrap();
+    reply.as_object_mut().unwrap().remove("systemMessage");
     if reply == json!({}) {
         return String::new();
     }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use crate::error::{Error, Result};
+use crate::names::MARK;
 
 /// The points in a session's life that the relay tells apart.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,8 +20,8 @@ pub(crate) enum Moment {
     SessionEnded,
 }
 
-/// The events that mark a moment. The harnesses that have one agree on its name.
-pub(crate) const LIFECYCLE: [(&str, Moment); 12] = [
+/// The events that mark a moment. Harnesses that share a name agree on its meaning.
+pub(crate) const LIFECYCLE: [(&str, Moment); 16] = [
     ("SessionStart", Moment::SessionStarted),
     ("UserPromptSubmit", Moment::TurnStarted),
     ("PreToolUse", Moment::ToolStarting),
@@ -32,6 +33,10 @@ pub(crate) const LIFECYCLE: [(&str, Moment); 12] = [
     ("Stop", Moment::TurnEnded),
     ("Interrupt", Moment::TurnEnded),
     ("StopFailure", Moment::TurnFailed),
+    ("BeforeAgent", Moment::TurnStarted),
+    ("BeforeTool", Moment::ToolStarting),
+    ("AfterTool", Moment::ToolFinished),
+    ("AfterAgent", Moment::TurnEnded),
     ("SessionEnd", Moment::SessionEnded),
 ];
 
@@ -73,6 +78,16 @@ impl Event {
     /// The field `key`, if it is a string.
     pub(crate) fn text(&self, key: &str) -> Option<String> {
         serde_json::from_str(self.json(key)?).ok()
+    }
+
+    /// What the harness calls the session.
+    pub(crate) fn session_id(&self) -> Option<String> {
+        self.text("session_id").filter(|id| !id.is_empty())
+    }
+
+    /// Whether the event's prompt is one that the relay brought about, and not the user's.
+    pub(crate) fn is_our_prompt(&self) -> bool {
+        self.json("prompt").is_some_and(|prompt| prompt.contains(MARK))
     }
 
     /// Whether the event is a subagent's. What a hook says then never reaches the peer itself.
