@@ -176,6 +176,9 @@ impl Planner<'_> {
         } else {
             tool.name().to_owned()
         };
+        if Path::new(&key).is_absolute() {
+            return BTreeMap::new();
+        }
         let launcher =
             tool.launcher.iter().map(|name| (base_name(name).to_owned(), StandIn::Launches));
         launcher.chain([(key, stand_in)]).collect()

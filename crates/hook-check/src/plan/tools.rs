@@ -65,6 +65,11 @@ impl Planner<'_> {
             crate::tools::can_stand_in(tool.name())
                 && !tool.arguments.iter().any(|it| it == "--version")
         });
+        // No stand-in can be laid over a program outside the project.
+        tools.retain(|tool| {
+            let path = std::path::Path::new(&tool.program);
+            path.is_relative() || path.starts_with(self.bench.hook.project)
+        });
         if tools.iter().any(|tool| tool.purpose() == Purpose::Checks) {
             tools.retain(|tool| tool.purpose() == Purpose::Checks);
         } else if self.reacted_at.is_some()
