@@ -16,6 +16,10 @@ fn its_hooks_work_in_both_harnesses() {
     let report = json_of(&project.shell("hookproof check --format json").output().unwrap());
     let hooks = report["hooks"].as_array().unwrap();
     assert!(alarms(&report).is_empty(), "{report:#}");
-    assert!(hooks.iter().all(|hook| hook["status"] == "works"), "{report:#}");
+    for hook in hooks {
+        // A waiter ends only when mail comes, and none does.
+        let waits = hook["command"].as_str().unwrap().contains(" wait ");
+        assert_eq!(hook["status"], if waits { "unverified" } else { "works" }, "{report:#}");
+    }
     assert!(hooks.iter().any(|hook| hook["harness"] == "codex"), "{report:#}");
 }
