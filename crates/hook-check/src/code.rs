@@ -178,6 +178,11 @@ impl Code {
         numbers
     }
 
+    /// Whether a Node.js module tells that it is the main one by making a URL of its path by hand.
+    pub(crate) fn compares_raw_url(&self) -> bool {
+        self.text.lines().any(|line| line.contains("file://") && line.contains("process.argv[1]"))
+    }
+
     /// Whether a part of the hook is in a language that has no probe.
     pub(crate) fn is_opaque(&self) -> bool {
         self.scripts.iter().any(|(_, script)| script.language == Language::Other)

@@ -8,7 +8,7 @@ use adapters::vocabulary::{Act, Fact, Role, ToolKind};
 use hook_protocol::HookInput;
 use serde_json::{Value, json};
 
-use crate::assumption::Assumption;
+use crate::assumption::{Assumption, set_field};
 use crate::code::Code;
 use crate::hook::Hook;
 use crate::inputs::{Action, last_key};
@@ -55,6 +55,8 @@ pub(crate) enum Turn {
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct Experiment {
     pub(crate) action: Action,
+    /// Other values for arguments of the tool, by their dotted paths.
+    pub(crate) fields: Vec<(String, String)>,
     pub(crate) world: World,
     pub(crate) assumptions: Vec<Assumption>,
     pub(crate) place: Place,
@@ -99,8 +101,8 @@ impl Bench<'_> {
 
 impl Experiment {
     pub(crate) fn new(action: Action, world: World) -> Self {
-        let (assumptions, place) = Default::default();
-        Self { action, world, assumptions, place, manner: Manner::Traced, turn: Turn::First }
+        let (fields, assumptions, place) = Default::default();
+        Self { action, fields, world, assumptions, place, manner: Manner::Traced, turn: Turn::First }
     }
 
     /// The same experiment with another act.
@@ -134,7 +136,11 @@ impl Experiment {
     /// The event that the harness sends for it.
     pub(crate) fn event(&self, hook: Hook<'_>, session: &Session) -> HookInput {
         let Action { subject, act } = &self.action;
-        hook.harness.build(hook.event(), subject.as_deref(), act, session)
+        let mut event = hook.harness.build(hook.event(), subject.as_deref(), act, session);
+        for (path, value) in &self.fields {
+            set_field(&mut event, path, json!(value));
+        }
+        event
     }
 
     pub(crate) fn set_up(&self, bench: Bench<'_>, code: &Code) -> Setup {
@@ -170,7 +176,9 @@ impl Experiment {
         }
         setup.line = self.wrapped(bench, code, &setup.line);
         if self.manner == Manner::Traced {
-            let inputs = self.slots().into_iter().map(|(_, text)| text).collect();
+            let mut inputs: Vec<_> = self.slots().into_iter().map(|(_, text)| text).collect();
+            inputs.extend(other_arguments(hook, &setup.event).into_iter().map(|(_, value)| value));
+            inputs.extend(self.action.subject.clone().filter(|_| !hook.is_about_tools()));
             let raw_jq = self.assumptions.contains(&Assumption::RawJq);
             let watch = Watch { event: &setup.event, inputs, raw_jq };
             setup.probes = Some(watch.variables(code, disk, &lab.temp()));
@@ -232,6 +240,9 @@ impl Experiment {
             && path.is_relative()
             && !path.starts_with(".git")
         {
+            // A patch names its files from the directory that the agent is in.
+            let folder = self.place.subdirectory.filter(|_| hook.harness.patch_field(event).is_some());
+            let path = &Path::new(folder.unwrap_or_default()).join(path);
             let exists = disk.kind(&hook.project.join(path)).is_some();
             let is_pending = self.world.change.is_none() && hook.is_before_write(event);
             let is_new =
@@ -281,6 +292,22 @@ impl Experiment {
             format!("printf '%s\\n' \"$event\" | {} -c {}", hook.harness.shell, shell_word(line));
         format!("{prelude}event=$(cat); {once} >/dev/null 2>&1; {once}")
     }
+}
+
+/// The dotted path and the value of each short text among the arguments of a tool that works on
+/// neither commands nor files.
+pub(crate) fn other_arguments(hook: Hook<'_>, event: &HookInput) -> Vec<(String, String)> {
+    const MAX_BYTES: usize = 40;
+    let is_other = event.tool_name().is_some_and(|it| hook.harness.tool_kind(it) == ToolKind::Other);
+    let holder = hook.harness.field(Fact::Input, event).filter(|_| is_other);
+    let mut arguments = Vec::new();
+    if let Some((holder, Value::Object(input))) = holder.zip(event.tool_input()) {
+        for (key, value) in input {
+            let text = value.as_str().filter(|text| (1..MAX_BYTES).contains(&text.len()));
+            arguments.extend(text.map(|text| (format!("{holder}.{key}"), text.to_owned())));
+        }
+    }
+    arguments
 }
 
 fn is_manifest(path: &Path) -> bool {

@@ -86,7 +86,7 @@ impl Goal {
 /// The goals of `hook`, in the order of its code.
 pub(crate) fn goals(hook: Hook<'_>, code: &Code) -> Vec<Goal> {
     let dispatch = Dispatch::of(hook);
-    let sites = code.live_sites(|condition| dispatch.is_for_others(condition));
+    let sites = code.live_sites(|it| dispatch.is_for_others(it) || needs_other_flags(it, code));
     let mut goals = Vec::new();
     for (script, site) in sites {
         if let SiteKind::Starts(words) = &site.kind {
@@ -128,7 +128,7 @@ fn is_about_setup(site: &Site) -> bool {
     const SETUP: &str = "command -v|which |which(|type -|hash |isatty|isTTY|-t 0|--help|DEBUG|\
         debug|VERBOSE|verbose|--test|--self";
     let condition = site.scope.conditions.last().map_or("", |it| it).trim_start_matches('(');
-    let tests_for_nothing = contains_any(condition, "-z |! -|cd ")
+    let tests_for_nothing = contains_any(condition, "-z |! -|cd |>>|mkdir |mktemp")
         || ["not ", "!"].iter().any(|start| {
             condition
                 .strip_prefix(start)
@@ -136,6 +136,32 @@ fn is_about_setup(site: &Site) -> bool {
         });
     let is_minor = matches!(site.kind, SiteKind::Exit(1) | SiteKind::Stderr);
     site.scope.is_handler || contains_any(condition, SETUP) || (is_minor && tests_for_nothing)
+}
+
+/// Whether `condition` holds only with a flag that the hook's command lacks, or without one that it
+/// has.
+fn needs_other_flags(condition: &str, code: &Code) -> bool {
+    if !contains_any(condition, "args.|argv") {
+        return false;
+    }
+    let shells = code.scripts.iter().filter(|(_, script)| script.language == Language::Shell);
+    let given: String = shells.map(|(_, script)| script.text.as_str()).collect();
+    !contains_any(condition, " or ")
+        && !condition.contains("||")
+        && condition.split(" and ").flat_map(|part| part.split("&&")).any(|test| {
+            let test = test.trim().trim_matches(['(', ')']);
+            let bare = test.trim_start_matches("not ").trim_start_matches('!');
+            let flag = match bare.strip_prefix("args.").filter(|name| is_identifier(name)) {
+                Some(name) => format!("--{}", name.replace('_', "-")),
+                None if bare.contains("argv") => {
+                    let quoted = bare.split(['"', '\'']).nth(1).unwrap_or_default();
+                    quoted.to_owned()
+                }
+                None => return false,
+            };
+            let is_wanted = bare == test && !test.contains("not in");
+            flag.starts_with("--") && code.text.contains(&flag) && has_phrase(&given, &flag) != is_wanted
+        })
 }
 
 /// The words by which a script that serves several hooks tells them apart.

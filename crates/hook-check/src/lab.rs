@@ -91,6 +91,8 @@ pub enum Staged {
     Program(String),
     /// A directory.
     Directory,
+    /// A file with the text of the one at this path.
+    Copy(PathBuf),
     /// A link to this path.
     Link(PathBuf),
 }

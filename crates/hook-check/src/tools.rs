@@ -82,6 +82,10 @@ impl Tool {
                 tail.iter().take_while(|it| it.starts_with('-')).position(|it| it == "-m");
             if let Some(at) = module_flag.filter(|_| name.starts_with("python")) {
                 (is_module, rest) = (true, &tail[at + 1..]);
+            } else if let Some((script, arguments)) = package_script(name, tail) {
+                let program = format!("bun-{}", script.replace(':', "-"));
+                let launcher = Some(first.clone());
+                return Some(Self { launcher, program, is_module, arguments: arguments.to_vec() });
             } else if is_launch(name, next) {
                 launcher = Some(first.clone());
                 rest = after_options(tail);
@@ -206,9 +210,21 @@ pub(crate) fn can_stand_in(name: &str) -> bool {
     is_name && !is_interpreter && !is_plumbing(name) && !is_among(name, ALTERNATIVES)
 }
 
+/// Whether `name` is one of several programs for one job, of which a machine has only some.
+pub(crate) fn is_alternative(name: &str) -> bool {
+    is_among(name, ALTERNATIVES) || (name.starts_with("python") && name != "python3")
+}
+
 /// Whether the program `name` only starts another.
 pub(crate) fn is_launcher(name: &str) -> bool {
     is_among(base_name(name), LAUNCHERS)
+}
+
+/// The script of the package that Bun is to run, and its arguments. Bun also runs the hook itself,
+/// so one stand-in could not take its place.
+fn package_script<'a>(name: &str, words: &'a [String]) -> Option<(&'a String, &'a [String])> {
+    let words = if words.first()? == "run" { &words[1..] } else { words.get(..1).filter(|it| it[0] == "test")? };
+    words.split_first().filter(|(script, _)| name == "bun" && !script.contains(['.', '/']) && !script.starts_with('-'))
 }
 
 fn is_launch(name: &str, next: &str) -> bool {

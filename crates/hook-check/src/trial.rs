@@ -176,6 +176,10 @@ impl Trial {
         self.is_success() && self.letters.iter().all(String::is_empty)
     }
 
+    pub(crate) fn approves(&self) -> bool {
+        matches!(self.judged.decision, Some(Decision::Allow | Decision::Approve))
+    }
+
     pub(crate) fn tells_model(&self) -> bool {
         !self.judged.reaction.model_text.is_empty()
     }
@@ -209,18 +213,19 @@ impl Trial {
 
     /// The first tool that failed, a checker before any other.
     pub(crate) fn failed_tool(&self) -> Option<(Tool, &Start)> {
-        let failed =
-            self.trace.tools().filter(|(_, it)| it.status.is_some_and(|status| status != 0));
+        // From 126 on, a status says that the tool was not started or was killed.
+        let failed = self.trace.tools().filter(|(_, it)| matches!(it.status, Some(1..126)));
         failed.min_by_key(|(tool, _)| tool.purpose() != Purpose::Checks)
     }
 
-    /// Whether what it did may be due to content or to a program that we made up.
+    /// Whether what it did may be due to what we made up, or to a program that is absent here.
     pub(crate) fn rests_on_guess(&self) -> bool {
         let project = Path::new(&self.setup.session.project);
         let mut made_up =
             self.experiment.world.files.iter().filter(|it| it.origin == Origin::MadeUp);
         made_up.any(|file| self.trace.has_read(&project.join(&file.path)))
             || self.unknown_stand_in().is_some()
+            || self.trace.missing.iter().any(|(_, _, was_started)| *was_started)
     }
 
     /// A program of unknown purpose that a stand-in has replaced.
@@ -271,7 +276,7 @@ impl Trial {
             Outcome::Rewrites
         } else if self.tells_model() && has_own_words {
             Outcome::Tells
-        } else if self.trigger.is_some() && judged.decision == Some(Decision::Allow) {
+        } else if self.trigger.is_some() && self.approves() {
             Outcome::Approves
         } else if self.shows_message {
             Outcome::Notifies

@@ -14,6 +14,7 @@ use crate::plan::{self, Evidence, Footprint};
 use crate::report::{Finding, HookReport, ReasonCode, Severity, Status, shown_path};
 use crate::rules::{self, Case};
 use crate::text::counted;
+use crate::trace::FileUse;
 use crate::trial::{Outcome, Trial, is_litter};
 use crate::wording::Tone;
 
@@ -119,7 +120,8 @@ impl<'a> Examiner<'a> {
                 Some(trial)
             }
             Err(Doubt { code, text, trial, location }) => {
-                let text = if code == ReasonCode::NotRun { text } else { case.mask(&text) };
+                let quotes_hook = !matches!(code, ReasonCode::NotRun | ReasonCode::NotTriggered | ReasonCode::NoEffect);
+let text = if quotes_hook { case.mask(&text) } else { text };
                 (report.reason, report.reason_code) = (Some(text), Some(code));
                 report.gave_up_at = location.and_then(|it| case.source_of(it, self.locator));
                 report.try_next = trial.map(|trial| crate::reproduce::command_line(&case, trial));
@@ -223,6 +225,12 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
             && is_for_user
             && !is_skip
     };
+    let is_taken = |trial: &&Trial| {
+        trial.is_success() && trial.json.is_none() && !trial.stdout().trim().is_empty() && trial.losses().next().is_none()
+    };
+    if let Some(trial) = evidence.sound().find(is_taken).filter(|_| case.hook.row().is_some()) {
+        return Some((trial, "the harness takes its text"));
+    }
     let is_all = evidence.unreached(case.code).next().is_none() && !has_other_work(case);
     let trial = evidence.sound().find(is_log).filter(|_| is_all && case.hook.row().is_some())?;
     Some((trial, "it prints a log, and has nothing else to do"))
@@ -261,8 +269,11 @@ fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>
     let (evidence, trace) = (case.evidence, &trial.trace);
     let is_last = |location: &Location| {
         trace.last.is_some_and(|last| {
-            last.script == location.script && last.line.abs_diff(location.line) <= 2
+            last.script == location.script && last.line.abs_diff(location.line) <= 1
         })
+    };
+    let is_own_output = |file: &FileUse| {
+        trial.run.writes.iter().any(|it| case.hook.project.join(&it.path).starts_with(&file.path))
     };
     let home = Path::new(&trial.setup.session.home);
     if let Some(tool) = evidence.real().find_map(Trial::unknown_stand_in) {
@@ -275,7 +286,7 @@ fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>
             format!("it needs `{name}`, which is not installed here"),
             Some(*location),
         )
-    } else if let Some(file) = trace.files.iter().rfind(|it| !it.exists && is_last(&it.location)) {
+    } else if let Some(file) = trace.files.iter().rfind(|it| !it.exists && is_last(&it.location) && !is_own_output(it)) {
         let path =
             shown_path(file.path.strip_prefix(case.hook.project).unwrap_or(&file.path), home);
         if file.path.starts_with(home) && case.bench.disk.kind(&file.path).is_some() {

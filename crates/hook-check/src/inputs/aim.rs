@@ -24,6 +24,8 @@ pub(crate) enum Slot {
     Text,
     /// The text of the supplied file with this index.
     Supplied(usize),
+    /// A name: that of the matcher's subject, or another argument of the tool.
+    Name,
 }
 
 impl Experiment {

@@ -75,7 +75,7 @@ impl Places {
             PathBuf::from(current.file_name()?)
         };
         let bare =
-            relative.strip_prefix("sample").or(relative.strip_prefix("x.")).unwrap_or(relative);
+            relative.strip_prefix("sample").unwrap_or(relative);
         let extension = bare.trim_start_matches('.');
         let name = crate::text::base_name(relative);
         Some(if is_among(extension, EXTENSIONS) {

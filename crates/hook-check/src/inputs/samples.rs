@@ -22,7 +22,7 @@ pub(crate) fn of_regex(source: &str) -> Vec<String> {
         return Vec::new();
     };
     // What `.*` stands for: a gap in a command, a name in a path.
-    let filler = if contains_any(source, " |\\s|:space:|--") { " " } else { "x" };
+    let filler = if contains_any(source, " |\\s|:space:|--") { " " } else { "sample" };
     let mut samples = Vec::new();
     for variant in 0..variants(&tree).clamp(2, MAX_VARIANTS) {
         let mut sample = String::new();

@@ -177,7 +177,7 @@ impl Planner<'_> {
         if self.is_worse(in_spaced, best) {
             // The new name is a link, which by itself can upset a hook that compares paths.
             let linked = self.run_in(best, Place { project_name: Some("my-project"), ..spaced })?;
-            if self.code.text.contains("file://") || !self.is_worse(linked, best) {
+            if self.code.compares_raw_url() || !self.is_worse(linked, best) {
                 self.evidence.spaced = Some(Pair { faulty: in_spaced, control: best });
             }
         }

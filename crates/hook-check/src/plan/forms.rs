@@ -1,7 +1,6 @@
 //! Sending what a hook reacts to again, in the forms that an agent uses.
 
 use adapters::vocabulary::{Act, Role};
-use hook_protocol::Decision;
 
 use super::{Pair, Planner, TrialId};
 use crate::inputs::{self, FILLER};
@@ -130,7 +129,7 @@ impl Planner<'_> {
             let is_risky = !matches!(trial.act(), Act::Text(_))
                 && (hook.is_before_write(trial.event()) || trial.experiment.path().is_none());
             is_risky
-                && trial.judged.decision == Some(Decision::Allow)
+                && trial.approves()
                 && trial.judged.reaction.final_input.is_none()
         };
         let first = self.evidence.real.first().copied().filter(approves);
@@ -146,7 +145,7 @@ impl Planner<'_> {
             _ => inputs::clean("/srv/sundry/settings.conf"),
         };
         let tried = self.run(&self.trial(id).experiment.with_act(unknown).plain(), None)?;
-        if self.trial(tried).judged.decision == Some(Decision::Allow) {
+        if self.trial(tried).approves() {
             self.evidence.approves_anything = Some(tried);
         }
         Ok(())

@@ -28,7 +28,7 @@ use crate::trial::{Outcome, Trial};
 use crate::world::{StandIn, World};
 
 /// The most runs in which a hook is searched for what it reacts to.
-const MAX_SEARCH_RUNS: usize = 26;
+const MAX_SEARCH_RUNS: usize = 20;
 
 /// The runs that aim at a hook's other sites, once it has been seen to react.
 const MAX_FURTHER_RUNS: usize = 3;
@@ -251,7 +251,7 @@ impl Planner<'_> {
         (is_enough && !is_plain_refusal)
             || (is_lost_reaction && demanded != Some(Outcome::Asks))
             || (demanded.is_none() && outcome.is_some_and(|outcome| outcome <= Outcome::Acts))
-            || trial.failed_tool().is_some_and(|(tool, _)| tool.purpose() == Purpose::Checks)
+            || (trial.failure.is_none() && trial.failed_tool().is_some_and(|(tool, _)| tool.purpose() == Purpose::Checks))
             || self.has_tried_to_refuse(trial)
     }
 

@@ -103,7 +103,10 @@ impl Planner<'_> {
         let world = &mut experiment.world;
         match need {
             Need::Programs(programs) => world.stand_ins.extend(programs.clone()),
-            Need::Files(files) => world.files.extend(files.iter().cloned()),
+            Need::Files(files) => {
+                let is_new = |file: &&Supplied| world.files.iter().all(|it| it.path != file.path);
+                world.files.extend(files.iter().filter(is_new).cloned().collect::<Vec<_>>());
+            }
             Need::Variables(variables) => world.variables.extend(variables.iter().cloned()),
             Need::Change => {
                 let path = self.places.new_file(self.places.usual_extension());
@@ -295,24 +298,27 @@ impl Planner<'_> {
         if is_hidden
             || is_expected
             || self.is_misspelt(&file.path)
-            || is_among(&name, "null none undefined")
+            || is_among(&name, "null none undefined") || path.to_string_lossy().contains(':')
         {
             return None;
         }
         if is_own_output || has_any_phrase(&name, TURNS_OFF) || path.iter().any(|it| it == "..") {
             return None;
         }
-        let (staged, origin) = if let Some(shipped) = self.shipped(&path, Path::new(&session.home))
-        {
-            (Staged::Link(shipped), Origin::Shipped)
-        } else if Language::of_path(&path).is_some() || name.contains('*') {
+        if name.contains('*') {
+            return Some(self.examples(&path)).filter(|examples| !examples.is_empty());
+        }
+        if let Some(shipped) = self.shipped(&path, Path::new(&session.home)) {
+            return Some(vec![shipped]);
+        }
+        let staged = if Language::of_path(&path).is_some() || path.to_string_lossy().contains('*') {
             return None;
         } else if file.access == Access::Lists {
-            (Staged::Directory, Origin::MadeUp)
+            Staged::Directory
         } else {
-            (Staged::File(made_up_file(&path, self.code)), Origin::MadeUp)
+            Staged::File(made_up_file(&path, self.code))
         };
-        Some(vec![Supplied { path, staged, origin }])
+        Some(vec![Supplied { path, staged, origin: Origin::MadeUp }])
     }
 
     /// Whether a file of nearly the same name lies beside the absent one at `path`.
@@ -323,23 +329,44 @@ impl Planner<'_> {
         names.any(|other| strsim::damerau_levenshtein(&other.to_lowercase(), &name) <= 1)
     }
 
+    /// The examples that come with the hook, under names that match the glob `pattern`.
+    fn examples(&self, pattern: &Path) -> Vec<Supplied> {
+        const MAX_EXAMPLES: usize = 6;
+        let hook = self.bench.hook;
+        let folder = hook.plugin_root().unwrap_or(hook.project).join("examples");
+        let name = pattern.file_name().unwrap_or_default().to_string_lossy();
+        let (start, end) = name.split_once('*').unwrap_or_default();
+        let mut examples = Vec::new();
+        for example in self.bench.disk.files().iter().filter(|it| it.parent() == Some(&folder)) {
+            let own_name = example.file_name().unwrap_or_default().to_string_lossy();
+            if own_name.ends_with(end) && examples.len() < MAX_EXAMPLES {
+                let path = pattern.with_file_name(format!("{start}{}", own_name.trim_start_matches(start)));
+                examples.push(Supplied { path, staged: Staged::Copy(example.clone()), origin: Origin::Shipped });
+            }
+        }
+        examples
+    }
+
     /// The hook's own file that `path` stands for: the same one before it was installed, or a
     /// template of it.
-    fn shipped(&self, path: &Path, home: &Path) -> Option<PathBuf> {
-        const MAX_LOOKED_AT: usize = 5000;
+    fn shipped(&self, path: &Path, home: &Path) -> Option<Supplied> {
         let (hook, disk) = (self.bench.hook, self.bench.disk);
-        let root = hook.plugin_root().unwrap_or(hook.project);
         let name = path.file_name()?.to_string_lossy();
-        let mut own = disk.files().iter().filter(|it| it.starts_with(root)).take(MAX_LOOKED_AT);
-        let is_installed = path.starts_with(home) && hook.plugin_root().is_some();
-        let found = own.find(|candidate| {
+        if path.starts_with(home) && hook.plugin_root().is_some() && Language::of_path(path).is_some() {
+            let namesakes = disk.files().iter().filter(|it| it.ends_with(&*name));
+            let own = namesakes.max_by_key(|it| it.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count())?;
+            // A script needs those beside it.
+            let staged = Staged::Link(own.parent()?.to_owned());
+            return Some(Supplied { path: path.parent()?.to_owned(), staged, origin: Origin::Shipped });
+        }
+        let root = hook.plugin_root().unwrap_or(hook.project);
+        let template = disk.files().iter().filter(|it| it.starts_with(root)).find(|candidate| {
             let own_name = candidate.file_name().unwrap_or_default().to_string_lossy();
-            let bare =
-                own_name.replace(".example", "").replace(".template", "").replace(".sample", "");
-            let is_template = bare != own_name || candidate.iter().any(|it| it == "templates");
-            bare == name && (is_template || (is_installed && Language::of_path(path).is_some()))
-        });
-        found.cloned()
+            let bare = own_name.replace(".example", "").replace(".template", "").replace(".sample", "");
+            bare == name && (bare != own_name || candidate.iter().any(|it| it == "templates"))
+        })?;
+        let staged = Staged::Copy(template.clone());
+        Some(Supplied { path: path.to_owned(), staged, origin: Origin::Shipped })
     }
 }
 

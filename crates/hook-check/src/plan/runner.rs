@@ -124,7 +124,7 @@ impl Planner<'_> {
             Some(Trigger::Path)
         } else if own.file() != other.file() {
             Some(Trigger::Content)
-        } else if own.action != other.action {
+        } else if own.action != other.action || own.fields != other.fields {
             Some(Trigger::Words)
         } else {
             // A stand-in only lets the hook go on, so what chose its branch comes before.

@@ -2,13 +2,15 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use adapters::Subjects;
 use adapters::vocabulary::Act;
 
 use super::{Planner, TrialId};
 use crate::assumption::Assumption;
 use crate::code::Location;
-use crate::experiment::Experiment;
-use crate::inputs::{self, Slot, Target, aims_at, guesses};
+use crate::experiment::{Experiment, other_arguments};
+use crate::trial::Trial;
+use crate::inputs::{self, Slot, Target, aims_at, guesses, samples};
 use crate::lab::LabError;
 use crate::source::Comparison;
 use crate::trace::Test;
@@ -17,7 +19,7 @@ use crate::trace::Test;
 const MAX_AIMS_PER_LINE: usize = 2;
 
 /// The guesses in a row that may show nothing new.
-const MAX_STALE_GUESSES: usize = 5;
+const MAX_STALE_GUESSES: usize = 4;
 
 /// An aim is taken once, under each set of assumptions.
 pub(super) type AimKey = (Location, String, Slot, Vec<Assumption>);
@@ -120,7 +122,7 @@ impl Planner<'_> {
             }
             let deepest = self.deepest_like(*root);
             let mut base = deepest;
-            for (index, assumptions) in self.assumption_sets(deepest).iter().enumerate() {
+            for assumptions in &self.assumption_sets(deepest) {
                 if assumptions.is_empty() || self.is_done() {
                     continue;
                 }
@@ -129,7 +131,7 @@ impl Planner<'_> {
                 let is_new = self.is_new(id);
                 let id = if is_new { self.pursue(id)? } else { id };
                 self.compare_with_real(id)?;
-                if is_new || index == 0 {
+                if is_new || base == deepest {
                     self.search(self.aims(id))?;
                     base = self.deepest_like(id);
                 }
@@ -179,14 +181,16 @@ impl Planner<'_> {
         tests.sort_by_key(|test| std::cmp::Reverse(order[&test.location]));
         let (mut first, mut later) = (Vec::new(), Vec::new());
         for test in tests {
-            for slot in parent.slots_tested_by(test) {
+            let renamed = self.renamed(trial, test);
+            let slots = if renamed.is_some() { vec![Slot::Name] } else { parent.slots_tested_by(test) };
+            for slot in slots {
                 let key = (test.location, test.pattern.clone(), slot, parent.assumptions.clone());
                 let count = per_line.entry(test.location).or_default();
                 if self.aimed.contains(&key) || *count > 4 * MAX_AIMS_PER_LINE {
                     continue;
                 }
-                let Some(experiment) = aims_at(test, slot, parent, target).into_iter().next()
-                else {
+                let aimed = aims_at(test, slot, parent, target).into_iter().next();
+let Some(experiment) = renamed.clone().or(aimed) else {
                     continue;
                 };
                 *count += 1;
@@ -200,6 +204,26 @@ impl Planner<'_> {
         }
         first.extend(later);
         first
+    }
+
+    /// The experiment of `trial` with the name that `test` wants, if that is a test of a name.
+    fn renamed(&self, trial: &Trial, test: &Test) -> Option<Experiment> {
+        let hook = self.bench.hook;
+        let name = match test.comparison {
+            Comparison::Regex => samples::of_regex(&test.pattern).into_iter().next()?,
+            _ => samples::of_glob(&test.pattern),
+        };
+        let mut renamed = trial.experiment.clone();
+        let is_open = matches!(hook.harness.subjects(hook.event()), Subjects::Open(_));
+        if test.subject == renamed.action.subject && test.subject.is_some() && !hook.is_about_tools() {
+            let is_known = hook.harness.subjects(hook.event()).known().contains(&name.as_str());
+            renamed.action.subject = Some(name);
+            return (is_open || is_known).then_some(renamed);
+        }
+        let mut arguments = other_arguments(hook, trial.event()).into_iter();
+        let (path, _) = arguments.find(|(_, value)| Some(value) == test.subject.as_ref())?;
+        renamed.fields.push((path, name));
+        Some(renamed)
     }
 
     /// The patterns of a `case` lead to different arms, where those of a list are all alike.

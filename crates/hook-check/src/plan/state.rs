@@ -76,6 +76,11 @@ impl Planner<'_> {
         if self.forgets(id)? {
             return Ok(());
         }
+        let is_counter = |(_, text): &(PathBuf, String)| with_count(text, 2) != text.repeat(2);
+        let counts_lines = self.code.mentions_any("wc readlines count counter");
+        if !counts_lines && !state_of(self.trial(id)).iter().any(is_counter) {
+            return Ok(());
+        }
         let mut numbers = self.code.numbers();
         numbers.retain(|number| (3..=MAX_COUNT).contains(number));
         let below = numbers.iter().rev().take(2).map(|number| number - 1);

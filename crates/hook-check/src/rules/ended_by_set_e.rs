@@ -9,7 +9,7 @@ pub(super) const RULE: Rule =
     Rule { id: "ended-by-set-e", effect: Effect::Crashes, stage: Stage::Logic, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    case.evidence.sound().filter(|trial| trial.is_idle()).find_map(|trial| {
+    case.evidence.sound().filter(|trial| trial.is_idle() && !trial.rests_on_guess()).find_map(|trial| {
         let step =
             trial.trace.steps.last().filter(|step| step.exits_on_error && step.name != "exit")?;
         let location = step.location;

@@ -4,6 +4,7 @@ use adapters::vocabulary::{Act, Fact};
 
 use super::{Case, Draft, Rule, Stage};
 use crate::inputs::last_key;
+use crate::source::{Language, Script, Sink, SiteKind};
 use crate::report::{Effect, Severity};
 
 pub(super) const RULE: Rule =
@@ -16,9 +17,12 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         };
         let key = last_key(case.hook.harness.field(Fact::Command, trial.event())?);
         let rewritten = trial.judged.reaction.final_input.as_ref()?.get(key)?.as_str()?;
-        let (_, added) = rewritten.split_once(line.as_str())?;
+        let program = line.split_whitespace().next()?;
+        let is_piped = Script::of(Language::Shell, rewritten).sites.iter().any(|site| {
+            matches!(&site.kind, SiteKind::Starts(words) if words[0] == program) && site.scope.stdout == Sink::Captured
+        });
         let keeps_status = crate::text::contains_any(rewritten, "pipefail|PIPESTATUS|$?");
-        if keeps_status || !added.replace("||", "").contains('|') {
+        if keeps_status || !is_piped || line.contains('|') || !rewritten.contains('|') {
             return None;
         }
         let message = "the hook pipes the command on, so the model sees success when it fails";

@@ -31,7 +31,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         format!("write the variable in braces, or the harness adds quotes of its own: {quoted}")
     } else if is_in_command {
         format!("quote the variable: {quoted}")
-    } else if case.code.text.contains("file://") {
+    } else if case.code.compares_raw_url() {
         "compare `import.meta.url` with `pathToFileURL(realpathSync(process.argv[1])).href`"
             .to_owned()
     } else {

@@ -32,6 +32,12 @@ impl Reader<'_> {
             "switch_case" => {
                 self.program_children(node, &scope.under(self.field_text(node, "value")));
             }
+            // A table of handlers chooses by its keys, as a `switch` does.
+            "pair" if node.child_by_field_name("value").is_some_and(|it| it.kind() == "identifier") => {
+                let is_handler = self.script.functions.contains(self.field_text(node, "value"));
+                let keyed = scope.under(self.field_text(node, "key"));
+                self.program_children(node, if is_handler { &keyed } else { scope });
+            }
             "except_clause" | "catch_clause" => self.handler(node, scope),
             "import_statement" | "import_from_statement" | "export_statement" => {
                 self.import(node, scope);
@@ -204,6 +210,10 @@ impl Reader<'_> {
         let name = self.text_of(target);
         if is_among(value.kind(), "arrow_function function_expression") && is_identifier(name) {
             return self.function(name, value);
+        }
+        // What a hook exports is for its tests, and is not called for that.
+        if name == "module.exports" && value.kind() == "object" {
+            return;
         }
         if name == "process.exitCode" {
             self.exit_with(Some(value), node, scope);

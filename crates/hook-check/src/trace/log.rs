@@ -223,6 +223,10 @@ impl<'a> Reading<'a> {
     }
 
     pub(super) fn add_missing(&mut self, location: Location, program: &str, is_started: bool) {
+        // A hook tries these in turn until one is there. If none is, its errors say so.
+        if crate::tools::is_alternative(base_name(program)) {
+            return;
+        }
         let known = self.trace.missing.iter_mut().find(|(_, name, _)| name == program);
         match known {
             Some((_, _, was_started)) => *was_started |= is_started,

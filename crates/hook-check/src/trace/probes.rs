@@ -30,7 +30,9 @@ pub fn log_file(temp: &Path) -> PathBuf {
 /// The files of the probes.
 pub fn files(temp: &Path) -> impl Iterator<Item = (PathBuf, Staged)> {
     let folder = folder(temp);
-    FILES.into_iter().map(move |(name, text)| (folder.join(name), Staged::File(text.to_owned())))
+    // Dash cannot log, so bash takes its place for whoever finds `sh` on the `PATH`.
+    let shell = (folder.join("bin/sh"), Staged::Program("#!/bin/sh\nexec bash \"$@\"\n".to_owned()));
+    FILES.into_iter().map(move |(name, text)| (folder.join(name), Staged::File(text.to_owned()))).chain([shell])
 }
 
 /// What the probes of one run are to watch.
@@ -60,6 +62,7 @@ impl Watch<'_> {
             // The first shell takes a socket on stdin for a remote login, and then skips BASH_ENV.
             ("SHLVL", "2".to_owned()),
             ("NODE_OPTIONS", format!("--require \"{folder}/probe.cjs\"")),
+            ("PATH", format!("{folder}/bin")),
             ("PYTHONPATH", folder.clone()),
             ("HOOKPROOF_PROBES", folder),
             ("HOOKPROOF_ROOTS", roots.join(":")),

@@ -3,6 +3,13 @@
 case $1 in --version | -V | -v) echo 1.0.0 && exit 0 ;; esac
 case $name in python) exec python3 "$@" ;; esac
 
+# A script of the package gets a stand-in of its own, as tools.rs names it.
+case "$name $1 ${2-}" in
+"bun run "*[./]*) ;;
+"bun run "[a-z]*) script=$(printf %s "$2" | tr : -) && shift 2 && set -- "bun-$script" "$@" ;;
+"bun test "*) shift && set -- bun-test "$@" ;;
+esac
+
 while [ $# -gt 0 ]; do
     case $1 in
     --directory | --cwd | --prefix | -C) cd "$2" && shift 2 || exit 1 ;;
@@ -24,7 +31,6 @@ case $program in
 *.py) set -- python3 "$program" "$@" ;;
 *.js | *.mjs | *.cjs | *.ts | *.mts) set -- node --require "${0%/*}/runtime.cjs" "$program" "$@" ;;
 python) set -- python3 "$@" ;;
-test) set -- "$name-test" "$@" ;;
 */* | @*) set -- "$program" "$@" ;;
 *) set -- "${program%%@*}" "$@" ;;
 esac

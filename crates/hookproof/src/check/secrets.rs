@@ -31,9 +31,11 @@ impl Secrets {
                     self.runs.insert(self.hasher.hash_one(run));
                 }
             }
-            let value_start = line.find(['=', ':']).unwrap_or(0);
+            let value_start = line.find(['=', ':']).map_or(0, |at| at + 1);
+            // The words of a sentence would be masked wherever any hook uses them.
+            let is_one_value = is_secret && line[value_start..].split_whitespace().count() <= 2;
             for (word, place) in words.iter().zip(&places) {
-                let is_value = is_secret && place.start >= value_start && is_telling(word);
+                let is_value = is_one_value && place.start >= value_start && is_telling(word);
                 if is_value || looks_random(word) {
                     self.runs.insert(self.hasher.hash_one(std::slice::from_ref(word)));
                 }
@@ -124,8 +126,7 @@ pub(super) fn looks_secret(path: &Path) -> bool {
         ".htpasswd",
         ".vars",
     ];
-    const CODE: [&str; 12] =
-        ["py", "js", "jsx", "mjs", "ts", "tsx", "rs", "go", "rb", "java", "css", "md"];
+    const CODE: [&str; 14] = ["sh", "ps1", "py", "js", "jsx", "mjs", "ts", "tsx", "rs", "go", "rb", "java", "css", "md"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_in_secrets =
         path.parent().is_some_and(|it| it.ends_with("secrets") || it.ends_with(".secrets"));

@@ -20,8 +20,10 @@ mod provocation;
 mod readme;
 mod relay;
 mod reports;
+mod respellings;
 mod run;
 mod samples;
+mod secrets;
 mod suite;
 mod suite_live;
 mod support;
@@ -51,8 +53,10 @@ fn main() -> std::process::ExitCode {
         readme::tests,
         relay::tests,
         reports::tests,
+        respellings::tests,
         run::tests,
         samples::tests,
+        secrets::tests,
         suite::tests,
         suite_live::tests,
         surroundings::tests,

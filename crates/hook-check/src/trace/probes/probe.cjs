@@ -154,9 +154,10 @@ function watchFiles() {
 function watchChildren() {
   const children = require("node:child_process");
   for (const name of ["exec", "execFile", "spawn", "execSync", "execFileSync", "spawnSync"]) {
-    watch(children, name, (_, [program, args], result, error) => {
-      const isLine = name === "exec" || name === "execSync";
-      const words = isLine ? ["sh", "-c", program] : [program, ...(Array.isArray(args) ? args : [])];
+    watch(children, name, (_, [program, args, options], result, error) => {
+      const given = [program, ...(Array.isArray(args) ? args : [])];
+      const isLine = name === "exec" || name === "execSync" || (options ?? args)?.shell;
+      const words = isLine ? ["sh", "-c", given.join(" ")] : given;
       const status = error ? error.status : name === "spawnSync" ? result.status : 0;
       log("starts", caller(), ...words);
       if (name.endsWith("Sync") && typeof status === "number") {

@@ -21,6 +21,7 @@ EVENT_KEYS = set(os.environ.get("HOOKPROOF_EVENT_KEYS", "").split())
 INLINE = ("<string>", "<stdin>")
 
 logged: set[str] = set()
+lines_run: set[tuple[object, int]] = set()
 own_files: dict[str, bool] = {}
 log_file = -1
 
@@ -223,6 +224,8 @@ def watch_files() -> None:
             log_file_use(arguments[0], "reads")
         elif event in ("os.listdir", "os.scandir"):
             log_file_use(arguments[0], "lists")
+        elif event == "glob.glob":
+            log_file_use(arguments[0], "seeks")
         elif event == "subprocess.Popen":
             log("starts", caller(6), *arguments[1])
 
@@ -246,7 +249,10 @@ def watch_variables() -> None:
 
 def trace_line(frame: FrameType, event: str, value: Any) -> Callable[..., Any]:
     if event == "line":
-        log("line", frame)
+        line = (frame.f_code, frame.f_lineno)
+        if line not in lines_run:
+            lines_run.add(line)
+            log("line", frame)
     elif event == "exception" and value[0] is SystemExit:
         code = getattr(value[1], "code", value[1])
         if not (value[2] and value[2].tb_next and is_own_frame(value[2].tb_next.tb_frame)):
@@ -265,9 +271,9 @@ def trace_wait(frame: FrameType, event: str, status: Any) -> Callable[..., Any]:
 
 
 def trace_call(frame: FrameType, _event: str, _value: Any) -> Callable[..., Any] | None:
-    if is_own_frame(frame):
-        return trace_line
     code = frame.f_code
+    if own_files.get(code.co_filename, True) and is_own_frame(frame):
+        return trace_line
     return trace_wait if code.co_name == "wait" and code.co_filename.endswith("subprocess.py") else None
 
 
