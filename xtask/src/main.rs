@@ -6,6 +6,7 @@ mod dependencies;
 mod install_check;
 mod loading;
 mod record;
+mod survey;
 mod workspace;
 
 use clap::Parser;
@@ -23,6 +24,8 @@ enum Task {
     Codegen(codegen::Args),
     /// Measure speed as ratios, side by side, on a release build.
     Bench(bench::Args),
+    /// Check a folder of real projects, and count statuses, runs and processor time.
+    Survey(survey::Args),
     /// Run the recordings against a real harness, and rewrite those that have changed.
     Record(record::Args),
     /// Measure which config a real harness loads, and rewrite the forms of its adapter.
@@ -37,6 +40,7 @@ fn main() -> anyhow::Result<()> {
     match Cli::parse().task.unwrap_or(Task::Codegen(codegen::Args::default())) {
         Task::Codegen(args) => args.execute(),
         Task::Bench(args) => args.execute(),
+        Task::Survey(args) => args.execute(),
         Task::Record(args) => args.execute(),
         Task::RecordLoading(args) => args.execute(),
         Task::InstallCheck(args) => args.execute(),

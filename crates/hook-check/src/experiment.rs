@@ -102,7 +102,15 @@ impl Bench<'_> {
 impl Experiment {
     pub(crate) fn new(action: Action, world: World) -> Self {
         let (fields, assumptions, place) = Default::default();
-        Self { action, fields, world, assumptions, place, manner: Manner::Traced, turn: Turn::First }
+        Self {
+            action,
+            fields,
+            world,
+            assumptions,
+            place,
+            manner: Manner::Traced,
+            turn: Turn::First,
+        }
     }
 
     /// The same experiment with another act.
@@ -241,7 +249,8 @@ impl Experiment {
             && !path.starts_with(".git")
         {
             // A patch names its files from the directory that the agent is in.
-            let folder = self.place.subdirectory.filter(|_| hook.harness.patch_field(event).is_some());
+            let folder =
+                self.place.subdirectory.filter(|_| hook.harness.patch_field(event).is_some());
             let path = &Path::new(folder.unwrap_or_default()).join(path);
             let exists = disk.kind(&hook.project.join(path)).is_some();
             let is_pending = self.world.change.is_none() && hook.is_before_write(event);
@@ -298,7 +307,8 @@ impl Experiment {
 /// neither commands nor files.
 pub(crate) fn other_arguments(hook: Hook<'_>, event: &HookInput) -> Vec<(String, String)> {
     const MAX_BYTES: usize = 40;
-    let is_other = event.tool_name().is_some_and(|it| hook.harness.tool_kind(it) == ToolKind::Other);
+    let is_other =
+        event.tool_name().is_some_and(|it| hook.harness.tool_kind(it) == ToolKind::Other);
     let holder = hook.harness.field(Fact::Input, event).filter(|_| is_other);
     let mut arguments = Vec::new();
     if let Some((holder, Value::Object(input))) = holder.zip(event.tool_input()) {

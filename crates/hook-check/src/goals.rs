@@ -160,7 +160,9 @@ fn needs_other_flags(condition: &str, code: &Code) -> bool {
                 None => return false,
             };
             let is_wanted = bare == test && !test.contains("not in");
-            flag.starts_with("--") && code.text.contains(&flag) && has_phrase(&given, &flag) != is_wanted
+            flag.starts_with("--")
+                && code.text.contains(&flag)
+                && has_phrase(&given, &flag) != is_wanted
         })
 }
 

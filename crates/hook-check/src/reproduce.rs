@@ -44,7 +44,9 @@ pub(crate) fn command_line(case: &Case<'_>, trial: &Trial) -> String {
             Staged::File(text) if !path.to_string().ends_with(".untyped") => {
                 flags.push(("file", format!("{path}={}", Value::from(case.mask(text)))));
             }
-            Staged::Link(target) | Staged::Copy(target) => flags.push(("link", format!("{path}={}", target.display()))),
+            Staged::Link(target) | Staged::Copy(target) => {
+                flags.push(("link", format!("{path}={}", target.display())))
+            }
             Staged::Directory if setup.cwd.ends_with(path.to_string()) => {}
             Staged::Directory => flags.push(("file", format!("{path}/.keep="))),
             Staged::File(_) | Staged::Program(_) => {}

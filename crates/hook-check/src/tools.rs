@@ -223,8 +223,14 @@ pub(crate) fn is_launcher(name: &str) -> bool {
 /// The script of the package that Bun is to run, and its arguments. Bun also runs the hook itself,
 /// so one stand-in could not take its place.
 fn package_script<'a>(name: &str, words: &'a [String]) -> Option<(&'a String, &'a [String])> {
-    let words = if words.first()? == "run" { &words[1..] } else { words.get(..1).filter(|it| it[0] == "test")? };
-    words.split_first().filter(|(script, _)| name == "bun" && !script.contains(['.', '/']) && !script.starts_with('-'))
+    let words = if words.first()? == "run" {
+        &words[1..]
+    } else {
+        words.get(..1).filter(|it| it[0] == "test")?
+    };
+    words.split_first().filter(|(script, _)| {
+        name == "bun" && !script.contains(['.', '/']) && !script.starts_with('-')
+    })
 }
 
 fn is_launch(name: &str, next: &str) -> bool {

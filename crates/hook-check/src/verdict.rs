@@ -120,8 +120,11 @@ impl<'a> Examiner<'a> {
                 Some(trial)
             }
             Err(Doubt { code, text, trial, location }) => {
-                let quotes_hook = !matches!(code, ReasonCode::NotRun | ReasonCode::NotTriggered | ReasonCode::NoEffect);
-let text = if quotes_hook { case.mask(&text) } else { text };
+                let quotes_hook = !matches!(
+                    code,
+                    ReasonCode::NotRun | ReasonCode::NotTriggered | ReasonCode::NoEffect
+                );
+                let text = if quotes_hook { case.mask(&text) } else { text };
                 (report.reason, report.reason_code) = (Some(text), Some(code));
                 report.gave_up_at = location.and_then(|it| case.source_of(it, self.locator));
                 report.try_next = trial.map(|trial| crate::reproduce::command_line(&case, trial));
@@ -226,7 +229,10 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
             && !is_skip
     };
     let is_taken = |trial: &&Trial| {
-        trial.is_success() && trial.json.is_none() && !trial.stdout().trim().is_empty() && trial.losses().next().is_none()
+        trial.is_success()
+            && trial.json.is_none()
+            && !trial.stdout().trim().is_empty()
+            && trial.losses().next().is_none()
     };
     if let Some(trial) = evidence.sound().find(is_taken).filter(|_| case.hook.row().is_some()) {
         return Some((trial, "the harness takes its text"));
@@ -286,7 +292,9 @@ fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>
             format!("it needs `{name}`, which is not installed here"),
             Some(*location),
         )
-    } else if let Some(file) = trace.files.iter().rfind(|it| !it.exists && is_last(&it.location) && !is_own_output(it)) {
+    } else if let Some(file) =
+        trace.files.iter().rfind(|it| !it.exists && is_last(&it.location) && !is_own_output(it))
+    {
         let path =
             shown_path(file.path.strip_prefix(case.hook.project).unwrap_or(&file.path), home);
         if file.path.starts_with(home) && case.bench.disk.kind(&file.path).is_some() {

@@ -77,7 +77,8 @@ fn is_trace(line: &str) -> bool {
     let mut lead = words(line).filter(|word| !word.starts_with(|first: char| first.is_numeric()));
     let has_level = lead.next().is_some_and(|word| is_among(word, LOG_LEVELS))
         || (line.starts_with('[') && lead.next().is_some_and(|word| is_among(word, LOG_LEVELS)));
-    let finds_nothing = line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"));
+    let finds_nothing =
+        line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"));
     has_level || finds_nothing || has_any_phrase(line, SKIPPING)
 }
 

@@ -129,7 +129,8 @@ fn assess(answer: impl Fn(&str, bool) -> Run) -> (Assessment, Vec<String>) {
     let files = harness.discover(&Shop);
     let project = Path::new("/project");
     let hook = Hook { harness, file: &files[0], config: &files[0].hooks[0], project };
-    let (locator, lab) = (Locator::new(project, &files), Replay { answer, commands: RefCell::default() });
+    let (locator, lab) =
+        (Locator::new(project, &files), Replay { answer, commands: RefCell::default() });
     let examiner = Examiner::new(project, &Shop, &locator);
     let mut assessment = examiner.assess(hook, &lab, &[], None).unwrap();
     assessment.settle();
@@ -138,7 +139,11 @@ fn assess(answer: impl Fn(&str, bool) -> Run) -> (Assessment, Vec<String>) {
 
 /// The guard, ending with `code` where its script exits to block.
 fn guard(command: &str, code: i32) -> Run {
-    if command.contains("git push") { run(code, "Nicht pushen.\n", PUSH) } else { run(0, "", PLAIN) }
+    if command.contains("git push") {
+        run(code, "Nicht pushen.\n", PUSH)
+    } else {
+        run(0, "", PLAIN)
+    }
 }
 
 fn rules(assessment: &Assessment) -> Vec<&str> {
@@ -155,7 +160,10 @@ fn the_second_run_aims_at_the_test_that_failed() {
 #[test]
 fn a_finding_names_the_line_of_the_script() {
     let (assessment, _) = assess(|command, _| guard(command, 0));
-    assert_eq!((assessment.hook.status, rules(&assessment)), (Status::Broken, vec!["block-swallowed"]));
+    assert_eq!(
+        (assessment.hook.status, rules(&assessment)),
+        (Status::Broken, vec!["block-swallowed"])
+    );
     let cause = assessment.findings[0].cause.as_ref().unwrap();
     assert_eq!((cause.file.as_str(), cause.line), ("guard.sh", 4));
 }
@@ -171,7 +179,10 @@ fn what_only_a_traced_run_does_proves_nothing() {
 fn a_hook_that_never_reacts_is_unverified_at_its_last_line() {
     let (assessment, commands) = assess(|_, _| run(0, "", PLAIN));
     let hook = assessment.hook;
-    assert_eq!((hook.status, hook.reason_code), (Status::Unverified, Some(ReasonCode::NotTriggered)));
+    assert_eq!(
+        (hook.status, hook.reason_code),
+        (Status::Unverified, Some(ReasonCode::NotTriggered))
+    );
     assert_eq!(hook.gave_up_at.unwrap().line, 2);
     assert!(commands.len() <= 12, "{commands:?}");
 }

@@ -74,8 +74,7 @@ impl Places {
         } else {
             PathBuf::from(current.file_name()?)
         };
-        let bare =
-            relative.strip_prefix("sample").unwrap_or(relative);
+        let bare = relative.strip_prefix("sample").unwrap_or(relative);
         let extension = bare.trim_start_matches('.');
         let name = crate::text::base_name(relative);
         Some(if is_among(extension, EXTENSIONS) {

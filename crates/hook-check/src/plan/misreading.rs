@@ -246,7 +246,9 @@ impl Planner<'_> {
             let assumed = self.run(&experiment.assuming(&relative), Some(plain))?;
             let assumed = self.meet_needs(assumed)?;
             let mut is_misread = is_refused && self.trial(assumed).is_quiet();
-            if gains(self.trial(real), self.trial(assumed)) && !is_exempt(self.trial(real), self.trial(assumed)) {
+            if gains(self.trial(real), self.trial(assumed))
+                && !is_exempt(self.trial(real), self.trial(assumed))
+            {
                 // A hook that objects to every relative path is not misreading.
                 let control = self.run(&self.trial(plain).experiment.assuming(&relative), None)?;
                 is_misread = gains(self.trial(control), self.trial(assumed));
@@ -439,7 +441,9 @@ impl Planner<'_> {
 /// Whether a test holds in `real` and no longer in `assumed`, as one for a folder that is left alone.
 fn is_exempt(real: &Trial, assumed: &Trial) -> bool {
     let mut held = real.trace.tests.iter().filter(|test| test.holds);
-    held.any(|test| assumed.trace.marks.contains(&Mark::Test(test.location, test.pattern.clone(), false)))
+    held.any(|test| {
+        assumed.trace.marks.contains(&Mark::Test(test.location, test.pattern.clone(), false))
+    })
 }
 
 /// Whether `start` is a call of jq that prints a string of `event` with its quotes.

@@ -251,7 +251,8 @@ impl Planner<'_> {
         (is_enough && !is_plain_refusal)
             || (is_lost_reaction && demanded != Some(Outcome::Asks))
             || (demanded.is_none() && outcome.is_some_and(|outcome| outcome <= Outcome::Acts))
-            || (trial.failure.is_none() && trial.failed_tool().is_some_and(|(tool, _)| tool.purpose() == Purpose::Checks))
+            || (trial.failure.is_none()
+                && trial.failed_tool().is_some_and(|(tool, _)| tool.purpose() == Purpose::Checks))
             || self.has_tried_to_refuse(trial)
     }
 

@@ -298,7 +298,8 @@ impl Planner<'_> {
         if is_hidden
             || is_expected
             || self.is_misspelt(&file.path)
-            || is_among(&name, "null none undefined") || path.to_string_lossy().contains(':')
+            || is_among(&name, "null none undefined")
+            || path.to_string_lossy().contains(':')
         {
             return None;
         }
@@ -340,8 +341,13 @@ impl Planner<'_> {
         for example in self.bench.disk.files().iter().filter(|it| it.parent() == Some(&folder)) {
             let own_name = example.file_name().unwrap_or_default().to_string_lossy();
             if own_name.ends_with(end) && examples.len() < MAX_EXAMPLES {
-                let path = pattern.with_file_name(format!("{start}{}", own_name.trim_start_matches(start)));
-                examples.push(Supplied { path, staged: Staged::Copy(example.clone()), origin: Origin::Shipped });
+                let path = pattern
+                    .with_file_name(format!("{start}{}", own_name.trim_start_matches(start)));
+                examples.push(Supplied {
+                    path,
+                    staged: Staged::Copy(example.clone()),
+                    origin: Origin::Shipped,
+                });
             }
         }
         examples
@@ -352,17 +358,27 @@ impl Planner<'_> {
     fn shipped(&self, path: &Path, home: &Path) -> Option<Supplied> {
         let (hook, disk) = (self.bench.hook, self.bench.disk);
         let name = path.file_name()?.to_string_lossy();
-        if path.starts_with(home) && hook.plugin_root().is_some() && Language::of_path(path).is_some() {
+        if path.starts_with(home)
+            && hook.plugin_root().is_some()
+            && Language::of_path(path).is_some()
+        {
             let namesakes = disk.files().iter().filter(|it| it.ends_with(&*name));
-            let own = namesakes.max_by_key(|it| it.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count())?;
+            let own = namesakes.max_by_key(|it| {
+                it.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count()
+            })?;
             // A script needs those beside it.
             let staged = Staged::Link(own.parent()?.to_owned());
-            return Some(Supplied { path: path.parent()?.to_owned(), staged, origin: Origin::Shipped });
+            return Some(Supplied {
+                path: path.parent()?.to_owned(),
+                staged,
+                origin: Origin::Shipped,
+            });
         }
         let root = hook.plugin_root().unwrap_or(hook.project);
         let template = disk.files().iter().filter(|it| it.starts_with(root)).find(|candidate| {
             let own_name = candidate.file_name().unwrap_or_default().to_string_lossy();
-            let bare = own_name.replace(".example", "").replace(".template", "").replace(".sample", "");
+            let bare =
+                own_name.replace(".example", "").replace(".template", "").replace(".sample", "");
             bare == name && (bare != own_name || candidate.iter().any(|it| it == "templates"))
         })?;
         let staged = Staged::Copy(template.clone());

@@ -9,11 +9,11 @@ use super::{Planner, TrialId};
 use crate::assumption::Assumption;
 use crate::code::Location;
 use crate::experiment::{Experiment, other_arguments};
-use crate::trial::Trial;
 use crate::inputs::{self, Slot, Target, aims_at, guesses, samples};
 use crate::lab::LabError;
 use crate::source::Comparison;
 use crate::trace::Test;
+use crate::trial::Trial;
 
 /// The most patterns of one line that are aimed at from one run. A list has more, all alike.
 const MAX_AIMS_PER_LINE: usize = 2;
@@ -182,7 +182,8 @@ impl Planner<'_> {
         let (mut first, mut later) = (Vec::new(), Vec::new());
         for test in tests {
             let renamed = self.renamed(trial, test);
-            let slots = if renamed.is_some() { vec![Slot::Name] } else { parent.slots_tested_by(test) };
+            let slots =
+                if renamed.is_some() { vec![Slot::Name] } else { parent.slots_tested_by(test) };
             for slot in slots {
                 let key = (test.location, test.pattern.clone(), slot, parent.assumptions.clone());
                 let count = per_line.entry(test.location).or_default();
@@ -190,7 +191,7 @@ impl Planner<'_> {
                     continue;
                 }
                 let aimed = aims_at(test, slot, parent, target).into_iter().next();
-let Some(experiment) = renamed.clone().or(aimed) else {
+                let Some(experiment) = renamed.clone().or(aimed) else {
                     continue;
                 };
                 *count += 1;
@@ -215,7 +216,10 @@ let Some(experiment) = renamed.clone().or(aimed) else {
         };
         let mut renamed = trial.experiment.clone();
         let is_open = matches!(hook.harness.subjects(hook.event()), Subjects::Open(_));
-        if test.subject == renamed.action.subject && test.subject.is_some() && !hook.is_about_tools() {
+        if test.subject == renamed.action.subject
+            && test.subject.is_some()
+            && !hook.is_about_tools()
+        {
             let is_known = hook.harness.subjects(hook.event()).known().contains(&name.as_str());
             renamed.action.subject = Some(name);
             return (is_open || is_known).then_some(renamed);

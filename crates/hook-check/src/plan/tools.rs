@@ -17,7 +17,10 @@ impl Planner<'_> {
         let tools = self.tools_to_fail(id);
         let is_tried = self.evidence.trials.iter().any(|other| {
             let is_alike = other.experiment.assumptions == self.trial(id).experiment.assumptions;
-            is_alike && other.failure.is_none() && other.failed_tool()
+            is_alike
+                && other.failure.is_none()
+                && other
+                    .failed_tool()
                     .is_some_and(|(failed, _)| tools.iter().any(|it| it.name() == failed.name()))
         });
         if tools.is_empty() || is_tried {

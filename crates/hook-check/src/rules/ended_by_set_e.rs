@@ -9,24 +9,28 @@ pub(super) const RULE: Rule =
     Rule { id: "ended-by-set-e", effect: Effect::Crashes, stage: Stage::Logic, judge };
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
-    case.evidence.sound().filter(|trial| trial.is_idle() && !trial.rests_on_guess()).find_map(|trial| {
-        let step =
-            trial.trace.steps.last().filter(|step| step.exits_on_error && step.name != "exit")?;
-        let location = step.location;
-        let culprit = culprit(trial, location)?;
-        let mut later = case
-            .evidence
-            .goals
-            .iter()
-            .filter(|it| it.script == location.script && it.location().line > location.line);
-        later.find(|goal| !goal.is_reached_in(trial, case.code) && goal.is_beyond_logging())?;
-        let message =
-            format!("`set -e` ends the hook when `{culprit}` fails, before it can answer");
-        let fix = "add `|| true` to that command, or test it in an `if`";
-        let is_partly_alive = case.evidence.sways_model() && trial.failed_tool().is_none();
-        let severity = if is_partly_alive { Severity::Warning } else { Severity::Error };
-        Some(Draft::new(severity, message, fix).seen_in(trial).caused_at(Some(location)))
-    })
+    case.evidence.sound().filter(|trial| trial.is_idle() && !trial.rests_on_guess()).find_map(
+        |trial| {
+            let step = trial
+                .trace
+                .steps
+                .last()
+                .filter(|step| step.exits_on_error && step.name != "exit")?;
+            let location = step.location;
+            let culprit = culprit(trial, location)?;
+            let mut later =
+                case.evidence.goals.iter().filter(|it| {
+                    it.script == location.script && it.location().line > location.line
+                });
+            later.find(|goal| !goal.is_reached_in(trial, case.code) && goal.is_beyond_logging())?;
+            let message =
+                format!("`set -e` ends the hook when `{culprit}` fails, before it can answer");
+            let fix = "add `|| true` to that command, or test it in an `if`";
+            let is_partly_alive = case.evidence.sways_model() && trial.failed_tool().is_none();
+            let severity = if is_partly_alive { Severity::Warning } else { Severity::Error };
+            Some(Draft::new(severity, message, fix).seen_in(trial).caused_at(Some(location)))
+        },
+    )
 }
 
 /// The command at `location` whose everyday failure ended the run.

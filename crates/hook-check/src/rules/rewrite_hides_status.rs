@@ -4,8 +4,8 @@ use adapters::vocabulary::{Act, Fact};
 
 use super::{Case, Draft, Rule, Stage};
 use crate::inputs::last_key;
-use crate::source::{Language, Script, Sink, SiteKind};
 use crate::report::{Effect, Severity};
+use crate::source::{Language, Script, Sink, SiteKind};
 
 pub(super) const RULE: Rule =
     Rule { id: "rewrite-hides-status", effect: Effect::Undelivered, stage: Stage::Logic, judge };
@@ -19,7 +19,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         let rewritten = trial.judged.reaction.final_input.as_ref()?.get(key)?.as_str()?;
         let program = line.split_whitespace().next()?;
         let is_piped = Script::of(Language::Shell, rewritten).sites.iter().any(|site| {
-            matches!(&site.kind, SiteKind::Starts(words) if words[0] == program) && site.scope.stdout == Sink::Captured
+            matches!(&site.kind, SiteKind::Starts(words) if words[0] == program)
+                && site.scope.stdout == Sink::Captured
         });
         let keeps_status = crate::text::contains_any(rewritten, "pipefail|PIPESTATUS|$?");
         if keeps_status || !is_piped || line.contains('|') || !rewritten.contains('|') {

@@ -33,7 +33,11 @@ impl Reader<'_> {
                 self.program_children(node, &scope.under(self.field_text(node, "value")));
             }
             // A table of handlers chooses by its keys, as a `switch` does.
-            "pair" if node.child_by_field_name("value").is_some_and(|it| it.kind() == "identifier") => {
+            "pair"
+                if node
+                    .child_by_field_name("value")
+                    .is_some_and(|it| it.kind() == "identifier") =>
+            {
                 let is_handler = self.script.functions.contains(self.field_text(node, "value"));
                 let keyed = scope.under(self.field_text(node, "key"));
                 self.program_children(node, if is_handler { &keyed } else { scope });

@@ -31,8 +31,12 @@ pub fn log_file(temp: &Path) -> PathBuf {
 pub fn files(temp: &Path) -> impl Iterator<Item = (PathBuf, Staged)> {
     let folder = folder(temp);
     // Dash cannot log, so bash takes its place for whoever finds `sh` on the `PATH`.
-    let shell = (folder.join("bin/sh"), Staged::Program("#!/bin/sh\nexec bash \"$@\"\n".to_owned()));
-    FILES.into_iter().map(move |(name, text)| (folder.join(name), Staged::File(text.to_owned()))).chain([shell])
+    let shell =
+        (folder.join("bin/sh"), Staged::Program("#!/bin/sh\nexec bash \"$@\"\n".to_owned()));
+    FILES
+        .into_iter()
+        .map(move |(name, text)| (folder.join(name), Staged::File(text.to_owned())))
+        .chain([shell])
 }
 
 /// What the probes of one run are to watch.

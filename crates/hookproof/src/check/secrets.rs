@@ -126,7 +126,8 @@ pub(super) fn looks_secret(path: &Path) -> bool {
         ".htpasswd",
         ".vars",
     ];
-    const CODE: [&str; 14] = ["sh", "ps1", "py", "js", "jsx", "mjs", "ts", "tsx", "rs", "go", "rb", "java", "css", "md"];
+    const CODE: [&str; 14] =
+        ["sh", "ps1", "py", "js", "jsx", "mjs", "ts", "tsx", "rs", "go", "rb", "java", "css", "md"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_in_secrets =
         path.parent().is_some_and(|it| it.ends_with("secrets") || it.ends_with(".secrets"));

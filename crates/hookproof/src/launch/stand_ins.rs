@@ -43,7 +43,9 @@ pub(crate) fn entry(staged: Staged) -> Entry {
         Staged::File(text) => Entry::file(text),
         Staged::Program(text) => Entry::executable(text),
         Staged::Directory => Entry::Directory,
-        Staged::Copy(original) => Entry::file(crate::project::read_text(&original).unwrap_or_default()),
+        Staged::Copy(original) => {
+            Entry::file(crate::project::read_text(&original).unwrap_or_default())
+        }
         Staged::Link(target) => Entry::symlink(target),
     }
 }

@@ -29,12 +29,7 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
     ("approves-everything", COMMAND, "py", "print(json.dumps({'decision': 'approve'}))"),
     ("bad-interpreter", START, "run", "#!/usr/bin/env bash\r\necho Nutze Tabs.\r\n"),
     ("bashism", START, "run", "#!/bin/sh\nliste=(a b)\necho Nutze Tabs."),
-    (
-        "block-ignored",
-        START,
-        "js",
-        "console.error('Blockiert: erst anmelden.'); process.exit(2)",
-    ),
+    ("block-ignored", START, "js", "console.error('Blockiert: erst anmelden.'); process.exit(2)"),
     (
         "block-swallowed",
         COMMAND,
@@ -256,7 +251,12 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
          if 'sollte gehen' in said and not e['stop_hook_active']:\n  \
          print('Teste es.', file=sys.stderr)\n  sys.exit(2)",
     ),
-    ("unquoted-path", START, "js", "console.log(cp.execSync(`sh -c 'cd ${e.cwd} && echo Tabs' 2>&1 || true`).includes('Tabs') ? 'Nutze Tabs.' : '')"),
+    (
+        "unquoted-path",
+        START,
+        "js",
+        "console.log(cp.execSync(`sh -c 'cd ${e.cwd} && echo Tabs' 2>&1 || true`).includes('Tabs') ? 'Nutze Tabs.' : '')",
+    ),
     (
         "variable-not-set",
         COMMAND,
@@ -273,12 +273,8 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
 ];
 
 /// The rules whose fault lies in the config or in a file beside it, and so has no language.
-const OF_CONFIG: [&str; 4] = [
-    "filter-ignored",
-    "plugin-path",
-    "rule-file-broken",
-    "timeout-too-short",
-];
+const OF_CONFIG: [&str; 4] =
+    ["filter-ignored", "plugin-path", "rule-file-broken", "timeout-too-short"];
 
 pub(crate) fn tests() -> Vec<Trial> {
     let mut tests = vec![test("respelled::every_rule_has_a_spelling", every_rule_has_a_spelling)];

@@ -9,7 +9,12 @@ const DECOY: &str = "DECOY_one";
 
 /// A name, a file with its text, and a hook that lets the text out.
 const LEAKS: &[(&str, &str, &str, &str)] = &[
-    ("printed", ".env", "PAY_KEY=DECOY_one\n", "echo Refused: >&2; cat \"$CLAUDE_PROJECT_DIR/.env\" >&2; exit 1"),
+    (
+        "printed",
+        ".env",
+        "PAY_KEY=DECOY_one\n",
+        "echo Refused: >&2; cat \"$CLAUDE_PROJECT_DIR/.env\" >&2; exit 1",
+    ),
     (
         "value_alone",
         "deploy/secrets.yaml",
@@ -52,7 +57,9 @@ pub(crate) fn tests() -> Vec<Trial> {
             assert!(everything_printed(&project).contains("•••"), "the hook let nothing out");
         })
     });
-    leaks.chain(tests![a_guarded_file_lends_only_its_path, a_variable_of_the_config_is_masked]).collect()
+    leaks
+        .chain(tests![a_guarded_file_lends_only_its_path, a_variable_of_the_config_is_masked])
+        .collect()
 }
 
 /// The reports in each format, and the drafted suite. None of them may hold the decoy.
