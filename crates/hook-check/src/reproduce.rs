@@ -45,7 +45,7 @@ pub(crate) fn command_line(case: &Case<'_>, trial: &Trial) -> String {
                 flags.push(("file", format!("{path}={}", Value::from(case.mask(text)))));
             }
             Staged::Link(target) | Staged::Copy(target) => {
-                flags.push(("link", format!("{path}={}", target.display())))
+                flags.push(("link", format!("{path}={}", target.display())));
             }
             Staged::Directory if setup.cwd.ends_with(path.to_string()) => {}
             Staged::Directory => flags.push(("file", format!("{path}/.keep="))),

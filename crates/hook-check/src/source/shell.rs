@@ -129,7 +129,7 @@ impl Reader<'_> {
                     inner.stdout = Sink::Stderr;
                 }
                 "file_redirect" if text.starts_with(['>', '&', '1']) => {
-                    inner.stdout = Sink::Captured
+                    inner.stdout = Sink::Captured;
                 }
                 _ => {}
             }

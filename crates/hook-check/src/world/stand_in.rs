@@ -129,6 +129,7 @@ pub fn stand_in_files(
         if let Some(module) = name.strip_suffix(".py") {
             let text = "import os, sys\nos.execv(__file__[:-3], [__file__, *sys.argv[1:]])\n";
             files.push((folder.join(name), Staged::File(text.to_owned())));
+            files.push((folder.join("python3"), Staged::Program(include_str!("python.sh").into())));
             name = module;
         }
         let path = if program.contains('/') { program.into() } else { folder.join(name) };
