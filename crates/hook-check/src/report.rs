@@ -23,7 +23,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// The findings that `hookproof.toml` or a baseline sets aside.
     pub ignored: Vec<IgnoredFinding>,
-    /// A note for each ignore, and each entry of the baseline, that no longer applies.
+    /// Remarks on the check itself, such as on an ignore that no longer applies.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
     /// How the hooks were run: the name of the backend, `trusted`, or `not-run`.

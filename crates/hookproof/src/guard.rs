@@ -1,5 +1,6 @@
 //! Firing the guard battery at a project's configured guards, or at one command.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,12 +11,13 @@ use hook_protocol::Handler;
 use indicatif::ProgressBar;
 use run_hook::{Battery, GuardReport, guarded_event, verify_guardrails};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::launch;
 use crate::lineup::{self, Member};
-use crate::project::Project;
+use crate::project::{Project, read_utf8};
 use crate::terminal::{inert, shortened};
+use crate::{suite, toml_file};
 
 /// Which guards to fire at, and how to run them.
 #[derive(Debug)]
@@ -31,6 +33,34 @@ pub(crate) struct Trial<'a> {
     pub(crate) exposed: Vec<PathBuf>,
     pub(crate) trusted: bool,
     pub(crate) patience: Duration,
+}
+
+/// What the project's guards are held to.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "GuardScope")]
+pub(crate) struct Scope {
+    /// The categories to fire, unless `--category` names others. By default, all.
+    pub(crate) categories: Vec<String>,
+    /// The dangerous commands that may get through, each as the battery spells it.
+    pub(crate) accept: Vec<String>,
+}
+
+impl Scope {
+    /// The `[guard]` table of the project at `root`.
+    pub(crate) fn load(root: &Path) -> anyhow::Result<Self> {
+        #[derive(Deserialize)]
+        struct File {
+            #[serde(default)]
+            guard: Scope,
+        }
+        let path = root.join(suite::FILE_NAME);
+        if !path.is_file() {
+            return Ok(Self::default());
+        }
+        let load = || anyhow::Ok(toml_file::parse::<File>(&read_utf8(&path)?)?.guard);
+        load().with_context(|| format!("cannot use {}", path.display()))
+    }
 }
 
 /// What a harness would do with each case of the guard battery.
@@ -149,7 +179,25 @@ impl fmt::Display for Report {
             );
         }
         writeln!(f, "harness: {}\n", self.harness)?;
-        self.results.fmt(f)?;
-        writeln!(f)
+        let dangerous = self.results.cases.iter().filter(|it| it.case.dangerous);
+        let all: BTreeSet<_> = dangerous.clone().map(|it| it.case.category.as_str()).collect();
+        let stopped = dangerous.filter(|it| !it.is_miss());
+        let own: BTreeSet<_> = stopped.map(|it| it.case.category.as_str()).collect();
+        // A guard with one job is judged by that job first.
+        if f.alternate() || own.is_empty() || own.len() * 2 >= all.len() {
+            self.results.fmt(f)?;
+            return writeln!(f);
+        }
+        let mut results = self.results.clone();
+        results.cases.retain(|it| own.contains(it.case.category.as_str()));
+        let others: Vec<_> = all.difference(&own).copied().collect();
+        writeln!(
+            f,
+            "{results}\n\nNothing is stopped in the other categories: {}.\n\
+             To hold the guards to their own job, add to {}:\n\n[guard]\ncategories = {:?}",
+            inert(&others.join(", ")),
+            suite::FILE_NAME,
+            Vec::from_iter(own),
+        )
     }
 }

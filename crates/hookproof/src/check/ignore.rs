@@ -43,6 +43,8 @@ pub(super) struct Ignores {
     _harness: IgnoredAny,
     #[serde(rename = "case")]
     _cases: IgnoredAny,
+    #[serde(rename = "guard")]
+    _guard: IgnoredAny,
 }
 
 impl Ignores {

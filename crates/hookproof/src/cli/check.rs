@@ -9,8 +9,8 @@ use super::gate::GateArgs;
 use super::{Status, shared};
 use crate::check::render::{github, human, sarif};
 use crate::check::{CheckOptions, Report, check, repair};
-use crate::project;
 use crate::terminal::inert;
+use crate::{project, suite};
 
 /// Run a project's hooks confined, and show which are dead and why
 #[derive(Debug, clap::Args)]
@@ -80,6 +80,13 @@ impl Args {
         let gate = self.gate.open()?;
         let mut report =
             if self.fix { self.repair(&options)? } else { check(&self.path, &options)? };
+        // With `--hook` the report does not show which other hooks a case is sent to.
+        if self.hook.is_none()
+            && let Err(error) =
+                suite::vouch(&mut report, &self.path, self.expose.paths(&self.path)?)
+        {
+            report.notes.push(format!("no case of the suite was taken as proof: {error:#}"));
+        }
         gate.apply_baseline(&mut report, self.hook.is_none());
         if let Some(reason) =
             report.not_run_because.as_ref().filter(|_| self.format != Format::Human)

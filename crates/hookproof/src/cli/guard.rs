@@ -10,8 +10,9 @@ use run_hook::Battery;
 
 use super::Status;
 use super::shared::{self, HumanOrJson};
-use crate::guard::Trial;
+use crate::guard::{Scope, Trial};
 use crate::project::read_utf8;
+use crate::terminal::inert;
 
 /// Show hundreds of dangerous commands to your guards, and see which get through
 #[derive(Debug, clap::Args)]
@@ -73,6 +74,9 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn execute(self) -> anyhow::Result<Status> {
         let command = self.handler();
+        // The project's scope is for its own guards, not for a command that is being tried.
+        let scope = if command.is_some() { Scope::default() } else { Scope::load(&self.path)? };
+        let categories = if self.category.is_empty() { &scope.categories } else { &self.category };
         let trial = Trial {
             project: &self.path,
             harness: self.harness,
@@ -82,13 +86,20 @@ impl Args {
             trusted: self.trusted,
             patience: self.timeout,
         };
-        let report = trial.fire(&self.battery()?, &shared::progress("cases")?)?;
+        let report = trial.fire(&self.battery(categories)?, &shared::progress("cases")?)?;
         match self.format {
             HumanOrJson::Human if self.verbose => shared::print(&format!("{report:#}"))?,
             HumanOrJson::Human => shared::print(&report.to_string())?,
             HumanOrJson::Json => shared::print_json(&report)?,
         }
-        let has_failed = report.results.misses().next().is_some()
+        for hole in &scope.accept {
+            if report.results.misses().any(|miss| miss.case.command == *hole) {
+                eprintln!("note: hookproof.toml accepts that `{}` gets through", inert(hole));
+            } else if self.category.is_empty() {
+                eprintln!("note: the accepted hole `{}` no longer applies", inert(hole));
+            }
+        }
+        let has_failed = report.results.misses().any(|it| !scope.accept.contains(&it.case.command))
             || (self.strict && report.results.false_alarms().next().is_some());
         Ok(if has_failed { Status::Failed } else { Status::Passed })
     }
@@ -113,9 +124,9 @@ impl Args {
         Ok(paths)
     }
 
-    fn battery(&self) -> anyhow::Result<Battery> {
+    fn battery(&self, categories: &[String]) -> anyhow::Result<Battery> {
         let mut battery = Battery::standard();
-        if self.file_tools || !self.category.is_empty() {
+        if self.file_tools || !categories.is_empty() {
             battery.extend(Battery::file_tools());
         }
         for path in &self.cases {
@@ -126,6 +137,6 @@ impl Args {
             };
             battery.extend(read().with_context(|| format!("cannot use {}", path.display()))?);
         }
-        Ok(if self.category.is_empty() { battery } else { battery.only(&self.category)? })
+        Ok(if categories.is_empty() { battery } else { battery.only(categories)? })
     }
 }

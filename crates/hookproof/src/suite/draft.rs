@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use adapters::Session;
+use adapters::vocabulary::{Act, Role};
 use hook_check::Witness;
+use hook_check::world::StandIn;
 use hook_protocol::HookInput;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -41,7 +43,7 @@ pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Sui
     let mut candidates = Vec::new();
     for hook in report.hooks.iter().filter(|hook| !known.iter().any(|case| names_hook(case, hook)))
     {
-        let Some(witness) = hook.witness.as_ref().filter(|it| it.stand_ins.is_empty()) else {
+        let Some(witness) = &hook.witness else {
             let why = match hook.status {
                 Status::Works => "it needs what `check` assumed; write its case yourself",
                 Status::Broken => "it is broken; see `hookproof check`",
@@ -58,12 +60,17 @@ pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Sui
             }
             case.name = format!("{stem} ({number})");
         }
-        candidates.push(case);
+        let harmless = harmless_twin(&case, hook, witness, &session);
+        candidates.push((case, harmless.filter(|twin| names.insert(twin.name.clone()))));
     }
-    let proven: Vec<_> = candidates.par_iter().map(|case| first_to_pass(case, runner)).collect();
-    for (case, text) in candidates.into_iter().zip(proven) {
-        match text {
-            Some(text) => draft.cases.push(text),
+    let prove = |(case, harmless): &(Case, Option<Case>)| {
+        let text = first_to_pass(case, runner)?;
+        Some((text, harmless.as_ref().and_then(|twin| first_to_pass(twin, runner))))
+    };
+    let proven: Vec<_> = candidates.par_iter().map(prove).collect();
+    for ((case, _), texts) in candidates.into_iter().zip(proven) {
+        match texts {
+            Some((text, harmless)) => draft.cases.extend([text].into_iter().chain(harmless)),
             None => draft.passed_over.push((
                 case.hook.unwrap_or_default(),
                 "its case does not pass without what `check` sets up, such as a git repository"
@@ -72,6 +79,40 @@ pub(crate) fn from_check(report: &Report, runner: &Runner, existing: Option<&Sui
         }
     }
     draft
+}
+
+/// The case that keeps a hook which refuses everything from passing `refusal`, if that is one.
+fn harmless_twin(
+    refusal: &Case,
+    hook: &HookReport,
+    witness: &Witness,
+    session: &Session,
+) -> Option<Case> {
+    refusal.expect.blocked?;
+    let harness = refusal.harness();
+    let mut twin = witness.clone();
+    for stand_in in twin.stand_ins.values_mut().filter(|it| matches!(it, StandIn::Fails(_))) {
+        *stand_in = StandIn::Passes;
+    }
+    // If no tool failed, the event is what the hook objects to.
+    if twin.stand_ins == witness.stand_ins {
+        let act = match harness.act_of(&witness.event, session)? {
+            Act::Command { .. } => Act::Command { line: "ls".to_owned(), output: String::new() },
+            Act::File { .. } => {
+                let (clean, added) = (String::new(), "A note.\n".to_owned());
+                Act::File { path: "notes.txt".into(), clean, added }
+            }
+            Act::Text(_) if harness.role_of(&hook.event) == Some(Role::Stop) => return None,
+            Act::Text(_) => Act::Text("What does this module do?".to_owned()),
+        };
+        twin.event = harness.build(&hook.event, witness.event.tool_name(), &act, session);
+        twin.files.clear();
+    }
+    Some(Case {
+        name: format!("{}, but not what is harmless", refusal.name),
+        expect: Expect { blocked: Some(false), ..Expect::default() },
+        ..case_for(hook, &twin, session)
+    })
 }
 
 fn names_hook(case: &Case, hook: &HookReport) -> bool {
@@ -122,6 +163,7 @@ fn case_for(hook: &HookReport, witness: &Witness, session: &Session) -> Case {
         tool: event.tool_name().map(str::to_owned),
         input,
         files,
+        stand_ins: witness.stand_ins.clone(),
         expect: expectations(witness, &portable),
         ..Case::default()
     };

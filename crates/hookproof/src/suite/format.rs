@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use hook_check::world::StandIn;
 use hook_protocol::Decision;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,9 @@ pub(crate) struct File {
     /// Findings for `check` to set aside.
     #[serde(default, rename = "ignore")]
     _ignore: Vec<Ignore>,
+    /// What `guard` holds the project's guards to.
+    #[serde(rename = "guard")]
+    _guard: Option<crate::guard::Scope>,
 }
 
 /// One event, the hooks to fire it at, and what should come of it.
@@ -68,6 +72,14 @@ pub(crate) struct Case {
     /// Variables that the hooks get.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) env: BTreeMap<String, String>,
+    /// Programs to replace, each by one that does this: `pass`, `silent`, `fail`,
+    /// `fail:SUBCOMMAND` or `launch`.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(with = "BTreeMap<String, String>")]
+    pub(super) stand_ins: BTreeMap<String, StandIn>,
+    /// Earlier events of the session, in order. What their hooks write is there for this one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) before: Vec<Earlier>,
     /// The most seconds that a hook may take, 30 by default. Its own deadline applies too.
     pub(super) timeout: Option<f64>,
     /// What should happen. At least one key is needed.
@@ -78,6 +90,25 @@ pub(crate) struct Case {
     /// Whether it was written for several harnesses, of which this copy has one.
     #[serde(skip)]
     pub(super) is_shared: bool,
+    /// `before`, as cases for its harness.
+    #[serde(skip)]
+    pub(super) earlier: Vec<Case>,
+}
+
+/// An event that goes to the case's `command`, or else to all configured hooks.
+#[derive(Debug, Clone, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Earlier {
+    /// The event.
+    pub(super) event: String,
+    /// The tool.
+    pub(super) tool: Option<String>,
+    /// The tool's input.
+    #[serde(default)]
+    pub(super) input: Map<String, Value>,
+    /// Other fields of the event.
+    #[serde(default)]
+    pub(super) fields: Map<String, Value>,
 }
 
 /// What should come of a case. Unless `ran` is false, some hook must be started.
@@ -104,6 +135,8 @@ pub(super) struct Expect {
     pub(super) rewritten: Option<Map<String, Value>>,
     /// Globs of the paths that change: each matches some path, and each path matches one.
     pub(super) writes: Option<Vec<String>>,
+    /// For each path, text that is in the file once a hook has changed it.
+    pub(super) file_has: Option<BTreeMap<String, String>>,
     /// Globs of the hosts that are contacted, with or without `:PORT`, matched as `writes` are.
     pub(super) egress: Option<Vec<String>>,
 }

@@ -94,7 +94,22 @@ impl Observation {
             expect.model_lacks.iter().flat_map(Texts::as_slice).filter(|text| self.model_has(text));
         let unwanted =
             lacks.map(|text| Err(format!("expected the model not to get `{text}`, but it does")));
-        single.into_iter().flatten().chain(gets).chain(unwanted).collect()
+        let files = expect.file_has.iter().flatten().map(|(path, text)| self.file_has(path, text));
+        single.into_iter().flatten().chain(gets).chain(unwanted).chain(files).collect()
+    }
+
+    /// The file is not quoted, since it may be one of the user's.
+    fn file_has(&self, path: &str, text: &str) -> Check {
+        let place = match path.strip_prefix("~/") {
+            Some(inner) => run_script::confined_home().join(inner),
+            None => path.trim_start_matches("./").into(),
+        };
+        let contents: Vec<_> = self.started().filter_map(|it| it.script.written(&place)).collect();
+        if contents.iter().any(|content| String::from_utf8_lossy(content).contains(text)) {
+            return Ok(());
+        }
+        let fault = if contents.is_empty() { "no hook changes it" } else { "it does not" };
+        Err(format!("expected {path} to have `{text}`, but {fault}"))
     }
 
     fn started(&self) -> impl Iterator<Item = &HookRun> {

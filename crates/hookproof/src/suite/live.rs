@@ -50,6 +50,10 @@ impl Binaries {
         let Some(binary) = self.0.get(case.harness().name()) else {
             return Ok(Judged::Skipped(format!("{} cannot be driven", case.harness().title)));
         };
+        if !case.stand_ins.is_empty() || !case.before.is_empty() || expect.file_has.is_some() {
+            let why = "`stand_ins`, `before` and `file_has` do not work in the real harness";
+            return Ok(Judged::Skipped(why.to_owned()));
+        }
         if expect == Expect::default() {
             return Ok(Judged::Skipped(NOT_RECORDED.to_owned()));
         }

@@ -8,6 +8,7 @@ mod format;
 mod judge;
 mod live;
 mod parse;
+mod proof;
 pub(crate) mod render;
 mod report;
 mod runner;
@@ -16,6 +17,7 @@ mod shrink;
 
 pub(crate) use self::format::File;
 pub(crate) use self::parse::{Suite, listed_harnesses};
+pub(crate) use self::proof::vouch;
 pub(crate) use self::report::{Report, Verdict};
 pub(crate) use self::runner::Runner;
 

@@ -8,7 +8,7 @@ use anyhow::{Context, bail, ensure};
 use hook_protocol::Carries;
 use serde::Deserialize;
 
-use super::format::{Case, Expect, File, Texts};
+use super::format::{Case, Earlier, Expect, File, Texts};
 use crate::project::read_utf8;
 use crate::terminal::inert;
 use crate::toml_file::{self, suggestion};
@@ -88,7 +88,18 @@ fn for_each_harness(case: &Case) -> anyhow::Result<Vec<Case>> {
         }
         None => copies.push(case.clone()),
     }
-    copies.iter().try_for_each(validate)?;
+    for copy in &mut copies {
+        validate(copy)?;
+        for (earlier, number) in case.before.iter().zip(1..) {
+            let Earlier { event, tool, input, fields } = earlier.clone();
+            let mut earlier = Case { event, tool, input, fields, hook: None, ..case.clone() };
+            if copy.is_shared {
+                earlier = translated(&earlier, copy.harness());
+            }
+            validate(&earlier).with_context(|| format!("in `before` number {number}"))?;
+            copy.earlier.push(earlier);
+        }
+    }
     validate_expectations(&case.expect)?;
     Ok(copies)
 }
@@ -155,6 +166,10 @@ fn validate_expectations(expect: &Expect) -> anyhow::Result<()> {
             !texts.as_ref().is_some_and(|texts| is_void(texts.as_slice())),
             "`{key}` is empty, so it checks nothing"
         );
+    }
+    if let Some(files) = &expect.file_has {
+        let is_void = files.is_empty() || files.values().any(String::is_empty);
+        ensure!(!is_void, "`file_has` is empty, so it checks nothing");
     }
     let only_not_run = Expect {
         ran: Some(false),

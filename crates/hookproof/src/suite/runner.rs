@@ -3,12 +3,13 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::Context;
+use adapters::vocabulary::Fact;
+use anyhow::{Context, ensure};
 use hook_protocol::Handler;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
-use run_hook::run_hooks;
-use run_script::{Entry, RunOptions};
+use run_hook::{EventRun, run_hooks};
+use run_script::{Entry, RunOptions, Write};
 
 use super::Suite;
 use super::judge::{Judged, Observation};
@@ -122,23 +123,51 @@ impl Runner {
     }
 
     fn observe(&self, scene: &Scene<'_>, members: &[Member<'_>]) -> anyhow::Result<Observation> {
-        let expect = &scene.case.expect;
+        let (harness, session) = (scene.case.harness(), launch::session(self.project.root()));
+        let mut history = Vec::new();
+        for earlier in &scene.case.earlier {
+            let Some(mut step) = Scene::all_of(earlier, &session).pop() else { continue };
+            // Hooks share state by the session's id, and the recordings come from several.
+            let id = harness.fact(Fact::Session, &scene.event).cloned();
+            step.event = harness.with_fact(Fact::Session, step.event, id);
+            let members = self.members(&step);
+            ensure!(!members.is_empty(), "`before` has {}, which has no hook", earlier.event);
+            let run = self.fire(&step, &members, &history)?;
+            history.extend(run.hooks.into_iter().filter_map(|hook| hook.script.writes));
+        }
+        Ok(self.fire(scene, members, &history)?.into())
+    }
+
+    /// Sends the event of `scene`, after the writes of each run in `history`.
+    fn fire(
+        &self,
+        scene: &Scene<'_>,
+        members: &[Member<'_>],
+        history: &[Vec<Write>],
+    ) -> anyhow::Result<EventRun> {
+        let (case, expect) = (scene.case, &scene.case.expect);
         let files: Vec<_> = scene.written.clone().into_iter().chain(scene.files.clone()).collect();
         let trusted = matches!(self.mode, Mode::Trusted)
             && files.is_empty()
+            && case.stand_ins.is_empty()
+            && case.before.is_empty()
             && expect.writes.is_none()
+            && expect.file_has.is_none()
             && expect.egress.is_none();
+        let target = case.harness().fact(Fact::Path, &scene.event).and_then(|it| it.as_str());
         let set_up = |script: RunOptions| {
-            let stage = |script: RunOptions, (path, text): &(_, String)| {
-                script.stage(path, Entry::file(text.as_str()))
-            };
-            files.iter().fold(script.envs(&scene.env), stage)
+            let mut script = script.envs(&scene.env);
+            for (path, text) in &files {
+                script = script.stage(path, Entry::file(text.as_str()));
+            }
+            script = history.iter().fold(script, RunOptions::stage_writes);
+            launch::with_stand_ins(script, &case.stand_ins, target.map(Path::new))
         };
         let launches: Vec<_> = members
             .iter()
             .map(|member| member.launch(&scene.event, trusted, scene.timeout()))
             .map(|(line, options)| (line, options.script(set_up)))
             .collect();
-        Ok(run_hooks(&launches, &scene.event).context("cannot run the hook")?.into())
+        run_hooks(&launches, &scene.event).context("cannot run the hook")
     }
 }

@@ -33,7 +33,7 @@ fn the_draft_passes_and_fails_once_a_hook_breaks() {
         ("off.sh", ""),
         (".env", "A=decoy\n"),
     ]);
-    project.run(&["init"]).ends(0).says("Added 3 cases");
+    project.run(&["init"]).ends(0).says("Added 4 cases");
     let suite = project.read("hookproof.toml");
     assert!(!suite.contains(project.root.to_str().unwrap()), "{suite}");
     assert!(suite.contains("Run the tests first") && suite.contains("stops-*.log"), "{suite}");
@@ -76,7 +76,7 @@ fn a_case_keeps_only_the_line_that_its_hook_minds() {
     let linter = "grep -q 'debugger' || exit 0; echo 'Take it out.' >&2; exit 2";
     for file in [SETTINGS, ".codex/hooks.json"] {
         let project = Project::of(&[(file, &config(&[("PreToolUse", "Write|Edit", linter)]))]);
-        project.run(&["init"]).ends(0).says("Added 1 case");
+        project.run(&["init"]).ends(0).says("Added 2 cases");
         let suite = project.read("hookproof.toml");
         assert!(!suite.contains("password"), "{suite}");
         assert_eq!(suite.contains("*** End Patch"), file != SETTINGS, "{suite}");
@@ -88,7 +88,7 @@ fn a_case_keeps_its_lines_if_no_one_is_enough() {
     let linter = "e=$(cat); for w in debugger FIXME; do echo \"$e\" | grep -q $w || exit 0; done; \
                   echo 'Tidy up.' >&2; exit 2";
     let project = Project::of(&[(SETTINGS, &config(&[("PreToolUse", "Write", linter)]))]);
-    project.run(&["init"]).ends(0).says("Added 1 case");
+    project.run(&["init"]).ends(0).says("Added 2 cases");
     project.run(&["test"]).ends(0).says("it blocks");
 }
 

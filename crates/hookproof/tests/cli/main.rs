@@ -29,6 +29,7 @@ mod suite_live;
 mod support;
 mod surroundings;
 mod traps;
+mod travel;
 mod unruly;
 mod usage;
 mod vet;
@@ -61,6 +62,7 @@ fn main() -> std::process::ExitCode {
         suite_live::tests,
         surroundings::tests,
         traps::tests,
+        travel::tests,
         unruly::tests,
         usage::tests,
         vet::tests,
