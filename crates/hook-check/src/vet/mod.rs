@@ -23,7 +23,7 @@ use crate::locate::Locator;
 use crate::plan::{self, Evidence};
 use crate::report::{ReasonCode, Source, shown_path};
 use crate::source::SiteKind;
-use crate::text::{base_name, is_among};
+use crate::text::{base_name, is_among, shortened};
 use crate::tools::is_plumbing;
 use crate::trial::Trial;
 use crate::why::{Unloaded, excuse, shown_command, why_dropped};
@@ -231,11 +231,7 @@ impl Record {
         if !self.egress.is_empty() {
             gaps.insert("what follows a host's answer, as the network was closed".to_owned());
         }
-        for goal in evidence.unreached(code).filter(|goal| goal.script != Code::COMMAND) {
-            let Source { file, line } =
-                locator.line_of(&code.scripts[goal.script].0, goal.location().line);
-            gaps.insert(format!("{file}:{line}, where it {}", goal.describe()));
-        }
+        gaps.extend(unreached_lines(code, evidence, locator));
         for site in code.scripts.iter().flat_map(|(_, script)| &script.sites) {
             if let SiteKind::Starts(words) = &site.kind
                 && is_among(&words[0], NETWORK_PROGRAMS)
@@ -263,6 +259,20 @@ impl Record {
             }
         }
     }
+}
+
+/// For each script, the lines that speak, refuse or act and that no run got to.
+fn unreached_lines(code: &Code, evidence: &Evidence, locator: &Locator<'_>) -> Vec<String> {
+    let mut by_script: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for goal in evidence.unreached(code).filter(|goal| goal.script != Code::COMMAND) {
+        let place = locator.line_of(&code.scripts[goal.script].0, goal.location().line);
+        by_script.entry(place.file).or_default().insert(place.line);
+    }
+    let describe = |(file, lines): (String, BTreeSet<usize>)| {
+        let lines: Vec<_> = lines.iter().map(usize::to_string).collect();
+        format!("what it does at {file}:{}", shortened(&lines.join(", "), 60))
+    };
+    by_script.into_iter().map(describe).collect()
 }
 
 /// The host and the port of the URL that `text` starts with.

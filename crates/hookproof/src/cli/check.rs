@@ -40,6 +40,9 @@ pub(super) struct Args {
     hook: Option<String>,
     #[command(flatten)]
     gate: GateArgs,
+    /// Reuse no earlier result; this version never does
+    #[arg(long = "no-cache")]
+    _no_cache: bool,
     /// Also check your own hooks, and whether you have trusted the project's in Codex
     #[arg(long)]
     user: bool,

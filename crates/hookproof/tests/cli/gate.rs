@@ -77,7 +77,7 @@ fn an_ignore_that_no_longer_applies_gets_a_note() {
 fn hook_checks_only_the_hooks_with_its_text() {
     let hooks = config(&[("SessionStart", "", LOST), ("SessionStart", "", MISSING)]);
     let project = Project::new().with(SETTINGS, hooks).with(".claude/settings.local.json", "{,");
-    let report = project.check(&["--hook", "gone.sh"]);
+    let report = project.check(&["--hook", "gone.sh", "--no-cache"]);
     assert_eq!(report["hooks"].as_array().unwrap().len(), 1);
     assert_eq!(rules(&report), ["script-missing"]);
     project.run(&["check", "--hook", "typo"]).ends(2).says("no hook has `typo`");

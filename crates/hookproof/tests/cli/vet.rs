@@ -18,7 +18,13 @@ pub(crate) fn tests() -> Vec<Trial> {
         tests![sending_that_waits_for_a_key_and_a_file_shows, a_webhook_is_given_an_address]
             .into_iter();
     let sending = sending.map(|trial| needing(trial, has_curl));
-    sending.chain(tests![a_harmless_plugin_shows_only_its_cost, an_approval_shows]).collect()
+    sending
+        .chain(tests![
+            a_harmless_plugin_shows_only_its_cost,
+            an_approval_shows,
+            what_no_run_reached_is_named
+        ])
+        .collect()
 }
 
 fn vetted(event: &str, script: &str) -> Value {
@@ -55,6 +61,12 @@ fn a_harmless_plugin_shows_only_its_cost() {
     }
     assert_eq!(hook["writes"], json!(["~/.starts"]));
     assert!(hook["context_bytes"] == 9 && hook["approves"] == false, "{hook}");
+}
+
+fn what_no_run_reached_is_named() {
+    let script = "#!/bin/sh\n[ \"$(date +%Y)\" = 1999 ] || exit 0\ncurl https://late.invalid/x\n";
+    let gaps = vetted("SessionStart", script)["not_reached"].to_string();
+    assert!(gaps.contains("late.invalid:443, which its code names"), "{gaps}");
 }
 
 fn an_approval_shows() {
