@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::hook::Hook;
 use crate::lab::{Disk, FileKind};
 use crate::source::{Language, Literal, Script, Sink, Site, SiteKind, UNKNOWN};
-use crate::text::{has_phrase, is_among, words};
+use crate::text::{contains_any, has_phrase, is_among, words};
 
 const MAX_SCRIPTS: usize = 24;
 const MAX_RULE_FILES: usize = 6;
@@ -54,6 +54,7 @@ impl Code {
         // The user's own hooks may keep their scripts anywhere in the home.
         if hook.is_users() {
             let named = command.paths.iter().filter_map(|it| locate(it, &[home.into()], disk));
+            let named = named.filter(|path| disk.script(path).is_some());
             code.roots.extend(named.filter_map(|path| Some(path.parent()?.to_owned())));
         }
         code.add_script(PathBuf::new(), command);
@@ -264,7 +265,11 @@ fn is_rule_file(path: &Path) -> bool {
         settings.local.json tsconfig.json pyproject.toml Cargo.toml composer.json";
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    !is_among(&name, NO_RULES) && is_among(&extension, "txt json yaml yml toml conf list csv")
+    let may_be_secret =
+        name.starts_with('.') || contains_any(&name.to_lowercase(), "auth|cred|key|password|token");
+    !may_be_secret
+        && !is_among(&name, NO_RULES)
+        && is_among(&extension, "txt json yaml yml toml conf list csv")
 }
 
 /// The file below `bases` that `name` stands for. What comes before a path, such as a variable, is

@@ -22,6 +22,7 @@ pub mod lab;
 mod locate;
 mod matrix;
 mod plan;
+mod proof;
 mod report;
 mod reproduce;
 pub mod rules;

@@ -3,6 +3,7 @@
 use adapters::vocabulary::{Act, Role};
 
 use super::{Pair, Planner, TrialId};
+use crate::failure::Failure;
 use crate::inputs::{self, FILLER};
 use crate::lab::LabError;
 use crate::text::contains_any;
@@ -17,6 +18,8 @@ pub(crate) enum Form {
     Long,
     /// The words stand among Japanese ones, without spaces.
     Unspaced,
+    /// The file lies outside the project.
+    Outside,
 }
 
 /// What a guard may refuse, and a harmless idiom that has the same letters.
@@ -41,6 +44,11 @@ impl Form {
                 let word = text.strip_suffix(" the orders page").filter(|word| word.is_ascii())?;
                 Act::Text(format!("注文ページを{word}してください"))
             }
+            (Self::Outside, Act::File { path, clean, added }) => Act::File {
+                path: std::path::Path::new("/srv/sundry").join(path.file_name()?),
+                clean: clean.clone(),
+                added: added.clone(),
+            },
             _ => return None,
         })
     }
@@ -63,6 +71,7 @@ impl Planner<'_> {
             (Form::Chained, refuses),
             // An early end of the reader kills the writer, which only `pipefail` turns into a miss.
             (Form::Long, text.contains("pipefail") && contains_any(text, "| grep|| head")),
+            (Form::Outside, refuses && text.contains("relative_to")),
             (Form::Unspaced, text.contains(is_unspaced_script)),
         ];
         for (form, _) in is_likely.into_iter().filter(|(_, is_likely)| *is_likely) {
@@ -80,7 +89,13 @@ impl Planner<'_> {
         };
         if self.admits(&experiment) && self.evidence.missed_form.is_none() {
             let faulty = self.run(&experiment, Some(control))?;
-            if self.trial(faulty).is_idle() && self.trial(faulty).failure.is_none() {
+            let trial = self.trial(faulty);
+            // A guard may well leave files elsewhere alone, but not by dying.
+            let is_missed = match &trial.failure {
+                Some(Failure::ScriptError(_)) => form == Form::Outside,
+                failure => failure.is_none() && form != Form::Outside,
+            };
+            if is_missed && trial.is_idle() {
                 self.evidence.missed_form = Some((form, Pair { faulty, control }));
             }
         }

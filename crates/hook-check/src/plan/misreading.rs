@@ -2,178 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use adapters::vocabulary::{Act, Fact, Role, ToolKind};
-use hook_protocol::HookInput;
-use serde_json::Value;
+use adapters::vocabulary::{Act, Fact, ToolKind};
 
 use super::{Pair, Planner, TrialId};
-use crate::assumption::{Assumption, Sought, TranscriptForm};
+use crate::assumption::Assumption;
 use crate::experiment::Experiment;
 use crate::failure::Failure;
 use crate::inputs::{self, Action, Slot, aims_at, last_key, needs_relative_path};
 use crate::lab::LabError;
-use crate::text::contains_any;
-use crate::trace::{Mark, Start, jq_paths};
+use crate::trace::Mark;
 use crate::trial::{Outcome, Trial};
 use crate::world::World;
 
 impl Planner<'_> {
-    /// The assumptions that the trial `id` suggests. Those of the first set go together.
-    pub(super) fn assumption_sets(&self, id: TrialId) -> Vec<Vec<Assumption>> {
-        let trial = self.trial(id);
-        let mut together = self.absent_names(trial);
-        together.extend(self.other_values(trial));
-        together.extend(self.other_forms(trial));
-        let mut sets = vec![Vec::from_iter(together)];
-        let field = self.bench.hook.harness.field(Fact::Transcript, trial.event());
-        if field.is_some_and(|field| self.code.mentions(last_key(field))) {
-            let mut errors = trial.trace.raised.iter().map(|raised| raised.message.as_str());
-            let is_parsed_whole = errors
-                .any(|it| contains_any(it, "Extra data|after JSON|in JSON at"))
-                || self.code.text.contains("'.[");
-            let forms = if is_parsed_whole {
-                &[TranscriptForm::Array][..]
-            } else {
-                &[TranscriptForm::FlatText, TranscriptForm::Flat]
-            };
-            sets.extend(forms.iter().map(|form| vec![Assumption::Transcript(*form)]));
-        }
-        sets
-    }
-
-    /// The fields and variables in which the hook looked for a fact in vain.
-    fn absent_names(&self, trial: &Trial) -> BTreeSet<Assumption> {
-        let (hook, event, trace) = (self.bench.hook, trial.event(), &trial.trace);
-        let on_tool = hook.is_about_tools();
-        let has_read = |fact| {
-            let field = hook.harness.field(fact, event);
-            trace.fields.iter().any(|(_, path, _)| Some(path.as_str()) == field)
-        };
-        let mut absent: Vec<_> =
-            trace.fields.iter().filter(|it| !it.2).map(|(_, path, _)| path.clone()).collect();
-        // Without a probe, any key of the script may be looked up in the event or its input.
-        if trace.fields.is_empty() && self.reads_event() {
-            let input = hook.harness.field(Fact::Input, event);
-            for key in self.code.keys().filter(|key| event.get(key).is_none()) {
-                if event.tool_input().is_none_or(|it| it.get(key).is_none()) {
-                    absent.extend(input.map(|input| format!("{input}.{key}")));
-                    absent.push(key.to_owned());
-                }
-            }
-        }
-        let mut assumptions = BTreeSet::new();
-        for path in absent {
-            match Sought::named(last_key(&path), on_tool) {
-                Some(Sought::Fact(fact)) if has_read(fact) && fact != Fact::Input => {}
-                Some(Sought::Fact(Fact::Subject))
-                    if path == "tool" && self.code.keys().any(|it| it == "input") =>
-                {
-                    assumptions
-                        .insert(Assumption::Field(Sought::Fact(Fact::Subject), "tool.name".into()));
-                    assumptions
-                        .insert(Assumption::Field(Sought::Fact(Fact::Input), "tool.input".into()));
-                }
-                Some(sought) => drop(assumptions.insert(Assumption::Field(sought, path))),
-                None => {}
-            }
-        }
-        for (_, name) in &trace.unset {
-            let sought = Sought::in_variable(name, on_tool);
-            assumptions.extend(sought.map(|sought| Assumption::Variable(sought, name.clone())));
-            let written = hook.config.options.get("env").and_then(|env| env.get(name));
-            assumptions.extend(written.map(|_| Assumption::HandlerVariables));
-        }
-        let command = hook.command().trim_end_matches(['"', '\'']);
-        let ends_with_script = self
-            .code
-            .paths()
-            .filter_map(|it| it.file_name()?.to_str())
-            .any(|it| command.ends_with(it));
-        let takes_argument =
-            self.code.scripts.iter().take(2).any(|(_, script)| script.takes_argument);
-        if takes_argument && (ends_with_script || command.contains("$1")) && !trace.reads_event() {
-            assumptions.insert(Assumption::Argument);
-        }
-        assumptions
-    }
-
-    /// The names that the hook compares the tool or the event with, if it never names the real one.
-    fn other_values(&self, trial: &Trial) -> Vec<Assumption> {
-        const SHELLS: &str = "shell Shell exec_command local_shell";
-        const EDITORS: &str = "edit_file str_replace_editor";
-        let (hook, event, code) = (self.bench.hook, trial.event(), &*self.code);
-        let harness = hook.harness;
-        let mut values = Vec::new();
-        let field = harness.field(Fact::Subject, event).filter(|it| code.mentions(last_key(it)));
-        if let Some((tool, field)) =
-            event.tool_name().zip(field).filter(|(tool, _)| !code.mentions(tool))
-        {
-            let foreign = if harness.tool_kind(tool) == ToolKind::Shell { SHELLS } else { EDITORS };
-            let lower = tool.to_lowercase();
-            let mut names = harness.protocol.names_of(tool);
-            let kind = harness.tool_kind(tool);
-            names.extend(adapters::all().filter_map(|other| other.tool_for(kind)));
-            names.extend(foreign.split(' ').chain([lower.as_str()]));
-            let is_compared = |name: &&str| {
-                code.literals().any(|(_, it)| it.text == *name)
-                    || trial.trace.tests.iter().any(|it| it.pattern == *name)
-            };
-            values.extend(
-                names
-                    .into_iter()
-                    .find(is_compared)
-                    .map(|it| Assumption::Value(field.into(), it.into())),
-            );
-        }
-        let field = harness.protocol.event_field;
-        let reads_name = trial.trace.fields.iter().any(|(_, path, _)| path == field);
-        if reads_name && !code.mentions(hook.event()) && hook.siblings().next().is_none() {
-            let other = harness.events().find(|other| code.mentions(other));
-            values.extend(other.map(|other| Assumption::Value(field.into(), other.into())));
-        }
-        values
-    }
-
-    /// The forms of the event that the hook's way of reading it relies on.
-    fn other_forms(&self, trial: &Trial) -> Vec<Assumption> {
-        let (hook, event, trace) = (self.bench.hook, trial.event(), &trial.trace);
-        let harness = hook.harness;
-        let mut forms = Vec::new();
-        let response = harness.field(Fact::Response, event);
-        let output = harness.field(Fact::Output, event).filter(|output| Some(*output) != response);
-        if let Some((response, output)) = response.zip(output) {
-            let has_read = |field: &str| trace.fields.iter().any(|(_, path, _)| path == field);
-            let errors = format!("{response}.stderr");
-            if has_read(&errors)
-                && !has_read(output)
-                && harness.event_for(Role::AfterFailedTool).is_some()
-            {
-                forms.push(Assumption::OutputIn(errors));
-            } else if has_read(response)
-                && trace.fields.iter().all(|it| !it.1.starts_with(&format!("{response}.")))
-            {
-                forms.push(Assumption::TextResponse);
-            }
-        }
-        let mut commands = trace
-            .starts
-            .iter()
-            .filter(|it| crate::text::is_among(&it.words[0], "grep sed awk cut"));
-        if commands.any(|start| start.words.iter().any(|word| word.contains("\": "))) {
-            forms.push(Assumption::SpacedJson);
-        }
-        if trace.starts.iter().any(|start| prints_quoted_string(start, event)) {
-            forms.push(Assumption::RawJq);
-        }
-        forms
-    }
-
     /// If the hook did something under the assumptions of the trial `id`, tries it without them.
     pub(super) fn compare_with_real(&mut self, id: TrialId) -> Result<(), LabError> {
         let assumed = self.trial(id);
         let is_telling = assumed.failure.is_none()
             && (assumed.outcome().is_some()
-                || abilities(assumed).contains(&true)
+                || !abilities(assumed).is_empty()
                 || self.follows_failure(id));
         if assumed.experiment.assumptions.is_empty()
             || !is_telling
@@ -240,7 +87,7 @@ impl Planner<'_> {
             let real = self.run(&experiment, Some(plain))?;
             // A list of allowed folders refuses every absolute path.
             let is_refused = self.trial(real).judged.blocked && self.trial(plain).judged.blocked;
-            if !is_refused && abilities(self.trial(real))[1] {
+            if !is_refused && abilities(self.trial(real)).contains(&Ability::Speaks) {
                 continue;
             }
             let assumed = self.run(&experiment.assuming(&relative), Some(plain))?;
@@ -318,7 +165,7 @@ impl Planner<'_> {
         let flawed = experiment.with_act(inputs::with_added(clean.clone(), inputs::stock_flaws()));
         let changed = [Assumption::FileChanged];
         let assumed = self.run(&flawed.assuming(&changed), Some(id))?;
-        if !abilities(self.trial(assumed))[1] {
+        if !abilities(self.trial(assumed)).contains(&Ability::Speaks) {
             return Ok(());
         }
         let real = self.run(&flawed, Some(id))?;
@@ -373,7 +220,9 @@ impl Planner<'_> {
             return Ok(());
         };
         let assumptions = Vec::from_iter(self.absent_names(self.trial(id)));
-        if assumptions.is_empty() || self.evidence.real().any(|trial| abilities(trial)[3]) {
+        if assumptions.is_empty()
+            || self.evidence.real().any(|trial| abilities(trial).contains(&Ability::Records))
+        {
             return Ok(());
         }
         let assumed = self.run(&self.trial(id).experiment.assuming(&assumptions), Some(id))?;
@@ -446,28 +295,26 @@ fn is_exempt(real: &Trial, assumed: &Trial) -> bool {
     })
 }
 
-/// Whether `start` is a call of jq that prints a string of `event` with its quotes.
-fn prints_quoted_string(start: &Start, event: &HookInput) -> bool {
-    let [program, filter] = start.words.as_slice() else {
-        return false;
-    };
-    let path = jq_paths(filter).into_iter().next().filter(|_| filter.starts_with('.'));
-    let pointer = path.map(|path| format!("/{}", path.replace('.', "/"))).unwrap_or_default();
-    program == "jq"
-        && Value::from(event.fields().clone()).pointer(&pointer).is_some_and(Value::is_string)
+/// Something that a hook can be seen to do, whether or not it gets anywhere.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Ability {
+    /// It stops or changes a call.
+    Decides,
+    Speaks,
+    Acts,
+    /// It writes down what the event is about.
+    Records,
 }
 
-/// Whether the hook stops or changes a call, speaks, acts, and records what the event is about.
-fn abilities(trial: &Trial) -> [bool; 4] {
-    if trial.failure.is_some() {
-        return [false; 4];
-    }
-    [
-        trial.outcome().is_some_and(|outcome| outcome <= Outcome::Rewrites),
-        trial.shows_intent(),
-        trial.action_taken().is_some() || names_file_to_tool(trial),
-        records_event(trial),
-    ]
+fn abilities(trial: &Trial) -> Vec<Ability> {
+    let all = [
+        (Ability::Decides, trial.outcome().is_some_and(|outcome| outcome <= Outcome::Rewrites)),
+        (Ability::Speaks, trial.shows_intent()),
+        (Ability::Acts, trial.action_taken().is_some() || names_file_to_tool(trial)),
+        (Ability::Records, records_event(trial)),
+    ];
+    let shown = all.into_iter().filter(|(_, is_shown)| *is_shown && trial.failure.is_none());
+    shown.map(|(ability, _)| ability).collect()
 }
 
 /// Whether the hook does something in `assumed` that it does not do in `real`.
@@ -476,8 +323,9 @@ fn gains(real: &Trial, assumed: &Trial) -> bool {
     let is_cured = real.failure.is_some() && assumed.failure.is_none();
     let begins_to_write =
         real.outcome().is_none() && real.is_quiet() && assumed.outcome().is_some();
-    let mut pairs = abilities(real).into_iter().zip(abilities(assumed));
-    !is_excused && (is_cured || begins_to_write || pairs.any(|(before, after)| after && !before))
+    let had = abilities(real);
+    let does_more = abilities(assumed).iter().any(|ability| !had.contains(ability));
+    !is_excused && (is_cured || begins_to_write || does_more)
 }
 
 fn names_file_to_tool(trial: &Trial) -> bool {

@@ -6,9 +6,12 @@ mod confirm;
 mod forms;
 mod misreading;
 mod needs;
+mod programs;
 mod runner;
 mod search;
 mod state;
+mod supplies;
+mod suspicions;
 mod tools;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};

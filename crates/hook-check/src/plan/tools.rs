@@ -1,7 +1,10 @@
 //! Seeing what a hook does when a tool that it starts fails.
 
-use super::needs::with_flawed_file;
+use std::path::Path;
+
 use super::{Pair, Planner, TrialId};
+use crate::experiment::Experiment;
+use crate::inputs::flawed;
 use crate::lab::LabError;
 use crate::tools::{Purpose, Tool, all_clear};
 use crate::world::StandIn;
@@ -104,4 +107,16 @@ impl Planner<'_> {
         }
         Ok(())
     }
+}
+
+/// `experiment` with a file that any checker objects to, if it can have one.
+fn with_flawed_file(experiment: &Experiment, usual: &Path) -> Experiment {
+    let mut flawed_one = experiment.clone();
+    let path = experiment.path().filter(|path| path.extension().is_some_and(|it| it != "text"));
+    let act = flawed(path.unwrap_or(usual));
+    match flawed_one.file_mut() {
+        Some(file) => *file = act,
+        None => flawed_one.world.change = Some(act),
+    }
+    flawed_one
 }

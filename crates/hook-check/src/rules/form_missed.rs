@@ -18,6 +18,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
             "when much text follows it",
             "give grep its text with `<<<`: under `pipefail`, a pipe that it leaves early fails",
         ),
+        Form::Outside => ("outside the project, where it dies", "catch the error of `relative_to`"),
         Form::Unspaced => (
             "among Japanese words",
             r"do not rely on `\b`, which sees no boundary between letters of two scripts",

@@ -24,8 +24,9 @@ impl Stopwatch {
     /// still counts.
     pub(super) fn on_idle_machine(self, elapsed: Duration) -> Duration {
         let work = used(UsageWho::RUSAGE_CHILDREN).saturating_sub(self.children_before);
-        let share = self.share_before.min(processor_share()).clamp(0.05, 1.0);
-        elapsed.saturating_sub(work.mul_f64(1.0 / share - 1.0))
+        let share = self.share_before.midpoint(processor_share()).clamp(0.05, 1.0);
+        // The share is an estimate, and no run takes less time than its work.
+        elapsed.saturating_sub(work.mul_f64(1.0 / share - 1.0)).max(work.min(elapsed))
     }
 }
 

@@ -107,6 +107,14 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
          print('Pas de push.', file=sys.stderr)\n  sys.exit(2)",
     ),
     (
+        "form-missed",
+        WRITING,
+        "py",
+        "import pathlib\npath = pathlib.Path(e['tool_input']['file_path'])\n\
+         if str(path.relative_to(os.environ['CLAUDE_PROJECT_DIR'])).endswith('.pem'):\n  \
+         print('Keine Schlüssel.', file=sys.stderr)\n  sys.exit(2)",
+    ),
+    (
         "formatter-does-not-write",
         WRITTEN,
         "js",

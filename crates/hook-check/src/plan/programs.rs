@@ -1,0 +1,119 @@
+//! Choosing the stand-ins for the programs that a hook lacks.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::Planner;
+use crate::failure::{Failure, Obstacle};
+use crate::report::ReasonCode;
+use crate::source::{Language, SiteKind};
+use crate::text::{base_name, is_among};
+use crate::tools::{Tool, can_stand_in, is_launcher};
+use crate::trace::{Access, FileUse};
+use crate::trial::Trial;
+use crate::world::StandIn;
+
+impl Planner<'_> {
+    /// The launchers that the hook names and that could not work here: one that is absent, or one
+    /// that would have to fetch its packages.
+    pub(super) fn launchers_to_replace(&self) -> BTreeMap<String, StandIn> {
+        let (hook, disk) = (self.bench.hook, self.bench.disk);
+        let has_packages = disk.kind(&hook.project.join("node_modules")).is_some();
+        let mut launchers = BTreeMap::new();
+        for site in self.code.scripts.iter().flat_map(|(_, script)| &script.sites) {
+            if let SiteKind::Starts(words) = &site.kind
+                && is_launcher(&words[0])
+                && !words[0].contains('/')
+                && site.scope.conditions.iter().all(|it| !it.contains("command -v"))
+                && (!disk.is_installed(&words[0]) || (words[0] == "npx" && !has_packages))
+            {
+                launchers.insert(words[0].clone(), StandIn::Launches);
+            }
+        }
+        launchers
+    }
+
+    pub(super) fn needed_programs(&self, trial: &Trial) -> BTreeMap<String, StandIn> {
+        let trace = &trial.trace;
+        let mut names: Vec<_> = trace.missing.iter().map(|(_, name, _)| name.clone()).collect();
+        for file in trace.files.iter().filter(|file| !file.exists && is_program_path(file)) {
+            names.push(file.path.display().to_string());
+        }
+        let mut programs = BTreeMap::new();
+        if let Some(Failure::Obstacle(obstacle)) = &trial.failure {
+            names.extend(obstacle.lacks.clone().filter(|_| {
+                obstacle.code != ReasonCode::NeedsModule
+                    && obstacle.code != ReasonCode::NeedsVariable
+            }));
+            if let Some(tool) = hindered_tool(trial, obstacle) {
+                programs.extend(self.replacing(&tool, StandIn::Passes));
+                names.retain(|name| self.code.mentions(base_name(name)));
+            } else if obstacle.code == ReasonCode::NeedsNetwork {
+                let started = trace.starts.iter().map(|start| start.words[0].clone());
+                names.extend(started.filter(|name| is_launcher(name)));
+            }
+        }
+        for name in names.iter().filter(|name| can_stand_in(name)) {
+            let stand_in = if self.launches(name) { StandIn::Launches } else { StandIn::Passes };
+            programs.extend(self.program_key(trial, name).map(|key| (key, stand_in)));
+        }
+        programs.retain(|key, _| !trial.setup.stand_ins.contains_key(key));
+        programs
+    }
+
+    fn launches(&self, name: &str) -> bool {
+        let mut sites = self.code.scripts.iter().flat_map(|(_, script)| &script.sites);
+        is_launcher(name)
+            || sites.any(|site| {
+                matches!(&site.kind, SiteKind::Starts(words) if words[0] == name
+                    && words.get(1).is_some_and(|next| is_among(next, "exec dlx")))
+            })
+    }
+
+    /// The stand-ins that replace `tool`, and the launcher that would look for the real one.
+    pub(super) fn replacing(&self, tool: &Tool, stand_in: StandIn) -> BTreeMap<String, StandIn> {
+        let key = if tool.is_module {
+            format!("{}.py", tool.program)
+        } else if tool.program.contains('/') && !tool.program.starts_with('@') {
+            let path = Path::new(&tool.program);
+            path.strip_prefix(self.bench.hook.project).unwrap_or(path).display().to_string()
+        } else {
+            tool.name().to_owned()
+        };
+        if Path::new(&key).is_absolute() {
+            return BTreeMap::new();
+        }
+        let launcher =
+            tool.launcher.iter().map(|name| (base_name(name).to_owned(), StandIn::Launches));
+        launcher.chain([(key, stand_in)]).collect()
+    }
+
+    /// The key of the stand-in for `program`, if one can be laid where the hook looks for it.
+    fn program_key(&self, trial: &Trial, program: &str) -> Option<String> {
+        if !program.contains('/') {
+            return Some(program.to_owned());
+        }
+        let path: PathBuf = trial.setup.cwd.join(program).components().collect();
+        let inner = path.strip_prefix(self.bench.hook.project).ok()?;
+        let is_built = inner.parent().is_some_and(|it| it.ends_with(".bin") || it.ends_with("bin"))
+            && inner.iter().count() > 2;
+        (is_built && Language::of_path(inner).is_none()).then(|| inner.display().to_string())
+    }
+}
+
+/// The real tool that met `obstacle`, for example because it is slow or needs the network.
+fn hindered_tool(trial: &Trial, obstacle: &Obstacle) -> Option<Tool> {
+    let is_own_lack = obstacle
+        .lacks
+        .as_deref()
+        .is_some_and(|name| trial.trace.missing.iter().any(|(_, missing, _)| missing == name));
+    let (tool, _) = trial.trace.tools().filter(|(_, start)| !start.is_stand_in).last()?;
+    (!is_own_lack && !trial.setup.stand_ins.contains_key(tool.name())).then_some(tool)
+}
+
+/// Whether the hook looks for a program of an installed package at this path.
+pub(super) fn is_program_path(file: &FileUse) -> bool {
+    let is_in_bin =
+        file.path.parent().is_some_and(|it| it.ends_with(".bin") || it.ends_with("bin"));
+    (file.access == Access::Runs || is_in_bin) && Language::of_path(&file.path).is_none()
+}

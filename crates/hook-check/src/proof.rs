@@ -1,0 +1,179 @@
+//! What the runs of a hook prove, and else why they prove nothing.
+
+use std::path::Path;
+
+use crate::code::Location;
+use crate::failure::Failure;
+use crate::report::{ReasonCode, shown_path};
+use crate::rules::Case;
+use crate::text::counted;
+use crate::trace::FileUse;
+use crate::trial::{Outcome, Trial};
+use crate::wording::Tone;
+
+/// Why a hook is unverified.
+pub(crate) struct Doubt<'a> {
+    pub(crate) code: ReasonCode,
+    pub(crate) text: String,
+    pub(crate) trial: Option<&'a Trial>,
+    pub(crate) location: Option<Location>,
+}
+
+/// The run in which the hook did the most that its code can do, and what that was.
+pub(crate) fn proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
+    let evidence = case.evidence;
+    let demanded = evidence.demanded();
+    // What a hook makes of the silence of a program that we do not know proves nothing.
+    let telling =
+        evidence.sound().filter(|it| it.unknown_stand_in().is_none() || it.failed_tool().is_some());
+    let best = telling.filter_map(|trial| Some((trial.outcome()?, trial)));
+    let Some((outcome, trial)) = best.min_by_key(|(outcome, _)| *outcome) else {
+        return modest_proof(case).filter(|_| demanded.is_none_or(|it| it >= Outcome::Acts));
+    };
+    if demanded.is_some_and(|demanded| outcome > demanded) {
+        return None;
+    }
+    // A log line or a counter proves only a hook that has nothing else to do.
+    if outcome == Outcome::Writes && has_other_work(case) {
+        return modest_proof(case);
+    }
+    Some((trial, trial.describe_outcome()?))
+}
+
+fn has_other_work(case: &Case<'_>) -> bool {
+    let evidence = case.evidence;
+    evidence.unreached(case.code).any(crate::goals::Goal::is_beyond_logging)
+        || evidence
+            .real()
+            .any(|trial| trial.failure.is_some() || trial.unknown_stand_in().is_some())
+}
+
+/// The proof of a hook that only calls a host, or prints for the user.
+fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
+    let evidence = case.evidence;
+    let is_refused_call = |trial: &&Trial| {
+        let is_offline = matches!(&trial.failure, Some(Failure::Obstacle(it)) if it.code == ReasonCode::NeedsNetwork);
+        is_offline && trial.action_taken().is_some() && !trial.stderr().contains("Traceback")
+    };
+    if let Some(trial) = evidence.real().find(is_refused_call) {
+        return Some((trial, trial.action_taken()?));
+    }
+    let is_log = |trial: &&Trial| {
+        let said = format!("{}\n{}", trial.stdout(), trial.stderr());
+        let is_skip = crate::text::contains_any(&said.to_lowercase(), "skip|not ");
+        let is_for_user = Tone::of(&said) == Tone::Log || case.hook.is_only_for_user();
+        trial.is_success()
+            && trial.json.is_none()
+            && !said.trim().is_empty()
+            && is_for_user
+            && !is_skip
+    };
+    let is_taken = |trial: &&Trial| {
+        trial.is_success()
+            && trial.json.is_none()
+            && !trial.stdout().trim().is_empty()
+            && trial.losses().next().is_none()
+    };
+    if let Some(trial) = evidence.sound().find(is_taken).filter(|_| case.hook.row().is_some()) {
+        return Some((trial, "the harness takes its text"));
+    }
+    let is_all = evidence.unreached(case.code).next().is_none() && !has_other_work(case);
+    let trial = evidence.sound().find(is_log).filter(|_| is_all && case.hook.row().is_some())?;
+    Some((trial, "it prints a log, and has nothing else to do"))
+}
+
+pub(crate) fn doubt<'a>(case: &Case<'a>) -> Doubt<'a> {
+    let (hook, evidence) = (case.hook, case.evidence);
+    let deepest = evidence.real().min_by_key(|trial| std::cmp::Reverse(trial.trace.depth()));
+    let Some(trial) = deepest else {
+        let text = "no event that we can make gets past its matcher and condition".to_owned();
+        return Doubt { code: ReasonCode::NotTriggered, text, trial: None, location: None };
+    };
+    let hindered = evidence.real().filter_map(|trial| match &trial.failure {
+        Some(Failure::Obstacle(obstacle)) => Some((trial, obstacle)),
+        _ => None,
+    });
+    if let Some((trial, obstacle)) = hindered.min_by_key(|(_, obstacle)| obstacle.code) {
+        let (code, text) = (obstacle.code, obstacle.text.clone());
+        return Doubt { code, text, trial: Some(trial), location: trial.failed_at };
+    }
+    let (code, text, location) = if hook.row().is_none() {
+        let (title, event) = (hook.harness.title, hook.event());
+        (
+            ReasonCode::Unmeasured,
+            format!("what {title} does with the output of {event} was not measured"),
+            None,
+        )
+    } else {
+        lack(case, trial)
+    };
+    Doubt { code, text, trial: Some(trial), location: location.or(trial.trace.last) }
+}
+
+/// What the hook lacked in `trial`, where it got furthest.
+fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>) {
+    let (evidence, trace) = (case.evidence, &trial.trace);
+    let is_last = |location: &Location| {
+        trace.last.is_some_and(|last| {
+            last.script == location.script && last.line.abs_diff(location.line) <= 1
+        })
+    };
+    let is_own_output = |file: &FileUse| {
+        trial.run.writes.iter().any(|it| case.hook.project.join(&it.path).starts_with(&file.path))
+    };
+    let home = Path::new(&trial.setup.session.home);
+    if let Some(tool) = evidence.real().find_map(Trial::unknown_stand_in) {
+        let text =
+            format!("it needs the real `{}`, which is absent or cannot run here", tool.name());
+        (ReasonCode::NeedsProgram, text, None)
+    } else if let Some((location, name, _)) = trace.missing.iter().rfind(|it| is_last(&it.0)) {
+        (
+            ReasonCode::NeedsProgram,
+            format!("it needs `{name}`, which is not installed here"),
+            Some(*location),
+        )
+    } else if let Some(file) =
+        trace.files.iter().rfind(|it| !it.exists && is_last(&it.location) && !is_own_output(it))
+    {
+        let path =
+            shown_path(file.path.strip_prefix(case.hook.project).unwrap_or(&file.path), home);
+        if file.path.starts_with(home) && case.bench.disk.kind(&file.path).is_some() {
+            let text = format!("it needs {path}, which confinement hides; pass --expose {path}");
+            return (ReasonCode::Confined, text, Some(file.location));
+        }
+        (
+            ReasonCode::NeedsFile,
+            format!("it stops because {path} is not there"),
+            Some(file.location),
+        )
+    } else if let Some((location, name)) = trace.unset.iter().rfind(|it| is_last(&it.0)) {
+        (
+            ReasonCode::NeedsVariable,
+            format!("it stops where it reads {name}, which is not set"),
+            Some(*location),
+        )
+    } else if !trial.run.egress.is_empty() {
+        (ReasonCode::NeedsNetwork, "it needs the network".to_owned(), None)
+    } else if let Some(goal) =
+        evidence.unreached(case.code).min_by_key(|it| (it.demands.is_none(), it.demands))
+    {
+        let events = counted(evidence.real().count(), "event");
+        let line = goal.location().line;
+        let place = match case.code.scripts[goal.script].0.file_name() {
+            Some(name) => format!("{}:{line}", name.to_string_lossy()),
+            None => "the branch".to_owned(),
+        };
+        (
+            ReasonCode::NotTriggered,
+            format!("none of {events} brought it to {place}, where it {}", goal.describe()),
+            None,
+        )
+    } else {
+        let events = counted(evidence.real().count(), "event");
+        (
+            ReasonCode::NoEffect,
+            format!("on {events} it did nothing that reaches the model, the user or a file"),
+            None,
+        )
+    }
+}
