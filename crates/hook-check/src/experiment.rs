@@ -92,10 +92,12 @@ impl Bench<'_> {
     }
 
     /// A run may go on past its deadline, since a busy machine could be to blame.
-    fn timeout(&self) -> Duration {
+    fn timeout(&self, manner: Manner) -> Duration {
         let generous =
             |it: Duration| (it * 3 + Duration::from_secs(2)).min(it + Duration::from_secs(10));
-        self.deadline().map_or(self.lab.patience(), generous)
+        // A plain run repeats one that has finished, so it is worth a longer wait.
+        let patience = self.lab.patience() * if manner == Manner::Traced { 1 } else { 3 };
+        self.deadline().map_or(patience, generous)
     }
 }
 
@@ -170,7 +172,7 @@ impl Experiment {
             probes: None,
             records_calls: self.manner == Manner::Plain || code.is_opaque(),
             needs_repository: code.mentions("git") || self.world.change.is_some(),
-            timeout: bench.timeout(),
+            timeout: bench.timeout(self.manner),
             is_timed: self.manner == Manner::Timed,
             cwd,
             event,

@@ -71,5 +71,9 @@ fn differs_from_another_table(harness: &str) {
     let condition = doctor::probes().pop().unwrap();
     let finding = doctor::probe(codex, adapters::claude_code::harness(), &condition).unwrap();
     let differences: Vec<_> = finding.differences.iter().map(ToString::to_string).collect();
-    assert_eq!(differences, ["ran is [true], and the table says [false]"]);
+    let expected = [
+        "ran is [true], and the table says [false]",
+        "action_happened is false, and the table says true",
+    ];
+    assert_eq!(differences, expected);
 }

@@ -180,6 +180,7 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
         "if (e.tool_input.file_path.startsWith('generated/')) {\n\
          console.error('Quelle ändern.'); process.exit(2) }",
     ),
+    ("path-not-printed", ("WorktreeCreate", ""), "py", "open('/tmp/bäume', 'a').write(e['name'])"),
     (
         "pattern-rejected",
         COMMAND,
@@ -266,6 +267,12 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
         "console.log(cp.execSync(`sh -c 'cd ${e.cwd} && echo Tabs' 2>&1 || true`).includes('Tabs') ? 'Nutze Tabs.' : '')",
     ),
     (
+        "user-message-discarded",
+        ("Notification", ""),
+        "js",
+        "console.log(JSON.stringify({ systemMessage: 'Der Agent wartet.' }))",
+    ),
+    (
         "variable-not-set",
         COMMAND,
         "py",
@@ -280,9 +287,16 @@ const SPELLINGS: &[(&str, Moment, &str, &str)] = &[
     ),
 ];
 
-/// The rules whose fault lies in the config or in a file beside it, and so has no language.
-const OF_CONFIG: [&str; 4] =
-    ["filter-ignored", "plugin-path", "rule-file-broken", "timeout-too-short"];
+/// The rules whose fault lies in the config, in a file beside it or in a server, and the one that
+/// only Gemini CLI has.
+const OF_CONFIG: [&str; 6] = [
+    "filter-ignored",
+    "http-reply-ignored",
+    "plugin-path",
+    "result-replaced",
+    "rule-file-broken",
+    "timeout-too-short",
+];
 
 pub(crate) fn tests() -> Vec<Trial> {
     let mut tests = vec![test("respelled::every_rule_has_a_spelling", every_rule_has_a_spelling)];
