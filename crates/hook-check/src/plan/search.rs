@@ -131,7 +131,7 @@ impl Planner<'_> {
                 let is_new = self.is_new(id);
                 let id = if is_new { self.pursue(id)? } else { id };
                 self.compare_with_real(id)?;
-                if is_new || base == deepest {
+                if (is_new && self.trial(id).failure.is_none()) || base == deepest {
                     self.search(self.aims(id))?;
                     base = self.deepest_like(id);
                 }

@@ -12,7 +12,23 @@ pub(crate) fn tests() -> Vec<Trial> {
             live_test(harness, "suite_live::skips", what_it_cannot_show_is_skipped),
         ]
     };
-    run_harness::Harness::names().flat_map(of).collect()
+    // These two have the same events and tools. The others get a case through a list of harnesses.
+    let (alike, others): (Vec<_>, Vec<_>) =
+        run_harness::Harness::names().partition(|name| ["claude-code", "codex"].contains(name));
+    let listed = others.into_iter().map(|it| live_test(it, "suite_live::listed", a_case_travels));
+    alike.into_iter().flat_map(of).chain(listed).collect()
+}
+
+fn a_case_travels(harness: &str) {
+    let deploy = "event = 'PreToolUse'\ninput.command = 'make deploy'\nexpect.blocked = true";
+    let own = cases(&[
+        &format!("{deploy}\ncommand = 'echo No. >&2; exit 2'"),
+        &format!("{deploy}\ncommand = 'true'"),
+    ]);
+    let suite = format!("harness = ['claude-code', '{harness}']\n{own}");
+    let project = Project::of(&[("hookproof.toml", &suite)]);
+    let ran = project.run(&["test", "--format=json", "--live", "--harness", harness]).ends(1);
+    assert_eq!(ran.each("status"), ["passed", "failed"], "{}", ran.text());
 }
 
 fn project(harness: &str, own: &[&str]) -> Project {
