@@ -16,13 +16,17 @@ const TESTS: &[Test] = named![
     a_hang_ends_at_the_deadline_and_leaves_no_process,
     a_crash_gives_its_status_and_stderr,
     never_calling_the_model_is_an_error,
-    no_command_is_sent_before_the_shell_is_proven_inert,
     a_missing_binary_names_its_variable,
     a_session_that_cannot_start_ends_its_servers,
 ];
 
+/// The scripts of these tests call the model, in the words of Claude Code and of Codex.
+const CALLING_TESTS: &[Test] = named![no_command_is_sent_before_the_shell_is_proven_inert];
+
 pub(crate) fn trials() -> Vec<Trial> {
     let cases = Harness::names().flat_map(|name| TESTS.iter().map(move |test| (name, test)));
+    let calling =
+        ["claude-code", "codex"].map(|name| CALLING_TESTS.iter().map(move |it| (name, it)));
     let trial = |(harness, &(name, test)): (&'static str, &Test)| {
         let run = move || {
             test(harness);
@@ -30,7 +34,7 @@ pub(crate) fn trials() -> Vec<Trial> {
         };
         Trial::test(format!("{harness}::{name}"), run).with_ignored_flag(!can_confine())
     };
-    cases.map(trial).collect()
+    cases.chain(calling.into_iter().flatten()).map(trial).collect()
 }
 
 /// Runs `session` with a shell script in the harness's place, and returns how that failed.
