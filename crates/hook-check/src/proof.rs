@@ -94,7 +94,7 @@ pub(crate) fn doubt<'a>(case: &Case<'a>) -> Doubt<'a> {
         _ => None,
     });
     if let Some((trial, obstacle)) = hindered.min_by_key(|(_, obstacle)| obstacle.code) {
-        let (code, text) = (obstacle.code, obstacle.text.clone());
+        let (code, text) = (obstacle.code, case.mask(&obstacle.text));
         return Doubt { code, text, trial: Some(trial), location: trial.failed_at };
     }
     let (code, text, location) = if hook.row().is_none() {
@@ -123,20 +123,24 @@ fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>
     };
     let home = Path::new(&trial.setup.session.home);
     if let Some(tool) = evidence.real().find_map(Trial::unknown_stand_in) {
-        let text =
-            format!("it needs the real `{}`, which is absent or cannot run here", tool.name());
+        let text = format!(
+            "it needs the real `{}`, which is absent or cannot run here",
+            case.mask(tool.name())
+        );
         (ReasonCode::NeedsProgram, text, None)
     } else if let Some((location, name, _)) = trace.missing.iter().rfind(|it| is_last(&it.0)) {
         (
             ReasonCode::NeedsProgram,
-            format!("it needs `{name}`, which is not installed here"),
+            format!("it needs `{}`, which is not installed here", case.mask(name)),
             Some(*location),
         )
     } else if let Some(file) =
         trace.files.iter().rfind(|it| !it.exists && is_last(&it.location) && !is_own_output(it))
     {
-        let path =
-            shown_path(file.path.strip_prefix(case.hook.project).unwrap_or(&file.path), home);
+        let path = case.mask(&shown_path(
+            file.path.strip_prefix(case.hook.project).unwrap_or(&file.path),
+            home,
+        ));
         if file.path.starts_with(home) && case.bench.disk.kind(&file.path).is_some() {
             let text = format!("it needs {path}, which confinement hides; pass --expose {path}");
             return (ReasonCode::Confined, text, Some(file.location));

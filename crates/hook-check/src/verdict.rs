@@ -109,11 +109,6 @@ impl<'a> Examiner<'a> {
                 Some(trial)
             }
             Err(Doubt { code, text, trial, location }) => {
-                let quotes_hook = !matches!(
-                    code,
-                    ReasonCode::NotRun | ReasonCode::NotTriggered | ReasonCode::NoEffect
-                );
-                let text = if quotes_hook { case.mask(&text) } else { text };
                 (report.reason, report.reason_code) = (Some(text), Some(code));
                 report.gave_up_at = location.and_then(|it| case.source_of(it, self.locator));
                 report.try_next = trial.map(|trial| crate::reproduce::command_line(&case, trial));
