@@ -282,7 +282,13 @@ fn entries(history: &str) -> impl Iterator<Item = Value> {
 fn flat(harness: &Harness, mut entry: Value, as_text: bool) -> Value {
     let message = entry.get("message").or(entry.get("payload")).cloned().unwrap_or_default();
     let block = &message["content"][0];
-    let content = block.get("text").filter(|_| as_text).unwrap_or(&message["content"]);
+    let no_text = json!("");
+    let is_list = message["content"].is_array();
+    let content = if as_text && is_list {
+        block.get("text").unwrap_or(&no_text)
+    } else {
+        &message["content"]
+    };
     entry["role"] = message["role"].clone();
     entry["type"] = message["role"].clone();
     entry["content"] = content.clone();
