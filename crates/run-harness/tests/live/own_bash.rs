@@ -30,7 +30,8 @@ fn reports_its_version(harness: &Harness) {
 
 fn a_shell_command_takes_effect_only_in_a_real_shell(harness: &Harness) {
     let (_directory, root) = project(&[]);
-    let script = Script::prompt("Go").call("Bash", json!({"command": "touch ran"}));
+    let script =
+        Script::prompt("Go").call("Bash", json!({"command": "touch ran", "description": "Touch"}));
     for (shell, code) in [(Shell::Inert, 1), (Shell::Real, 0)] {
         let setup = Setup::new().project(&root).hook(events(harness)[0], group("test -e ran"));
         let transcript = harness.run(&setup.shell(shell), &script).unwrap();

@@ -39,7 +39,7 @@ fn stderr_at_exit_0_is_not_delivered_until_it_is_cured() {
 fn each_other_verdict_fails_delivery_with_its_own_cause() {
     fails(run("true", &after()).try_delivered(), "addresses nothing");
     fails(run(DENY, &before()).try_delivered(), "stops the action");
-    fails(run("echo hello", &HookInput::new("NoSuchEvent")).try_delivered(), "no verdict");
+    fails(run("echo hello", &HookInput::new("NoSuchEvent")).try_delivered(), "has no event");
     fails(run(DENY, &after()).try_model_gets("Yes."), "the model gets `No.`");
 }
 
