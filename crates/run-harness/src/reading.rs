@@ -113,7 +113,10 @@ impl Reading<'_> {
 
     fn ran(&self, index: usize) -> bool {
         let Some(issued) = self.entries.calls.get(index) else { return false };
-        if self.is_same_tool(&issued.call.tool, SHELL_TOOL) || issued.call.mcp().is_some() {
+        let is_shell = self.is_same_tool(&issued.call.tool, SHELL_TOOL);
+        // With a real shell, Copilot CLI runs the command without telling the stand-in.
+        let is_always_served = is_shell && self.plan.setup.shell == crate::Shell::Inert;
+        if is_always_served || issued.call.mcp().is_some() || (is_shell && issued.served) {
             return issued.served;
         }
         self.witnessed_input(index, self.driver.witnessed().after_tool).is_some()
