@@ -20,6 +20,7 @@
 mod assess;
 pub(crate) mod baseline;
 mod disk;
+mod error;
 mod focus;
 mod http;
 mod ignore;
@@ -56,6 +57,7 @@ use self::live::Replayer;
 use self::mode::Mode;
 use crate::project::{Drafts, Hook, Project};
 
+pub use self::error::{CheckError, CheckErrorKind};
 pub(crate) use self::ignore::Ignore;
 
 /// How to check a project.
@@ -159,7 +161,7 @@ impl CheckOptions {
     /// The harnesses that the project at `path` is to be judged for, if any are named.
     fn named(&self, path: &Path) -> Result<Vec<&'static Harness>, CheckError> {
         if self.judged_for.is_empty() {
-            return crate::suite::listed_harnesses(path).map_err(CheckError::new);
+            return crate::suite::listed_harnesses(path).map_err(CheckError::settings);
         }
         Ok(self.judged_for.clone())
     }
@@ -172,18 +174,7 @@ impl CheckOptions {
         } else {
             Project::open_as(&named, path, home, drafts)
         };
-        opened.map_err(CheckError::new)
-    }
-}
-
-/// Why a project could not be checked.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct CheckError(Box<dyn std::error::Error + Send + Sync>);
-
-impl CheckError {
-    fn new(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
-        Self(cause.into())
+        opened.map_err(CheckError::project)
     }
 }
 
@@ -198,14 +189,14 @@ impl CheckError {
 pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> {
     let mut project = options.open(path)?;
     project.sandbox.expose(options.exposed.clone());
-    let ignores = Ignores::load(project.root()).map_err(CheckError::new)?;
+    let ignores = Ignores::load(project.root()).map_err(CheckError::settings)?;
     let replayer = options.live.then(|| Replayer::start(&mut project));
     let hooks = match &options.only {
-        Some(part) => focus::hooks(&project, part).map_err(CheckError::new)?,
+        Some(part) => focus::hooks(&project, part).map_err(CheckError::no_such_hook)?,
         None => project.hooks().collect(),
     };
     if !options.trusted && !hooks.is_empty() {
-        crate::launch::ensure_no_shortage().map_err(CheckError::new)?;
+        crate::launch::ensure_no_shortage().map_err(CheckError::machine)?;
     }
     let mode = Mode::choose(options.trusted, project.root());
     let shared = Shared::new(&project, &mode, options.patience);
@@ -223,8 +214,10 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     options.progress.set_length(hooks.len() as u64);
     // Hooks often wait, so more of them run at once than there are cores.
     let threads = 2 * std::thread::available_parallelism().map_or(1, NonZero::get);
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(CheckError::new)?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .build()
+        .map_err(CheckError::machine)?;
     let examiner = Examiner::new(project.root(), &disk, &locator);
     let http_patience = options.sends_http.then_some(options.patience);
     let assessor =
@@ -232,7 +225,7 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let assessed = pool.install(|| assessor.all(&hooks, || options.progress.inc(1)));
     options.progress.finish_and_clear();
     let mut assessed = assessed.map_err(|error| {
-        CheckError::new(format!("cannot run a hook: {:#}", anyhow::anyhow!(error)))
+        CheckError::machine(format!("cannot run a hook: {:#}", anyhow::anyhow!(error)))
     })?;
 
     let mut report = Report::new(mode.name(), mode.excuse().map(str::to_owned));
