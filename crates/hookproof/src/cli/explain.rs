@@ -3,7 +3,9 @@
 use super::{Status, shared};
 use crate::check::rules;
 
-/// Describe a rule of `check`, with a broken and a cured example
+const LEGEND: &str = "\nLines with - are the broken version, and lines with + the fixed one.\n";
+
+/// Describe a rule of `check`, with a broken and a fixed example
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   hookproof explain
@@ -17,7 +19,9 @@ impl Args {
     pub(super) fn execute(self) -> anyhow::Result<Status> {
         let text = if let Some(id) = self.rule {
             let rule = rules::find(&id)?;
-            format!("{} ({})\n\n{}\n", rule.id, rule.effect.name(), rule.explanation())
+            let explanation = rule.explanation();
+            let legend = if explanation.contains("```diff") { LEGEND } else { "" };
+            format!("{} ({})\n\n{explanation}\n{legend}", rule.id, rule.effect.name())
         } else {
             let line = |rule: rules::Rule| {
                 format!("{:24} {:15} {}\n", rule.id, rule.effect.name(), rule.summary())

@@ -9,7 +9,7 @@ use std::process::Command;
 
 use libtest_mimic::Trial;
 use run_script::Rung;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{
     PROGRAM, Project, alarms, backends, has_finding, hookproof, in_workspace, json_of, needing,
@@ -124,24 +124,55 @@ fn documented(rule: &str) {
         return crate::loading::replies_are_judged_as_the_harness_reads_them();
     }
     let explanation = text_of(&Project::new().run(&["explain", rule]).stdout);
-    let (broken, cured) = explanation.split_once("\nCured:\n").expect("the rule has both examples");
-    let flags: &[&str] = if broken.contains("~/") { &["--user"] } else { &[] };
-    let project = with_example(Project::new(), broken);
-    let report = project.check(flags);
+    let flags: &[&str] = if explanation.contains("`~/") { &["--user"] } else { &[] };
+    let report = example(&explanation, Side::Broken).check(flags);
     assert!(has_finding(&report, rule), "{report:#}");
-    let report = with_example(project, cured).check(flags);
+    let report = example(&explanation, Side::Fixed).check(flags);
     assert!(alarms(&report).is_empty() && !has_finding(&report, rule), "{report:#}");
 }
 
-/// Writes each fenced block of `text` to the file that its head names.
-fn with_example(project: Project, text: &str) -> Project {
-    let text = text.replace("/path/to/project", project.root.to_str().unwrap());
-    text.split("```").skip(1).step_by(2).fold(project, |project, block| {
-        let (head, content) = block.split_once('\n').unwrap();
-        project.with_mode(
-            head.split(' ').nth(1).unwrap(),
-            content,
-            if head.ends_with("(not executable)") { 0o644 } else { 0o755 },
-        )
-    })
+#[derive(Clone, Copy)]
+enum Side {
+    Broken,
+    Fixed,
+}
+
+/// A project with one side of each diff in `explanation`.
+///
+/// The line before a diff names its file in backquotes. An event and a matcher may follow, and the
+/// file is then configured as a hook.
+fn example(explanation: &str, side: Side) -> Project {
+    let (mark, mode_prefix) = match side {
+        Side::Broken => ('-', "old mode 100"),
+        Side::Fixed => ('+', "new mode 100"),
+    };
+    let mut project = Project::new();
+    let text = explanation.replace("/path/to/project", project.root.to_str().unwrap());
+    let pieces: Vec<_> = text.split("```").collect();
+    assert!(pieces.len() > 1, "the rule has no example");
+    for pair in pieces.chunks_exact(2) {
+        let caption = pair[0].trim_end().lines().last().unwrap();
+        let names: Vec<_> = caption.split('`').skip(1).step_by(2).collect();
+        let (mut content, mut mode) = (String::new(), 0o755);
+        for line in pair[1].strip_prefix("diff\n").unwrap().split_inclusive('\n') {
+            if let Some(kept) = line.strip_prefix([' ', mark]) {
+                content.push_str(kept);
+            } else if let Some(octal) = line.strip_prefix(mode_prefix) {
+                mode = u32::from_str_radix(octal.trim_end(), 8).unwrap();
+            }
+        }
+        if !content.is_empty() {
+            project = project.with_mode(names[0], content, mode);
+        }
+        if let Some(&event) = names.get(1) {
+            let command = format!("\"$CLAUDE_PROJECT_DIR\"/{}", names[0]);
+            let mut group = json!({"hooks": [{"type": "command", "command": command}]});
+            if let Some(matcher) = names.get(2) {
+                group["matcher"] = json!(matcher);
+            }
+            let settings = json!({"hooks": {event: [group]}});
+            project = project.with(".claude/settings.json", settings.to_string());
+        }
+    }
+    project
 }
