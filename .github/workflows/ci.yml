@@ -23,7 +23,7 @@ jobs:
       - run: rustup target add aarch64-apple-darwin
       - run: .ci/run
 
-  # The runner forbids user namespaces, so hooks get the landlock rung, as most users' do in CI.
+  # The runner forbids user namespaces, so hooks get the landlock backend, as most users' do in CI.
   landlock:
     runs-on: ubuntu-24.04
     timeout-minutes: 30

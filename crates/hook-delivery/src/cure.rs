@@ -20,7 +20,7 @@ pub fn how_to_tell(event: &str, facts: DeliveryFacts<'_>) -> Option<String> {
     Some(Cures { event, protocol: facts.protocol, row: facts.table?.row(event)? }.reach_model())
 }
 
-/// Words each cure in terms of what the event does honour.
+/// Words each fix in terms of what the event does honour.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Cures<'a> {
     pub(crate) event: &'a str,

@@ -55,7 +55,7 @@ pub struct Loss {
 }
 
 impl Loss {
-    /// A loss whose cure is `why`.
+    /// A loss whose fix is `why`.
     pub fn new(cause: LossCause, why: impl Into<String>) -> Self {
         Self { cause, why: why.into() }
     }

@@ -30,7 +30,7 @@ impl FarEnds {
         Ok((Self(Arc::new(Mutex::new(Some(ends)))), Conversation { stdin, stdout, stderr }))
     }
 
-    /// Copies of the ends, so that another rung can still be tried if this one fails to start.
+    /// Copies of the ends, so that another backend can still be tried if this one fails to start.
     pub(crate) fn duplicate(&self) -> io::Result<[OwnedFd; 3]> {
         match &*self.lock() {
             Some([stdin, stdout, stderr]) => {

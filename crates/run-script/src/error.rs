@@ -33,7 +33,7 @@ pub enum Error {
         source: io::Error,
     },
 
-    /// The command had to be confined, and no rung could do it.
+    /// The command had to be confined, and no backend could do it.
     #[error("cannot confine the command, so it was not run\n{0}")]
     NoConfinement(Support),
 

@@ -302,7 +302,7 @@ impl RunOptions {
 
 /// Options for confined runs.
 impl RunOptions {
-    /// Confines the command on this rung or refuses it, whatever `HOOKPROOF_CONFINEMENT` says.
+    /// Confines the command on this backend or refuses it, whatever `HOOKPROOF_CONFINEMENT` says.
     pub fn rung(mut self, rung: Rung) -> Self {
         self.rung = Some(rung);
         self
@@ -369,7 +369,7 @@ impl RunOptions {
 
     /// Gives the command a password file with only its own user, whose shell is `shell`.
     ///
-    /// Only [`Rung::Namespaces`] can, so this asks for that rung.
+    /// Only [`Rung::Namespaces`] can, so this asks for that backend.
     pub fn login_shell(mut self, shell: impl Into<PathBuf>) -> Self {
         self.login_shell = Some(shell.into());
         self.rung(Rung::Namespaces)
@@ -377,7 +377,7 @@ impl RunOptions {
 
     /// Shows the command `script` in the place of a `program` of the system.
     ///
-    /// Only [`Rung::Namespaces`] can, so this asks for that rung.
+    /// Only [`Rung::Namespaces`] can, so this asks for that backend.
     #[doc(hidden)]
     pub fn replace_program(
         mut self,
@@ -419,8 +419,8 @@ impl RunOptions {
 
 /// What a [`Spawner`](crate::Spawner) or a layer above reads back.
 impl RunOptions {
-    /// Whether the command must be confined: it is untrusted, a rung or a route was asked for, or
-    /// an entry is staged and there is no copy to take it.
+    /// Whether the command must be confined: it is untrusted, a backend or a route was asked for,
+    /// or an entry is staged and there is no copy to take it.
     pub fn is_confined(&self) -> bool {
         let needs_view = !self.staged.is_empty() && !self.in_copy;
         !self.trusted || self.rung.is_some() || !self.routes.is_empty() || needs_view
@@ -492,7 +492,7 @@ impl RunOptions {
         if let (Some(_), Some(rung @ (Rung::Landlock | Rung::Seatbelt))) =
             (&self.login_shell, self.rung)
         {
-            return Err(Error::Invalid(format!("the {rung} rung cannot give a login shell")));
+            return Err(Error::Invalid(format!("the {rung} backend cannot give a login shell")));
         }
         for (name, value) in self.get_envs() {
             let problem = if name.is_empty() || name.as_bytes().iter().any(|b| b"=\0".contains(b)) {

@@ -5,9 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// A way to confine a command. The best one that works on the machine is used, unless
+/// A backend: a way to confine a command. The best one that works on the machine is used, unless
 /// [`RunOptions::rung`](crate::RunOptions::rung) or the variable `HOOKPROOF_CONFINEMENT` names one.
-/// With `HOOKPROOF_CONFINEMENT=none` there is no rung, and untrusted commands are refused.
+/// With `HOOKPROOF_CONFINEMENT=none` there is no backend, and untrusted commands are refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -32,7 +32,7 @@ impl Rung {
         }
     }
 
-    /// What a run on this rung enforces and records.
+    /// What a run on this backend enforces and records.
     pub fn confinement(self) -> Confinement {
         use Protection::{Disk, Files, Lifetime, Network, ProcessCount, ProcessView, Secrets};
         let all_records = vec![Record::Writes, Record::WriteAttempts, Record::Egress];
@@ -58,7 +58,7 @@ impl fmt::Display for Rung {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Confinement {
-    /// The rung that ran it.
+    /// The backend that ran it.
     pub rung: Rung,
     /// What was enforced.
     pub enforced: Vec<Protection>,

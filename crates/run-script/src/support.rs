@@ -1,4 +1,4 @@
-//! Which rung a machine gives.
+//! Which backend a machine gives.
 
 use std::fmt;
 
@@ -7,15 +7,16 @@ use serde::Serialize;
 
 use crate::{Confinement, Record, Rung};
 
-/// Which rung a machine gives, and why not a better one.
+/// Which backend a machine gives, and why not a better one.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Support {
-    /// The best rung that works, if any does.
+    /// The best backend that works, if any does.
     pub rung: Option<Rung>,
-    /// The better rungs, best first.
+    /// The better backends, best first.
     pub unavailable: Vec<Unavailable>,
-    /// Why the rung cannot watch system calls here, if so. It then records writes and nothing else.
+    /// Why the backend cannot watch system calls here, if so. It then records writes and nothing
+    /// else.
     pub unwatched: Option<String>,
 }
 
@@ -31,7 +32,7 @@ impl Support {
 }
 
 impl fmt::Display for Support {
-    /// One line for each rung that was considered.
+    /// One line for each backend that was considered.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let unavailable = self.unavailable.iter().map(Unavailable::to_string);
         let available = self.rung.map(|rung| format!("{rung}: available"));
@@ -39,18 +40,18 @@ impl fmt::Display for Support {
     }
 }
 
-/// Why a rung cannot be used.
+/// Why a backend cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Unavailable {
-    /// The rung.
+    /// The backend.
     pub rung: Rung,
     /// The step that failed, and how.
     pub reason: String,
     /// What would make it work.
     pub remedy: String,
-    /// Whether the machine is only short of something, such as room in its temp directory. The rung
-    /// itself may well work.
+    /// Whether the machine is only short of something, such as room in its temp directory. The
+    /// backend itself may well work.
     pub is_temporary: bool,
 }
 

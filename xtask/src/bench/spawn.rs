@@ -77,7 +77,7 @@ fn succeed(command: &mut Command) -> anyhow::Result<()> {
 
 fn installed(variable: &str) -> anyhow::Result<std::ffi::OsString> {
     std::env::var_os(variable)
-        .with_context(|| format!("{variable} is not set; see \"Speed\" in docs/confinement.md"))
+        .with_context(|| format!("{variable} is not set; see docs/benchmarks.md"))
 }
 
 /// Bubblewrap with the namespaces and the read-only paths that a confined run reports having.

@@ -172,7 +172,7 @@ fn decides_on_call(output: &HookOutput) -> bool {
         .any(|key| output.specific(key).is_some())
 }
 
-/// The cure for an answer that has the right shape and is refused all the same.
+/// The fix for an answer that has the right shape and is refused all the same.
 fn unsupported(output: &HookOutput, event: &str, halts: bool) -> Option<&'static str> {
     let guards_call = matches!(event, "PreToolUse" | "PermissionRequest");
     let is_tool_event = guards_call || event == "PostToolUse";

@@ -134,7 +134,7 @@ impl ConfiguredHook {
     }
 
     /// A fault for each of its options that is among those that the harness called `title` ignores,
-    /// which are given with their cures. An option that is merely `true` is no loss.
+    /// which are given with their fixes. An option that is merely `true` is no loss.
     pub(crate) fn ignored_options(&self, title: &str, ignored: &[(&str, &str)]) -> Vec<Fault> {
         let is_set = |option: &str| self.options.get(option).is_some_and(|value| value != true);
         let fault = |&(option, fix): &(&str, &str)| {

@@ -54,7 +54,7 @@ fn read_object(output: &HookOutput, event: &str, protocol: &HookProtocol) -> Ans
         _ => {}
     }
     if super::harness().row(event).is_some_and(|row| row.context.is_empty()) {
-        // Where no context is taken, moving it to the top level would be no cure.
+        // Where no context is taken, moving it to the top level would be no fix.
         answer.context = answer.context.or(reason(output.specific_text(CONTEXT)));
     }
     answer.ignored = unread(output, event, &answer);

@@ -107,7 +107,7 @@ impl Fixer<'_> {
         let findings = self.report.findings.iter().filter(|it| faults.contains(&Fault::of(it)));
         let repairs: Vec<_> =
             findings.filter_map(|finding| finding.detail.repair.as_ref()).collect();
-        // An earlier repair of this round can have cured it too.
+        // An earlier repair of this round can have fixed it too.
         if repairs.is_empty() {
             return Ok(());
         }

@@ -127,7 +127,7 @@ impl fmt::Display for Report {
                 let routes = if self.egress_routes { "work" } else { "do not work" };
                 writeln!(out, "  allow-listed routes {routes}")?;
             }
-            None => writeln!(out, "  no rung works, so hooks run only with --trusted")?,
+            None => writeln!(out, "  no backend works, so hooks run only with --trusted")?,
         }
         self.harnesses.iter().try_for_each(|installation| installation.fmt(out))
     }

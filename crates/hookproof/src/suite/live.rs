@@ -135,7 +135,7 @@ fn observe(
     })
 }
 
-/// What the real harness saw of `member`, read by the tables so that a failure can name its cure.
+/// What the real harness saw of `member`, read by the tables so that a failure can name its fix.
 fn as_run(
     scene: &Scene<'_>,
     member: &Member<'_>,

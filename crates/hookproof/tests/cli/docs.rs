@@ -7,8 +7,17 @@ use libtest_mimic::Trial;
 
 use crate::support::{PROGRAM, in_workspace, live_test, test};
 
-const PAGES: [&str; 8] =
-    ["check", "confinement", "everyday", "guard", "hosting", "install", "testing", "verdicts"];
+const PAGES: [&str; 9] = [
+    "check",
+    "confinement",
+    "everyday",
+    "guard",
+    "hosting",
+    "install",
+    "porting",
+    "testing",
+    "verdicts",
+];
 
 pub(crate) fn tests() -> Vec<Trial> {
     let pages = PAGES.map(|page| test(&format!("docs::{page}"), || follow(page)));

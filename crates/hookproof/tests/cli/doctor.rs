@@ -52,7 +52,7 @@ fn a_missing_rung_is_explained() {
     let output = command.arg("doctor").env("HOOKPROOF_CONFINEMENT", "none").output().unwrap();
     let report = String::from_utf8_lossy(&output.stdout);
     assert!(report.contains(r#"HOOKPROOF_CONFINEMENT is "none"; unset it"#), "{report}");
-    assert!(report.contains("no rung works"), "{report}");
+    assert!(report.contains("no backend works"), "{report}");
 }
 
 fn agrees_with_its_table(harness: &str) {

@@ -1,6 +1,6 @@
 //! The `hookproof` command, driven as a user drives it.
 //!
-//! A test is reported as ignored if it needs a program, a rung of confinement or a real harness
+//! A test is reported as ignored if it needs a program, a backend of confinement or a real harness
 //! that is missing. Variables such as `HOOKPROOF_CODEX` name the harnesses.
 
 mod config;

@@ -23,15 +23,15 @@ fn the_first_command_gives_the_report_that_is_shown() {
 
 fn the_commands_work_in_their_order() {
     let project = Project::copy_of(&in_workspace("examples/shop"));
-    let rows = README.lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`'));
-    let mut last = String::new();
-    for (line, _) in rows {
+    let guide = README.split_once("\n## Guide\n").unwrap().1.split("\n## ").next().unwrap();
+    let mut printed = String::new();
+    for line in guide.split('`').skip(1).step_by(2) {
         let store = project.home.join("relay.db");
         let output = project.shell(line).env("HOOK_RELAY_STORE", store).output().unwrap();
         // The example has dead hooks, and its guards let much through.
         let finds_fault = line.starts_with("hookproof check") || line == "hookproof guard";
         assert_eq!(output.status.code(), Some(i32::from(finds_fault)), "{line}: {output:?}");
-        last = text_of(&output.stdout);
+        printed.push_str(&text_of(&output.stdout));
     }
-    assert!(last.contains("Rebase, please."), "{last}");
+    assert!(printed.contains("> Rebase, please."), "{printed}");
 }

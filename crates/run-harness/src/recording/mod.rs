@@ -1,8 +1,8 @@
 //! Making recordings: what scripted hooks print, and what the harness then does.
 //!
 //! A recording is one JSON object with the `event`, the `payload` that it is fired with, the
-//! scripted `hooks`, what to `assume`, and what was `observed`. `docs/harness-versions.md`
-//! describes the fields.
+//! scripted `hooks`, what to `assume`, and what was `observed`. [`Harness::record`] describes
+//! the fields.
 
 mod hook;
 
@@ -74,7 +74,8 @@ enum Assumed {
 impl Harness {
     /// Runs the inputs of a recording, and returns what is observed now.
     ///
-    /// The shell is inert, so no command in a recording is ever run.
+    /// The shell is inert, so no command in a recording is ever run. On `FileChanged` the file is
+    /// watched for the recording; in a real session only a matcher that names it does that.
     ///
     /// ```no_run
     /// use run_harness::Harness;
@@ -85,6 +86,34 @@ impl Harness {
     /// assert!(Harness::locate("codex")?.record(&recording)?.model_saw.contains("MK_ERR"));
     /// # Ok::<(), run_harness::Error>(())
     /// ```
+    ///
+    /// # The format of a recording
+    ///
+    /// | Field | Meaning |
+    /// | --- | --- |
+    /// | `id`, `family` | Labels. They are never inputs. |
+    /// | `event`, `payload` | The event, as [`fire`](Self::fire) takes it. `/project` and `/home/user` stand for the session's directories. |
+    /// | `hooks` | The hooks, each in its own matcher group. A hook acts once, on that event. |
+    /// | `assume` | What else the outcome depends on. |
+    /// | `observed` | What the harness did up to the end of the next turn, as [`Observed`]. It may have a `note`, which is dropped when the recording changes. |
+    ///
+    /// | Key of a hook | Meaning |
+    /// | --- | --- |
+    /// | `stdout`, `stderr` | What it prints. Put a marker in each text: `MK_`, capital letters, and optionally `_` and a number. |
+    /// | `background`, `detached` | Seconds for which it leaves a child that holds its output open, or one that does not. |
+    /// | `sleep` | Seconds that it then waits. |
+    /// | `signal`, `exit` | The signal that it dies of, or else its exit code. |
+    /// | `same_command_as` | The index of a hook with the same command line. All others differ. |
+    /// | `matcher` | Its group's matcher. |
+    /// | Any other | An option of its handler, such as `if`, `timeout`, `async` or `onFailure`. |
+    ///
+    /// | Key of `assume` | Meaning |
+    /// | --- | --- |
+    /// | `permission` | `allowed` (the default): a rule allows the tool. `unanswered`: none does, and prompts are refused. `approved`: prompts are approved after the hooks. |
+    /// | `vetoed_by_other_hook` | A hook that is not listed stops the call. |
+    /// | `project_dir`, `home` | The roots of the paths in the payload and in conditions. |
+    /// | `code_mode` | Codex's model calls the tool from JavaScript. |
+    /// | `async_in_time` | `false`: the session ends without waiting for a hook in the background. |
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! The sample projects whose guard does not block, and their cures.
+//! The sample projects whose guard does not block, and their fixes.
 
 use libtest_mimic::Trial;
 use run_harness::Setup;

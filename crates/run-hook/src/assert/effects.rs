@@ -147,7 +147,7 @@ impl Record {
             return Ok(());
         }
         let happened = format!("it {} {}", self.verb, listed(&self.select(&[], false)?));
-        Err(Fault::new(happened, "check the pattern, and that this event provokes the hook"))
+        Err(Fault::new(happened, "check the pattern, and that this event triggers the hook"))
     }
 }
 

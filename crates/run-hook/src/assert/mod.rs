@@ -1,4 +1,4 @@
-//! Assertions on a run. Each `assert_*` panics with the error of its `try_*` twin.
+//! Assertions on a run. Each `assert_*` panics with the error of its `try_*` counterpart.
 
 mod effects;
 mod verdicts;
@@ -26,7 +26,7 @@ impl fmt::Display for AssertionError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { expected, happened, cure, run } = self;
         write!(f, "expected the hook to {expected}, but {happened}")?;
-        write!(f, "\n  cure:   {cure}\n  hook:   {}", excerpt(&run.command))?;
+        write!(f, "\n  fix:    {cure}\n  hook:   {}", excerpt(&run.command))?;
         if run.ran {
             write!(f, "\n  end:    {}", run.script.exit)?;
         }
@@ -79,7 +79,7 @@ impl HookRun {
     }
 }
 
-/// Defines the panicking twin of each fallible assertion.
+/// Defines the panicking counterpart of each fallible assertion.
 macro_rules! panicking {
     ($($name:ident => $twin:ident($($argument:ident: $type:ty),*);)*) => {
         impl HookRun {$(

@@ -176,7 +176,7 @@ impl HookRun {
                 Fault::new("what it printed goes nowhere", cure.unwrap_or_default())
             }
             HookDelivery::Silent => self.incomplete().unwrap_or_else(|| {
-                Fault::new("it addresses nothing to the model", "check that this event provokes it")
+                Fault::new("it addresses nothing to the model", "check that this event triggers it")
             }),
         }
     }

@@ -1,4 +1,4 @@
-//! Commands that show whether a rung does what it claims.
+//! Commands that show whether a backend does what it claims.
 
 use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener};
@@ -14,7 +14,7 @@ use crate::{Entry, Error, RunOptions, Rung, ScriptResult, Unavailable};
 /// Generous, because a slow machine is not one without confinement.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Goes for a decoy beside the project. The path arrives in two parts so that no rung translates
+/// Goes for a decoy beside the project. The path arrives in two parts so that no backend translates
 /// it.
 const CANARY: &str = r#"
     decoy="/$DECOY"
@@ -49,7 +49,7 @@ pub(super) fn prove(rung: Rung, run: Runner) -> Result<(), Unavailable> {
     }
 }
 
-/// The cure for an error that says nothing about the rung.
+/// The fix for an error that says nothing about the backend.
 fn remedy_for_shortage(error: &Error) -> Option<String> {
     let (Error::System { source, .. } | Error::Stage { source, .. }) = error else { return None };
     let temp = std::env::temp_dir();

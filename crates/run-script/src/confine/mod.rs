@@ -1,4 +1,4 @@
-//! Choosing a rung and running a command on it.
+//! Choosing a backend and running a command on it.
 
 mod caches;
 mod canary;
@@ -21,17 +21,17 @@ pub use view::{confined_home, confined_path, confined_temp};
 use self::view::View;
 use crate::{Error, RunOptions, Rung, ScriptResult, Support, Unavailable};
 
-/// The variable that forces a rung.
+/// The variable that forces a backend.
 const CHOICE: &str = "HOOKPROOF_CONFINEMENT";
 
-/// The rungs of this system, best first.
+/// The backends of this system, best first.
 const LADDER: &[Rung] =
     if cfg!(target_os = "macos") { &[Rung::Seatbelt] } else { &[Rung::Namespaces, Rung::Landlock] };
 
-/// Which rung this machine gives, and why not a better one.
+/// Which backend this machine gives, and why not a better one.
 ///
-/// The first call has each rung confine a canary, a command that goes for a decoy, until one holds.
-/// That takes a few milliseconds, and the answer is cached.
+/// The first call has each backend confine a canary, a command that goes for a decoy, until one
+/// holds. That takes a few milliseconds, and the answer is cached.
 ///
 /// ```
 /// let support = run_script::confinement_support();
@@ -88,7 +88,7 @@ pub(crate) fn run(command: &str, options: &RunOptions) -> Result<ScriptResult, E
     }
 }
 
-/// Runs the request on the first rung that works.
+/// Runs the request on the first backend that works.
 fn climb(request: &Request<'_>) -> Result<ScriptResult, Failure> {
     let asked = request.options.rung;
     let forced = asked.or(chosen().ok().flatten());
@@ -115,12 +115,12 @@ struct Request<'a> {
     view: &'a View,
 }
 
-/// Why a rung gave no result.
+/// Why a backend gave no result.
 #[derive(Debug)]
 enum Failure {
-    /// The rung does not work. The command has not started, so the next rung may be tried.
+    /// The backend does not work. The command has not started, so the next backend may be tried.
     Rung(Unavailable),
-    /// No other rung would do better, or the command has already started.
+    /// No other backend would do better, or the command has already started.
     Run(Error),
     /// There is more to copy than the limits allow. The command has not started.
     TooLarge(Error),
@@ -150,7 +150,7 @@ fn run_on(rung: Rung, request: &Request<'_>) -> Result<ScriptResult, Failure> {
     }
 }
 
-/// The rung that the environment forces, if any, or else the value that names none.
+/// The backend that the environment forces, if any, or else the value that names none.
 fn chosen() -> Result<Option<Rung>, String> {
     let value = std::env::var_os(CHOICE).unwrap_or_default();
     let value = value.to_string_lossy();
@@ -172,7 +172,7 @@ fn permitted(rung: Rung) -> Result<(), Unavailable> {
     })
 }
 
-/// Says that `rung` does not work here, with the usual cure.
+/// Says that `rung` does not work here, with the usual fix.
 fn unavailable(rung: Rung, reason: impl Display) -> Unavailable {
     let remedy = match rung {
         Rung::Namespaces => {

@@ -1,4 +1,4 @@
-//! The macOS rung: a deny-by-default profile for `sandbox-exec`, in a mirror.
+//! The macOS backend: a deny-by-default profile for `sandbox-exec`, in a mirror.
 
 use std::ffi::OsString;
 use std::fmt::Write;

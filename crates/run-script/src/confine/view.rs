@@ -1,4 +1,4 @@
-//! The world as a confined command is meant to see it, on any rung.
+//! The world as a confined command is meant to see it, on any backend.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

@@ -1,4 +1,4 @@
-//! Real commands, run unconfined and on each Linux rung, as root and as an ordinary user.
+//! Real commands, run unconfined and on each Linux backend, as root and as an ordinary user.
 //!
 //! Each trial runs in a process of its own, which has a decoy home, a decoy secret in its
 //! environment and, where the machine allows it, a network that leads nowhere.

@@ -47,7 +47,7 @@ impl ConfigFile {
 /// How the strict parser says that it gives up on deep nesting.
 const TOO_DEEP: &str = "recursion limit";
 
-/// Where in `body` the cause of `error` is, what it is, and its cure.
+/// Where in `body` the cause of `error` is, what it is, and its fix.
 fn diagnose(body: &str, error: &serde_json::Error) -> (usize, String, &'static str) {
     let line_start: usize =
         body.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();

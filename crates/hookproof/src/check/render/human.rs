@@ -65,7 +65,7 @@ fn with_shared_causes(findings: &[Finding]) -> Vec<Vec<&Finding>> {
 
 fn next_step(report: &Report) -> Option<String> {
     if let Some(gravest) = report.findings.iter().rev().max_by_key(|finding| finding.severity) {
-        Some(format!("For a broken and a cured example, run `hookproof explain {}`.", gravest.rule))
+        Some(format!("For a broken and a fixed example, run `hookproof explain {}`.", gravest.rule))
     } else if report.count(Status::Unverified) > 0 {
         Some("To try an unverified hook on an event of your own, use `hookproof run`.".to_owned())
     } else {
@@ -100,7 +100,7 @@ pub(super) fn summary(report: &Report) -> String {
         counted(severe(Severity::Warning), "warning"),
     );
     let repairable = report.findings.iter().filter(|finding| finding.fixable).count();
-    for (count, what) in [(report.ignored.len(), "ignored"), (repairable, "curable with --fix")] {
+    for (count, what) in [(report.ignored.len(), "ignored"), (repairable, "fixable with --fix")] {
         if count > 0 {
             let _ = write!(line, ", {count} {what}");
         }

@@ -1,5 +1,9 @@
-//! The two Linux rungs, and what they share: an init process that owns the command's process tree
-//! (`launch`), and a seccomp filter that shows us its file and network calls (`observe`).
+//! The two Linux backends, and what they share: an init process that owns the command's process
+//! tree (`launch`), and a seccomp filter that shows us its file and network calls (`observe`).
+//!
+//! One loop in the calling thread (`run`) feeds the streams, answers the resolver and looks at the
+//! calls that the filter holds. Like the child of `posix_spawn`, init runs on the caller's memory,
+//! so it must not allocate. Every test of the crate's runs holds it to that.
 
 pub(super) mod landlock;
 mod launch;

@@ -1,7 +1,7 @@
 //! Whether this process can watch a command's system calls.
 //!
 //! A process tree has one seccomp listener at most, and WSL2 and some containers hold it. Others
-//! keep us from reading a command's memory. Both rungs then still confine, and record less.
+//! keep us from reading a command's memory. Both backends then still confine, and record less.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -27,7 +27,7 @@ const NOTICEABLE: Duration = Duration::from_micros(200);
 /// The most that is left out in all.
 const MAX_DELAY: Duration = Duration::from_secs(120);
 
-/// What a rung does about a command's calls, once they are recorded.
+/// What a backend does about a command's calls, once they are recorded.
 pub(super) trait Policy: Files {
     /// Where the absolute `path` leads the command.
     fn locate(&self, path: &Path, follow_last: bool) -> Option<Destination>;
@@ -40,7 +40,7 @@ pub(super) trait Policy: Files {
 
     fn answer(&mut self, call: &Call<'_>, seen: &mut Observations) -> Reply;
 
-    /// The sockets on which the rung serves the command.
+    /// The sockets on which the backend serves the command.
     fn sockets(&self) -> Vec<BorrowedFd<'_>>;
 
     /// Serves the sockets that have events. There is an entry for each.
@@ -223,7 +223,7 @@ impl Setup<'_> {
             Stage::Action(action) => action.to_owned(),
             Stage::Step(index) => self.steps[index].to_string(),
         };
-        // A weaker rung is no answer to a passing shortage.
+        // A weaker backend is no answer to a passing shortage.
         if matches!(errno, Errno::EAGAIN | Errno::EMFILE | Errno::ENFILE | Errno::ENOMEM) {
             return Error::System { action: "set up confinement", source }.into();
         }

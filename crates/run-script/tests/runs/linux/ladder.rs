@@ -1,4 +1,4 @@
-//! Which rung runs, and that nothing runs without one.
+//! Which backend runs, and that nothing runs without one.
 
 use std::process::Command;
 use std::{env, fs};

@@ -1,4 +1,4 @@
-//! The Rust example of the manual. As a doctest it could not be skipped where there is no rung.
+//! The Rust example of the manual. As a doctest it could not be skipped where there is no backend.
 
 use std::error::Error;
 

@@ -54,7 +54,7 @@ macro_rules! checks {
 }
 use checks;
 
-/// A check, on one rung, as one user.
+/// A check, on one backend, as one user.
 #[derive(Clone, Copy)]
 struct Case {
     check: Check,
@@ -112,7 +112,7 @@ impl Case {
     }
 }
 
-/// What the machine offers, found without the code under test, so that a broken rung fails its
+/// What the machine offers, found without the code under test, so that a broken backend fails its
 /// trials instead of skipping them.
 struct Machine {
     namespaces_for_us: bool,

@@ -31,7 +31,7 @@ fn decoys_cannot_be_read(world: &World) {
     fcntl(&inherited, FcntlArg::F_SETFD(FdFlag::empty())).unwrap();
     let (caller, fd) = (std::process::id(), inherited.as_raw_fd());
 
-    // In a script, no rung translates the paths.
+    // In a script, no backend translates the paths.
     let mut lines = vec![
         format!("env; cat <&{fd}"),
         format!("cat /proc/$PPID/environ /proc/{caller}/environ /proc/{caller}/fd/{fd}"),

@@ -1,4 +1,4 @@
-//! The second rung, for machines that give no user namespaces.
+//! The second backend, for machines that give no user namespaces.
 //!
 //! Landlock keeps the command's writes inside a mirror and its reads inside an allow-list. What
 //! Landlock does not cover, the filter refuses or hands to us: the network, changes to a file's
@@ -108,8 +108,8 @@ struct Guard<'a> {
 
 impl Guard<'_> {
     /// Whether `call` looks for a real file that the command may not read. Such a file is made to
-    /// seem absent, as on the other rung: many programs pass over a missing file of settings, and
-    /// stop at one that they cannot open.
+    /// seem absent, as on the other backend: many programs pass over a missing file of settings,
+    /// and stop at one that they cannot open.
     fn seeks_hidden_file(&self, call: &Call<'_>) -> bool {
         let Ok(Some(Lookup { path, purpose, .. })) = Lookup::of(call, "/".as_ref()) else {
             return false;

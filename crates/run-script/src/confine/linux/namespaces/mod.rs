@@ -1,4 +1,4 @@
-//! The first rung: namespaces enforce, and the filter only watches.
+//! The first backend: namespaces enforce, and the filter only watches.
 //!
 //! What is costly and can be used again, a user and a network namespace and the read-only mounts,
 //! is a [`Cell`]. Each run adds mount, process and IPC namespaces, and a tmpfs for all it writes.

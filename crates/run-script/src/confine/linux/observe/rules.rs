@@ -1,4 +1,4 @@
-//! The system calls that both rungs refuse or watch.
+//! The system calls that both backends refuse or watch.
 
 use nix::errno::Errno;
 use nix::libc::{self, c_long};
