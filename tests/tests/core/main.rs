@@ -2,6 +2,7 @@
 
 mod conformance;
 mod grammars;
+mod links;
 mod names;
 mod third_harness;
 mod verdicts;
