@@ -9,19 +9,25 @@ permissions:
   contents: read
 
 jobs:
+  # The stages run side by side, so that a contributor hears of each as soon as it ends.
   checks:
+    strategy:
+      fail-fast: false
+      matrix:
+        stage: [lint, tests, lean, platforms, installs]
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Allow user namespaces, which the first rung of confinement needs
+      - name: Allow user namespaces, which the first backend of confinement needs
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Install micromamba, which .ci/run gets some programs with
         uses: mamba-org/setup-micromamba@v2
       - run: rustup target add aarch64-apple-darwin
-      - run: .ci/run
+        if: matrix.stage == 'platforms'
+      - run: .ci/run ${{ matrix.stage }}
 
   # The runner forbids user namespaces, so hooks get the landlock backend, as most users' do in CI.
   landlock:
@@ -51,7 +57,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: See that the seatbelt rung works, since its tests are skipped if it does not
+      - name: See that the seatbelt backend works, since its tests are skipped if it does not
         run: |
           cargo run --locked --package hookproof -- doctor --format json | tee doctor.json
           jq --exit-status '.confinement.rung == "seatbelt"' doctor.json

@@ -24,13 +24,9 @@ const FREE_OF_IO: &[&str] = &[
     "bit-set",
     "bit-vec",
     "dyn-clone",
-    "equivalent",
     "fancy-regex",
-    "foldhash",
-    "hashbrown",
     "hookproof-hook-delivery",
     "hookproof-hook-protocol",
-    "indexmap",
     "itoa",
     "memchr",
     "ref-cast",
@@ -45,6 +41,51 @@ const FREE_OF_IO: &[&str] = &[
     "thiserror",
     "zmij",
 ];
+
+/// The most packages that a library may need without its default features. It counts itself, and
+/// what only its build needs.
+const LEAN_LIMITS: [(&str, usize); 3] =
+    [("hookproof-adapters", 60), ("hookproof-hook-host", 75), ("hookproof-hook-relay", 190)];
+
+/// The libraries that are `hookproof` itself, and so turn on every feature.
+const WHOLE: [&str; 2] = ["hookproof", "hookproof-hook-check"];
+
+/// Holds each library to its limit, and to leaving `serde_json` as its user has it.
+pub(crate) fn check_lean_forms() -> anyhow::Result<()> {
+    for workspace::Package { name, .. } in workspace::published()? {
+        if WHOLE.contains(&name.as_str()) {
+            continue;
+        }
+        let tree = workspace::stdout(workspace::cargo().args([
+            "tree",
+            "--quiet",
+            "--locked",
+            "--no-default-features",
+            "--edges=normal,build",
+            "--prefix=none",
+            "--format={p} [{f}]",
+            "--package",
+            &name,
+        ]))?;
+        let limit = LEAN_LIMITS.iter().find(|(limited, _)| *limited == name).map(|(_, it)| *it);
+        let count = count_lean(&tree, limit).with_context(|| format!("{name} is not lean"))?;
+        println!("{name}: {count} packages");
+    }
+    Ok(())
+}
+
+/// The number of packages in `tree`, whose lines each have a name, a version and features.
+fn count_lean(tree: &str, limit: Option<usize>) -> anyhow::Result<usize> {
+    let mut packages = BTreeSet::new();
+    for line in tree.lines() {
+        let changes_order = line.starts_with("serde_json ") && line.contains("preserve_order");
+        ensure!(!changes_order, "it turns on `preserve_order` of serde_json");
+        packages.insert(line.split(' ').take(2).collect::<Vec<_>>());
+    }
+    let (count, limit) = (packages.len(), limit.unwrap_or(usize::MAX));
+    ensure!(count <= limit, "it needs {count} packages, and its limit is {limit}");
+    Ok(count)
+}
 
 pub(crate) fn ensure_free_of_io(linked: &BTreeSet<&str>) -> anyhow::Result<()> {
     let unknown: Vec<_> = linked.iter().filter(|name| !FREE_OF_IO.contains(name)).collect();
@@ -87,6 +128,14 @@ mod tests {
         for licence in ["MPL-2.0", "MIT AND GPL-3.0-only", "see the file"] {
             assert!(!is_permitted(licence), "{licence}");
         }
+    }
+
+    #[test]
+    fn a_tree_over_its_limit_or_with_ordered_maps_is_not_lean() {
+        let tree = "syn v2.0.0 [full]\nsyn v3.0.0 []\nsyn v3.0.0 [] (*)\nserde_json v1.0.0 [std]\n";
+        assert_eq!(count_lean(tree, Some(3)).unwrap(), 3);
+        assert!(count_lean(tree, Some(2)).is_err());
+        assert!(count_lean(&tree.replace("std", "preserve_order,std"), None).is_err());
     }
 
     #[test]

@@ -34,6 +34,8 @@ enum Task {
     InstallCheck(install_check::Args),
     /// Fail if the licence of a dependency is not on the list of permitted ones.
     Licences,
+    /// Fail if a library without its default features needs more packages than its limit.
+    Lean,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -44,6 +46,7 @@ fn main() -> anyhow::Result<()> {
         Task::Record(args) => args.execute(),
         Task::RecordLoading(args) => args.execute(),
         Task::InstallCheck(args) => args.execute(),
+        Task::Lean => dependencies::check_lean_forms(),
         Task::Licences => dependencies::check_licences(),
     }
 }

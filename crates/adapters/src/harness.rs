@@ -5,10 +5,12 @@ use hook_protocol::{
 };
 use serde_json::{Map, Value};
 
-use crate::config::{self, ConfigFile, Files};
+use crate::config::{self, ConfigFile, Files, Source};
 use crate::payloads::Payloads;
 use crate::spelling;
 use crate::vocabulary::Vocabulary;
+
+type Loader = fn(&dyn Files, &[Source]) -> Vec<ConfigFile>;
 
 /// Where a session takes place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -78,6 +80,7 @@ pub struct Harness {
     pub(crate) variables: fn(&HookInput, &Session) -> Vec<(&'static str, String)>,
     pub(crate) transcript: fn(&[HookInput]) -> Option<String>,
     pub(crate) discover: fn(&dyn Files) -> Vec<ConfigFile>,
+    pub(crate) load: Option<Loader>,
     pub(crate) subjects: fn(&str) -> Subjects,
     settings_files: &'static [&'static str],
     payloads: Payloads,
@@ -98,6 +101,7 @@ impl Harness {
             variables: |_, _| Vec::new(),
             transcript: |_| None,
             discover: |_| Vec::new(),
+            load: None,
             subjects: |_| Subjects::Open(&[]),
             settings_files: &[],
             payloads: Payloads::default(),
@@ -223,6 +227,16 @@ impl Harness {
         let mut loaded = (self.discover)(files);
         loaded.extend(config::settings::load(files, self, self.settings_files));
         ConfigFile::settle(loaded)
+    }
+
+    /// Loads `sources` and nothing else, if its hooks can be hosted.
+    pub fn load(&self, files: &dyn Files, sources: &[Source]) -> Option<Vec<ConfigFile>> {
+        let loaded = match self.load {
+            Some(load) => load(files, sources),
+            None if self.settings_files.is_empty() => return None,
+            None => config::settings::load_sources(files, self, sources),
+        };
+        Some(ConfigFile::settle(loaded))
     }
 
     /// What it makes of `command` before the shell gets it.

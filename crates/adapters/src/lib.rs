@@ -11,6 +11,16 @@
 //! assert!(after_tool.honours(Capability::Inject));
 //! assert!(!after_tool.honours(Capability::Veto));
 //! ```
+//!
+//! # Features
+//!
+//! All are on by default.
+//!
+//! | Feature | Without it |
+//! | --- | --- |
+//! | `shell-parser` | No `if` is evaluated: the [`Selection`](hook_protocol::Selection) is a guess, and says so. |
+//! | `yaml` | [`hari_seldon::HooksConfig::from_yaml`] fails, and says why. |
+//! | `preserve-order` | Payloads have their fields sorted, and `serde_json`'s `preserve_order` is left to your program. |
 
 #![forbid(unsafe_code)]
 
@@ -22,6 +32,7 @@ pub mod hari_seldon;
 mod harness;
 pub mod host;
 pub mod namzu;
+mod object;
 mod payloads;
 mod shape;
 mod spelling;
@@ -36,6 +47,7 @@ pub use harness::Subjects;
 pub use harness::{Harness, Session};
 #[doc(hidden)]
 pub use spelling::{is_mistaken_tool, takes_no_pattern};
+pub use {hook_protocol, serde_json};
 
 /// The harnesses that come with this crate. The first is the default.
 pub fn all() -> impl Iterator<Item = &'static Harness> {

@@ -46,3 +46,4 @@ pub use selection::select;
 pub use verdict::{
     DeliveryChannel, HookDelivery, Judgement, StrandedOutput, Stream, hook_output_delivery, judge,
 };
+pub use {hook_protocol, serde_json};

@@ -279,6 +279,7 @@ impl EventCapability {
 }
 
 /// The events of one harness, and what each was measured to do.
+#[doc(alias = "EventCapabilityTable")]
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub struct CapabilityTable {

@@ -8,17 +8,24 @@ pub struct Selection {
     pub runs: bool,
     /// Why, or why not.
     pub reason: String,
+    /// The condition could not be evaluated, so the harness may decide otherwise.
+    pub is_guess: bool,
 }
 
 impl Selection {
     /// The hook is started.
     pub fn run(reason: impl Into<String>) -> Self {
-        Self { runs: true, reason: reason.into() }
+        Self { runs: true, reason: reason.into(), is_guess: false }
+    }
+
+    /// The hook is taken to be started, though its condition could not be evaluated.
+    pub fn guess(reason: impl Into<String>) -> Self {
+        Self { is_guess: true, ..Self::run(reason) }
     }
 
     /// The hook is not started.
     pub fn skip(reason: impl Into<String>) -> Self {
-        Self { runs: false, reason: reason.into() }
+        Self { runs: false, reason: reason.into(), is_guess: false }
     }
 }
 

@@ -4,7 +4,8 @@ use serde_json::{Map, Value};
 
 /// The event that a harness writes to a hook's stdin.
 ///
-/// It is a JSON object that keeps every field, known or not, in its order.
+/// It is a JSON object that keeps every field, known or not. With the default feature
+/// `preserve-order` they stay in their order, and without it they are sorted.
 ///
 /// ```
 /// use hook_protocol::HookInput;

@@ -11,6 +11,9 @@
 //! let decision = decide_hook(Some(0), output.as_ref(), &protocol);
 //! assert_eq!(decision.blocked_by, [BlockMechanism::DenyDecision]);
 //! ```
+//!
+//! The default feature `preserve-order` turns on `serde_json`'s `preserve_order` for your whole
+//! program, so that a [`HookInput`] keeps the order of its fields. No decision depends on it.
 
 #![forbid(unsafe_code)]
 
@@ -25,6 +28,7 @@ mod loss;
 mod matcher;
 mod output;
 mod protocol;
+mod shrink;
 mod surrogates;
 #[cfg(feature = "tool-rules")]
 pub mod tool_rules;
@@ -42,4 +46,8 @@ pub use loss::{Loss, LossCause};
 pub use matcher::{Matcher, MatcherError, MatcherSyntax, RegexDialect};
 pub use output::{HookOutput, parse_hook_output};
 pub use protocol::{Convention, HookProtocol, InputRewriter, StdoutReader};
+pub use serde_json;
+// It serves our own crates, and may change in any release.
+#[doc(hidden)]
+pub use shrink::shrink;
 pub use surrogates::mend_surrogates;

@@ -56,12 +56,16 @@ pub struct HookProtocol {
     /// The name of the harness.
     pub name: &'static str,
     /// The exit code with which a hook blocks.
+    #[doc(alias = "blockExitCode")]
     pub block_exit_code: i32,
     /// The decision values that refuse an action.
+    #[doc(alias = "denyDecisionValues")]
     pub deny_decision_values: &'static [&'static str],
     /// The JSON field whose value `false` halts the turn.
+    #[doc(alias = "haltsTurnField")]
     pub halts_turn_field: Option<&'static str>,
     /// The events known to take `additionalContext`. Only a harness without a table needs it.
+    #[doc(alias = "injectableEvents")]
     pub injectable_events: &'static [&'static str],
     /// The payload field that names the event.
     pub event_field: &'static str,
@@ -134,7 +138,7 @@ impl HookProtocol {
     /// serialised.
     pub fn name_event(&self, mut input: HookInput, event: &str) -> HookInput {
         if self.unnamed_events.contains(&event) {
-            input.fields_mut().shift_remove(self.event_field);
+            input.fields_mut().retain(|field, _| field != self.event_field);
             input.with_unsent_event(Some(event))
         } else {
             input.with_unsent_event(None).with(self.event_field, event)

@@ -26,7 +26,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The default feature `nats` adds the store for several machines.
+//! The default feature `nats` adds the store for several machines; without it, such a URL is
+//! refused. The default feature `preserve-order` turns on `serde_json`'s `preserve_order` for your
+//! whole program; without it, the JSON that the relay makes has its keys sorted.
 
 #![forbid(unsafe_code)]
 

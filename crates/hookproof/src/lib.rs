@@ -5,9 +5,13 @@
 //! - [`check`] runs the hooks of a project, and reports those that are dead and why.
 //! - [`predict`] says what a harness does with given hook output.
 //!
-//! To test one hook from Rust, use the `run_hook` crate.
+//! To test one hook from Rust, use the `run_hook` crate, and to run hooks in an agent of your own,
+//! `hook_host`. This one turns on all their features, `serde_json`'s `preserve_order` among them.
+
+#![forbid(unsafe_code)]
 
 pub mod check;
+mod dispatch_result;
 mod guard;
 mod last_call;
 mod launch;
@@ -18,6 +22,8 @@ mod run_report;
 mod suite;
 mod terminal;
 mod toml_file;
+
+pub use {adapters, hook_delivery, hook_protocol};
 
 // These serve the binary and the chores of the workspace, and may change in any release.
 #[doc(hidden)]
@@ -30,8 +36,8 @@ pub mod schemas;
 /// A regex that is compiled once, where it is used. Several literals are joined.
 macro_rules! pattern {
     ($($part:literal),+ $(,)?) => {{
-        static REGEX: std::sync::LazyLock<regex_lite::Regex> = std::sync::LazyLock::new(|| {
-            regex_lite::Regex::new(concat!($($part),+)).expect("the pattern is valid")
+        static REGEX: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+            regex::Regex::new(concat!($($part),+)).expect("the pattern is valid")
         });
         &*REGEX
     }};

@@ -5,20 +5,13 @@ use std::fmt::Debug;
 use serde_json::Value;
 
 use crate::console::{Console, Gone};
-use crate::plan::Plan;
+use crate::plan::{Plan, Witnessed};
 use crate::script::Call;
 use crate::session::Session;
 use crate::stage::Stage;
 use crate::survey::Inspector;
 use crate::transcript::{Firing, Purpose};
 use crate::trigger::Trigger;
-use crate::{claude_code, codex, copilot_cli, gemini_cli};
-
-pub(crate) const DRIVERS: [&dyn Driver; 4] =
-    [&claude_code::ClaudeCode, &codex::Codex, &gemini_cli::GeminiCli, &copilot_cli::CopilotCli];
-
-/// The name by which a script can call the shell tool of any harness.
-pub(crate) const SHELL_TOOL: &str = "Bash";
 
 /// How to find, configure and talk to one harness.
 pub(crate) trait Driver: Debug + Sync {
@@ -71,14 +64,6 @@ pub(crate) struct Identity {
     pub(crate) program: &'static str,
     /// The variable that names another binary.
     pub(crate) variable: &'static str,
-}
-
-/// The events that always get a silent hook of ours, as evidence of what the harness did.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Witnessed {
-    pub(crate) start: &'static str,
-    pub(crate) before_tool: &'static str,
-    pub(crate) after_tool: &'static str,
 }
 
 /// The wire format of a model provider.

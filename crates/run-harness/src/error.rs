@@ -6,18 +6,18 @@ use std::time::Duration;
 
 use run_script::Exit;
 
-use crate::Harness;
-
 /// Why a harness could not be run, or could not be made to do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// There is no driver for a harness of this name.
-    #[error("cannot drive a harness named `{name}`; the known ones are {}", known_names())]
+    #[error("cannot drive a harness named `{name}`; the known ones are {}", known.join(", "))]
     #[non_exhaustive]
     UnknownHarness {
         /// The name that was asked for.
         name: String,
+        /// The names that there are.
+        known: Vec<&'static str>,
     },
 
     /// The harness's binary is missing.
@@ -124,10 +124,6 @@ impl Failure {
             Exit::TimedOut | Exit::Cancelled => Self::Hung(timeout),
         }
     }
-}
-
-fn known_names() -> String {
-    Harness::names().collect::<Vec<_>>().join(", ")
 }
 
 /// Indents a program's output below a message, with its control characters made harmless.

@@ -9,16 +9,20 @@ use run_script::run_script;
 use serde_json::{Value, json};
 
 use crate::console::quote;
-use crate::driver::{DRIVERS, Driver, SHELL_TOOL};
+use crate::driver::Driver;
 use crate::error::{Error, Failure};
 use crate::plan::Plan;
 use crate::reading::Reading;
-use crate::script::Script;
+use crate::script::{SHELL_TOOL, Script};
 use crate::setup::{Setup, Shell};
 use crate::survey::{Ended, Link, Survey};
 use crate::transcript::{Outcome, Transcript};
 use crate::trigger::{PROMPT, Trigger};
+use crate::{claude_code, codex, copilot_cli, gemini_cli};
 use crate::{session, stage};
+
+const DRIVERS: [&dyn Driver; 4] =
+    [&claude_code::ClaudeCode, &codex::Codex, &gemini_cli::GeminiCli, &copilot_cli::CopilotCli];
 
 /// The prompt that ends the session for an event. Some text only travels with the next turn.
 const FOLLOW_UP: &str = "One more thing.";
@@ -238,7 +242,10 @@ impl Harness {
 
 fn driver(name: &str) -> Result<&'static dyn Driver, Error> {
     let found = DRIVERS.into_iter().find(|driver| driver.identity().name == name);
-    found.ok_or_else(|| Error::UnknownHarness { name: name.to_owned() })
+    found.ok_or_else(|| Error::UnknownHarness {
+        name: name.to_owned(),
+        known: Harness::names().collect(),
+    })
 }
 
 fn cannot_trigger(payload: &Value, why: impl Into<String>) -> Error {

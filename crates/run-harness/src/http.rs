@@ -5,10 +5,7 @@ use std::net::{Ipv4Addr, TcpListener};
 
 use nix::sys::socket::{setsockopt, sockopt};
 use serde_json::Value;
-use tiny_http::{Header, Method, Request, Response, Server};
-
-use crate::session::Session;
-use crate::{mcp, model};
+use tiny_http::{Header, Request, Response, Server};
 
 /// The largest request that is read, far above the largest context of any model.
 const MAX_BODY: u64 = 64 << 20;
@@ -27,20 +24,11 @@ pub(crate) fn start() -> io::Result<(Server, u16)> {
     Ok((Server::from_listener(listener, None).map_err(io::Error::other)?, port))
 }
 
-pub(crate) fn serve(session: &Session<'_>, mut request: Request) -> io::Result<()> {
-    if *request.method() != Method::Post {
-        let status = if request.url().starts_with(mcp::PATH) { 405 } else { 404 };
-        return request.respond(Response::empty(status));
-    }
+/// The body of `request`, if that is JSON.
+pub(crate) fn read_json(request: &mut Request) -> io::Result<Option<Value>> {
     let mut body = Vec::new();
     request.as_reader().take(MAX_BODY).read_to_end(&mut body)?;
-    let Ok(body) = serde_json::from_slice(&body) else {
-        return request.respond(Response::empty(400));
-    };
-    match request.url().strip_prefix(mcp::PATH).map(str::to_owned) {
-        Some(server) => mcp::serve(session, &server, request, &body),
-        None => model::serve(session, request, &body),
-    }
+    Ok(serde_json::from_slice(&body).ok())
 }
 
 pub(crate) fn respond(request: Request, status: u16, media: &str, body: String) -> io::Result<()> {

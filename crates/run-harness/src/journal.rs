@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::plan::is_own;
 use crate::script::Call;
 use crate::transcript::{Firing, ModelRequest, Purpose};
+
+/// Starts the command line of every hook of ours, which callers are not told about.
+pub(crate) const OWN_HOOK: &str = ": hookproof;";
 
 #[derive(Debug, Default)]
 pub(crate) struct Journal {
@@ -122,4 +124,12 @@ impl Entries {
             issued.served = true;
         }
     }
+}
+
+pub(crate) fn is_own(firing: &Firing) -> bool {
+    firing.command.as_deref().is_some_and(is_own_command)
+}
+
+pub(crate) fn is_own_command(command: &str) -> bool {
+    command.starts_with(OWN_HOOK)
 }

@@ -26,6 +26,11 @@
 //!
 //! The project is never changed. Unless [`Shell::Real`] is asked for, the commands that the model
 //! gives to the shell tool are noted and never run.
+//!
+//! The default feature `preserve-order` turns on `serde_json`'s `preserve_order` for your whole
+//! program. Without it the fields of your own JSON are sorted, and the harness gets them so.
+
+#![forbid(unsafe_code)]
 
 mod claude_code;
 mod codex;
@@ -59,6 +64,7 @@ pub use recording::{Observed, markers};
 pub use run_script::Entry;
 pub use script::Script;
 pub use setup::{Permission, Setup, Shell};
+pub use {run_script, serde_json};
 // These serve our own crates, and may change in any release.
 #[doc(hidden)]
 pub use survey::{Ended, ListedHook, Listing, Survey};

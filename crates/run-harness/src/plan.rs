@@ -6,15 +6,10 @@ use std::path::{Path, PathBuf};
 use run_script::Entry;
 use serde_json::{Map, Value, json};
 
-use crate::driver::Witnessed;
-use crate::journal::Entries;
+use crate::journal::{Entries, OWN_HOOK};
 use crate::script::Script;
 use crate::setup::{Setup, push_group};
-use crate::stand_in::Answer;
 use crate::transcript::Firing;
-
-/// Starts the command line of every hook of ours, which callers are not told about.
-pub(crate) const OWN_HOOK: &str = ": hookproof;";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Plan {
@@ -33,6 +28,27 @@ pub(crate) struct Plan {
     pub(crate) holds_prompts: bool,
     /// The event that the session is for.
     pub(crate) target: Option<Target>,
+}
+
+/// What an inert shell answers to the shell tool.
+#[derive(Debug, Clone)]
+pub(crate) struct Answer {
+    pub(crate) output: String,
+    pub(crate) exit_code: u8,
+}
+
+impl Default for Answer {
+    fn default() -> Self {
+        Self { output: "done\n".to_owned(), exit_code: 0 }
+    }
+}
+
+/// The events that always get a silent hook of ours, as evidence of what the harness did.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Witnessed {
+    pub(crate) start: &'static str,
+    pub(crate) before_tool: &'static str,
+    pub(crate) after_tool: &'static str,
 }
 
 /// The event that a session is for, and how to read what came of it.
@@ -223,14 +239,6 @@ impl Target {
             _ => firing.payload[name] == *value,
         })
     }
-}
-
-pub(crate) fn is_own(firing: &Firing) -> bool {
-    firing.command.as_deref().is_some_and(is_own_command)
-}
-
-pub(crate) fn is_own_command(command: &str) -> bool {
-    command.starts_with(OWN_HOOK)
 }
 
 /// The files that a patch updates or deletes, each with a text that the patch applies to.

@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::driver::{Driver, ResultKind, SHELL_TOOL, ToolResult};
-use crate::journal::{Entries, Started};
-use crate::plan::{Action, Plan, Target, is_own};
-use crate::script::Call;
+use crate::driver::{Driver, ResultKind, ToolResult};
+use crate::journal::{Entries, Started, is_own};
+use crate::plan::{Action, Plan, Target};
+use crate::script::{Call, SHELL_TOOL};
 use crate::transcript::{Firing, Outcome, Purpose, ToolCall, Transcript};
 
 pub(crate) struct Reading<'a> {

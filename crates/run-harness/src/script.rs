@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+/// The name by which a script can call the shell tool of any harness.
+pub(crate) const SHELL_TOOL: &str = "Bash";
+
 /// The prompts of a session, each with the model's replies.
 ///
 /// Unless a prompt's last reply is text, the model ends the turn with a short text of its own.

@@ -6,6 +6,7 @@ use std::thread::{self, Scope};
 use std::time::Duration;
 
 use run_script::{Exit, RunOptions, run_script};
+use tiny_http::{Method, Request, Response};
 
 use crate::console::{self, Console, Gone};
 use crate::driver::Driver;
@@ -14,7 +15,7 @@ use crate::journal::{Entries, Journal};
 use crate::plan::Plan;
 use crate::stage::{Ports, Stage};
 use crate::transcript::Purpose;
-use crate::{http, stand_in};
+use crate::{http, mcp, model, stand_in};
 
 /// How long hooks that run in the background may hold up the next step of a session.
 pub(crate) const BACKGROUND_LIMIT: Duration = Duration::from_secs(5);
@@ -82,7 +83,7 @@ impl Session<'_> {
     ) {
         scope.spawn(move || {
             for request in server.incoming_requests() {
-                scope.spawn(move || http::serve(self, request));
+                scope.spawn(move || serve(self, request));
             }
         });
         scope.spawn(move || {
@@ -184,4 +185,19 @@ impl Session<'_> {
 
 fn join<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Hands a request to the model or to an MCP server.
+fn serve(session: &Session<'_>, mut request: Request) -> std::io::Result<()> {
+    if *request.method() != Method::Post {
+        let status = if request.url().starts_with(mcp::PATH) { 405 } else { 404 };
+        return request.respond(Response::empty(status));
+    }
+    let Some(body) = http::read_json(&mut request)? else {
+        return request.respond(Response::empty(400));
+    };
+    match request.url().strip_prefix(mcp::PATH).map(str::to_owned) {
+        Some(server) => mcp::serve(session, &server, request, &body),
+        None => model::serve(session, request, &body),
+    }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::console::quote;
 use crate::journal::Entries;
+use crate::plan::Answer;
 use crate::session::Session;
 use crate::setup::Shell;
 use crate::stage::{self, Stage};
@@ -32,19 +33,6 @@ pub(crate) enum Role {
     SharedShell,
     /// It is the only bash there is: that of hooks and tool calls, and of whatever they start.
     OnlyBash,
-}
-
-/// What an inert shell answers to the shell tool.
-#[derive(Debug, Clone)]
-pub(crate) struct Answer {
-    pub(crate) output: String,
-    pub(crate) exit_code: u8,
-}
-
-impl Default for Answer {
-    fn default() -> Self {
-        Self { output: "done\n".to_owned(), exit_code: 0 }
-    }
 }
 
 /// Stages the stand-in in a role, and returns the path to give to the harness.

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::console::{Console, Gone, quote};
-use crate::plan::is_own_command;
+use crate::journal::is_own_command;
 use crate::session::Session;
 use crate::stage;
 

@@ -4,11 +4,9 @@ use std::path::{Component, Path};
 
 use serde_json::{Map, Value, json};
 
-use crate::driver::{SHELL_TOOL, Witnessed};
-use crate::plan::{Action, Plan, Target};
-use crate::script::{Call, Script};
+use crate::plan::{Action, Answer, Plan, Target, Witnessed};
+use crate::script::{Call, SHELL_TOOL, Script};
 use crate::setup::Setup;
-use crate::stand_in::Answer;
 
 /// The prompt of a turn whose words do not matter.
 pub(crate) const PROMPT: &str = "Please go on with the task.";

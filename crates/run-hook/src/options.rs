@@ -9,6 +9,17 @@ use run_script::RunOptions;
 
 /// How to run a hook. By default it is a trusted Claude Code hook without a condition.
 ///
+/// Options that hook test kits for JavaScript have under other names:
+///
+/// | There | Here |
+/// | --- | --- |
+/// | `timeoutMs` | [`timeout`](Self::timeout) |
+/// | `trusted: false`, `sandbox: "auto"` | [`trusted(false)`](Self::trusted) |
+/// | `if` | [`condition`](Self::condition) |
+/// | `egress` | [`RunOptions::allow_egress`], through [`script`](Self::script) |
+/// | `recordEgress` | None: a confined run always records it in [`ScriptResult::egress`](crate::ScriptResult::egress) |
+/// | `deps` | The spawner of [`run_hook_with`](crate::run_hook_with) |
+///
 /// ```
 /// use run_hook::HookOptions;
 ///
@@ -17,6 +28,7 @@ use run_script::RunOptions;
 ///     .trusted(false)
 ///     .script(|script| script.output_cap(1024));
 /// ```
+#[doc(alias = "RunHookOptions")]
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct HookOptions<'a> {
@@ -114,11 +126,13 @@ impl<'a> HookOptions<'a> {
     }
 
     /// The time after which the hook is killed: 10 s by default.
+    #[doc(alias = "timeoutMs")]
     pub fn timeout(self, timeout: Duration) -> Self {
         self.script(|script| script.timeout(timeout))
     }
 
     /// Whether the hook may run unconfined, which is the default.
+    #[doc(alias = "sandbox")]
     pub fn trusted(self, trusted: bool) -> Self {
         self.script(|script| script.trusted(trusted))
     }

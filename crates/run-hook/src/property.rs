@@ -1,8 +1,11 @@
 //! Testing a hook's decision over generated events.
 
+use std::convert::Infallible;
 use std::fmt;
 
-/// The most decisions that are spent on shrinking, since each may start a process.
+use hook_protocol::shrink;
+
+/// The most decisions for each of the two ways to shrink, since each may start a process.
 const SHRINK_BUDGET: usize = 1000;
 
 type Mutate<'a, E> = Box<dyn Fn(&E, u32) -> E + 'a>;
@@ -22,6 +25,7 @@ pub struct Property<'a, E, D> {
 }
 
 /// What came of [`property_hook`].
+#[doc(alias = "HookPropertyResult")]
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 #[must_use]
@@ -33,6 +37,7 @@ pub struct PropertyResult<E> {
     /// The shrunk event that breaks an invariant, unless the test passed.
     pub counterexample: Option<E>,
     /// The name of that invariant.
+    #[doc(alias = "failedInvariant")]
     pub failed_invariant: Option<String>,
 }
 
@@ -52,6 +57,7 @@ impl<'a, E, D> Property<'a, E, D> {
     }
 
     /// Adds something that must hold of every decision and its event.
+    #[doc(alias = "invariants")]
     pub fn invariant(
         mut self,
         name: impl Into<String>,
@@ -111,6 +117,7 @@ impl<E: fmt::Debug, D> fmt::Debug for Property<'_, E, D> {
 /// # Panics
 ///
 /// The property has no invariant, so that it could not fail.
+#[doc(alias = "propertyHook")]
 #[track_caller]
 pub fn property_hook<E: Clone, D>(property: &Property<'_, E, D>) -> PropertyResult<E> {
     assert!(
@@ -124,12 +131,10 @@ pub fn property_hook<E: Clone, D>(property: &Property<'_, E, D>) -> PropertyResu
         let decision = (property.decide)(&event);
         let broken = property.invariants.iter().find(|(_, holds)| !holds(&decision, &event));
         if let Some((name, invariant)) = broken {
-            let mut shrinker = Shrinker { property, invariant, budget: SHRINK_BUDGET };
-            let event = shrinker.drop_steps(steps, event);
             return PropertyResult {
                 passed: false,
                 iterations,
-                counterexample: Some(shrinker.simplify(event)),
+                counterexample: Some(property.smallest(steps, invariant)),
                 failed_invariant: Some(name.clone()),
             };
         }
@@ -147,50 +152,41 @@ pub fn property_hook<E: Clone, D>(property: &Property<'_, E, D>) -> PropertyResu
     }
 }
 
-/// Looks for a smaller event that breaks the same invariant.
-struct Shrinker<'p, 'a, E, D> {
-    property: &'p Property<'a, E, D>,
-    invariant: &'p Invariant<'a, E, D>,
-    budget: usize,
+impl<'a, E: Clone, D> Property<'a, E, D> {
+    /// The simplest event that breaks `invariant`, as the one after these `steps` does.
+    fn smallest(&self, steps: Vec<u32>, invariant: &Invariant<'a, E, D>) -> E {
+        let Ok(steps) = shrink(
+            steps,
+            SHRINK_BUDGET,
+            |steps| without_a_run(steps.clone()),
+            |fewer| {
+                let breaks = self.breaks(invariant, &self.event_after(&fewer));
+                Ok::<_, Infallible>(breaks.then_some(fewer))
+            },
+        );
+        let Ok(event) =
+            shrink(self.event_after(&steps), SHRINK_BUDGET, &self.simplify, |simpler| {
+                Ok::<_, Infallible>(self.breaks(invariant, &simpler).then_some(simpler))
+            });
+        event
+    }
+
+    fn event_after(&self, steps: &[u32]) -> E {
+        steps.iter().fold(self.seed.clone(), |event, step| (self.mutate)(&event, *step))
+    }
+
+    fn breaks(&self, invariant: &Invariant<'a, E, D>, event: &E) -> bool {
+        !invariant(&(self.decide)(event), event)
+    }
 }
 
-impl<E: Clone, D> Shrinker<'_, '_, E, D> {
-    fn still_fails(&mut self, event: &E) -> bool {
-        let Some(rest) = self.budget.checked_sub(1) else {
-            return false;
-        };
-        self.budget = rest;
-        !(self.invariant)(&(self.property.decide)(event), event)
+/// `steps` without one run of them, for each half, then each quarter, down to each single step.
+fn without_a_run(steps: Vec<u32>) -> impl Iterator<Item = Vec<u32>> {
+    let (mut runs, mut width) = (Vec::new(), steps.len().div_ceil(2));
+    while width > 0 {
+        let starts = (0..steps.len()).step_by(width);
+        runs.extend(starts.map(|start| start..steps.len().min(start + width)));
+        width /= 2;
     }
-
-    /// Drops ever shorter runs of the `steps` that led to `event`, until each one left is needed.
-    fn drop_steps(&mut self, mut steps: Vec<u32>, mut event: E) -> E {
-        let Property { seed, mutate, .. } = self.property;
-        let mut width = steps.len().div_ceil(2);
-        while width > 0 && self.budget > 0 {
-            let (before, mut start) = (steps.len(), 0);
-            while start < steps.len() && self.budget > 0 {
-                let fewer = [&steps[..start], &steps[steps.len().min(start + width)..]].concat();
-                let candidate =
-                    fewer.iter().fold(seed.clone(), |event, step| mutate(&event, *step));
-                if self.still_fails(&candidate) {
-                    (steps, event) = (fewer, candidate);
-                } else {
-                    start += width;
-                }
-            }
-            if steps.len() == before {
-                width /= 2;
-            }
-        }
-        event
-    }
-
-    fn simplify(&mut self, mut event: E) -> E {
-        let offers = &self.property.simplify;
-        while let Some(simpler) = offers(&event).into_iter().find(|offer| self.still_fails(offer)) {
-            event = simpler;
-        }
-        event
-    }
+    runs.into_iter().map(move |run| [&steps[..run.start], &steps[run.end..]].concat())
 }

@@ -1,20 +1,17 @@
-use std::borrow::Cow;
-use std::ffi::OsStr;
 use std::path::Path;
 
 use adapters::Session;
-use hook_delivery::{Exit, HookDelivery, HookEmission, Reaction, judge, select};
+use hook_delivery::{HookDelivery, Reaction, judge, select};
+use hook_host::launch::{self, Printed};
 use hook_protocol::{
-    BlockMechanism, Convention, Decision, HookInput, HookOutput, Roots, Selection,
-    parse_hook_output,
+    BlockMechanism, Decision, HookInput, HookOutput, Roots, Selection, parse_hook_output,
 };
-use run_script::{
-    Error, PipeWait, RunOptions, ScriptResult, Spawner, StreamKind, SystemSpawner, run_script_with,
-};
+use run_script::{Error, ScriptResult, Spawner, SystemSpawner, run_script_with};
 
 use crate::HookOptions;
 
 /// What a hook did, and what the harness would make of it.
+#[doc(alias = "HookRunResult")]
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct HookRun {
@@ -24,16 +21,20 @@ pub struct HookRun {
     /// asked has not allowed anything.
     pub ran: bool,
     /// Why it would, or would not.
+    #[doc(alias = "conditionReason")]
     pub condition_reason: String,
     /// What the process did. If it did not run, this is exit 0 with no output.
+    #[doc(alias("exitCode", "stdout", "stderr"))]
     pub script: ScriptResult,
     /// Its stdout as a JSON object, whether or not the harness accepts that.
     pub json: Option<HookOutput>,
     /// Whether the action is stopped. A hook that asks has not stopped it.
     pub blocked: bool,
     /// Whether the turn ends.
+    #[doc(alias = "haltsTurn")]
     pub halts_turn: bool,
     /// The mechanisms that stop the action or end the turn.
+    #[doc(alias = "blockedBy")]
     pub blocked_by: Vec<BlockMechanism>,
     /// The decision in its JSON, if the harness accepts that.
     pub decision: Option<Decision>,
@@ -47,34 +48,13 @@ pub struct HookRun {
     pub(crate) block_exit_code: i32,
 }
 
-/// The end and the output of a process, as a harness reads them.
-pub(crate) struct Printed<'a> {
-    exit: Exit,
-    stdout: Cow<'a, str>,
-    stderr: Cow<'a, str>,
-}
-
-impl<'a> Printed<'a> {
-    pub(crate) fn by(script: &'a ScriptResult) -> Self {
-        let exit = match script.exit {
-            run_script::Exit::Code(code) => Exit::Code(code),
-            run_script::Exit::Signal(_) => Exit::Signal,
-            run_script::Exit::TimedOut | run_script::Exit::Cancelled => Exit::TimedOut,
-        };
-        Self { exit, stdout: script.stdout.text(), stderr: script.stderr.text() }
-    }
-
-    pub(crate) fn emission(&self) -> HookEmission<'_> {
-        HookEmission::new(self.exit, &self.stdout, &self.stderr)
-    }
-}
-
 /// Runs `command` through a shell as a hook on `event`, unless its matcher or condition keeps the
 /// harness from starting it.
 ///
 /// # Errors
 ///
 /// The command could not be started, or had to be confined and could not be.
+#[doc(alias = "runHook")]
 pub fn run_hook(
     command: &str,
     event: &HookInput,
@@ -98,6 +78,7 @@ pub fn run_hook(
 /// # Errors
 ///
 /// The spawner failed.
+#[doc(alias = "runHookWith")]
 pub fn run_hook_with(
     command: &str,
     event: &HookInput,
@@ -118,8 +99,7 @@ pub(crate) fn run_selected(
     spawner: &(impl Spawner + ?Sized),
 ) -> Result<HookRun, Error> {
     let script = if selection.runs {
-        let script = script_options(event, options, &session(options));
-        run_script_with(&shell_line(command, options, &script), &script, spawner)?
+        start(command, event, options, spawner)?
     } else {
         ScriptResult::new(run_script::Exit::Code(0))
     };
@@ -129,7 +109,7 @@ pub(crate) fn run_selected(
         command: command.to_owned(),
         ran: selection.runs,
         condition_reason: selection.reason,
-        json: parse_hook_output(&printed.stdout),
+        json: parse_hook_output(printed.emission().stdout),
         blocked: judged.blocked,
         halts_turn: judged.halts_turn,
         blocked_by: judged.blocked_by,
@@ -171,45 +151,24 @@ pub(crate) fn session(options: &HookOptions<'_>) -> Session {
     session
 }
 
-/// The caller's options, with what the harness adds where the caller has not chosen.
-fn script_options(event: &HookInput, options: &HookOptions<'_>, session: &Session) -> RunOptions {
-    let chosen = &options.script;
-    let mut script = chosen.clone().stdin(format!("{event}\n"));
-    if options.protocol.has(Convention::WaitsForPipes)
-        && chosen.get_pipe_wait() == PipeWait::default()
-    {
-        script = script.pipe_wait(PipeWait::UntilDeadline);
+/// Runs the hook with the caller's options, and with the harness's where the caller has not chosen.
+fn start(
+    command: &str,
+    event: &HookInput,
+    options: &HookOptions<'_>,
+    spawner: &(impl Spawner + ?Sized),
+) -> Result<ScriptResult, Error> {
+    if cfg!(not(feature = "preserve-order")) {
+        static WARNING: std::sync::Once = std::sync::Once::new();
+        WARNING.call_once(|| {
+            tracing::warn!("`preserve-order` is off, so hooks may get an event's fields sorted");
+        });
     }
-    if options.protocol.has(Convention::StreamsAreSockets) {
-        script = script.stream_kind(StreamKind::Socket);
-    }
+    let script = launch::with_streams(options.script.clone(), event, options.protocol);
     let Some(harness) = options.harness else {
-        return script;
+        return run_script_with(command, &script, spawner);
     };
-    if chosen.get_shell() == RunOptions::new().get_shell() {
-        script = script.shell(harness.shell);
-    }
-    let is_free = |name: &str| chosen.get_envs().all(|(set, _)| set != name);
-    let variables = harness.variables(event, session).into_iter().filter(|(name, _)| is_free(name));
-    script = script.envs(variables).envs(options.handler.env.clone());
-    if options.protocol.has(Convention::RunsInProjectRoot) {
-        // The caller may show the hook the project under another path, which the variable then has.
-        let name = harness.vocabulary().project_variable.unwrap_or_default();
-        let named = script.get_envs().find(|(set, _)| *set == name).and_then(|(_, value)| value);
-        let root = Path::new(named.unwrap_or(session.project.as_ref()));
-        let start = root.join(options.handler.cwd.as_deref().unwrap_or_default());
-        script = script.project(&session.project).cwd(start.components().as_path());
-    }
-    script
-}
-
-/// What the shell gets, once the harness has made its own changes to `command`.
-fn shell_line(command: &str, options: &HookOptions<'_>, script: &RunOptions) -> String {
-    let Some(harness) = options.harness else {
-        return command.to_owned();
-    };
-    let text = |word: &OsStr| word.to_string_lossy().into_owned();
-    let variables: Vec<_> =
-        script.get_envs().filter_map(|(name, value)| Some((text(name), text(value?)))).collect();
-    harness.expand_command(&harness.prepare_command(command), &variables)
+    let script =
+        launch::with_environment(script, harness, &options.handler, event, &session(options));
+    run_script_with(&launch::shell_line(command, harness, &script), &script, spawner)
 }

@@ -1,10 +1,11 @@
 //! All the hooks of one event, and their joint effect.
 
 use hook_delivery::{Approval, Assumptions, FinishedHook, Reaction, react, select};
+use hook_host::launch::Printed;
 use hook_protocol::{Decision, Handler, HookInput, Selection};
 use run_script::{Error, SystemSpawner};
 
-use crate::run::{Printed, roots, run_selected};
+use crate::run::{roots, run_selected};
 use crate::{HookOptions, HookRun};
 
 /// What the hooks of one event did, and what the harness would make of them together.

@@ -226,6 +226,7 @@ impl RunOptions {
     }
 
     /// The time after which the command and all that it started are killed: 10 s by default.
+    #[doc(alias = "timeoutMs")]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout;
         self
@@ -332,6 +333,7 @@ impl RunOptions {
 
     /// Lets TCP connections to `host` and `port` through, and confines the command so that no
     /// others get out. `127.0.0.1` and `localhost` mean this machine's own loopback.
+    #[doc(alias = "egress")]
     pub fn allow_egress(mut self, host: impl Into<String>, port: u16) -> Self {
         self.routes.push((host.into().to_ascii_lowercase(), port));
         self

@@ -1,5 +1,6 @@
 //! The pure crates together, held to the recordings of the real harnesses.
 
+mod architecture;
 mod conformance;
 mod grammars;
 mod links;

@@ -12,8 +12,11 @@ const EXEMPT: &[(&str, &str)] = &[
     ("adapters", "it is where the names belong"),
     ("run-harness", "its drivers must not rest on the adapters, which they measure"),
     ("run-hook/src/lib.rs", "it re-exports adapters under released names"),
-    ("run-hook/src/host", "its released API has a type for each host"),
+    ("hook-host/src/lib.rs", "it re-exports the adapters that it can host"),
+    ("hook-host/src/load.rs", "its released API has a type for each contract"),
+    ("hook-host/src/shell_hook.rs", "it is the released API of one contract"),
     ("hookproof/src/cli/dispatch.rs", "`--host` picks one of those types"),
+    ("hookproof/src/schemas.rs", "it publishes the JSON of those types"),
     ("hook-relay/src/install", "its released API has a variant for each harness that it sets up"),
     ("hook-relay/src/event.rs", "it follows a session through events that have no role"),
 ];

@@ -8,6 +8,7 @@ mod packages;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::Instant;
 
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
@@ -22,47 +23,78 @@ pub(crate) struct Args {
     routes: Vec<Route>,
 }
 
+/// In the order that lets them share a build.
+///
+/// Cargo takes a build of the workspace for that of any copy whose files are no newer. The first
+/// route has cargo check the commit out, the second builds it, and the next seven use that build.
 #[derive(Debug, Clone, Copy, ValueEnum)]
 enum Route {
-    /// A new crate that depends on hook-delivery alone
+    /// New crates that depend on one library each
     Library,
-    /// `cargo install` in the checkout
-    Checkout,
-    /// The steps of the GitHub Action, without a runner
-    Action,
+    /// The pre-commit hooks, which see only what is committed
+    PreCommit,
+    /// `cargo install --git`, which also sees only what is committed
+    Git,
     /// `pip install` of the wheel; needs `maturin` and Python's `venv`
     Wheel,
     /// `pipx install` in the checkout
     Pipx,
     /// `uv tool install` in the checkout
     Uv,
-    /// `cargo install` from the packaged crates
-    Crates,
-    /// `cargo install --git`, which sees only what is committed
-    Git,
-    /// The pre-commit hooks, which also see only what is committed
-    PreCommit,
+    /// `cargo install` in the checkout
+    Checkout,
+    /// The steps of the GitHub Action, without a runner
+    Action,
     /// `cargo install` of hook-relay in the checkout
     Relay,
+    /// `cargo install` from the packaged crates
+    Crates,
+}
+
+/// The files that a route builds our crates from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Sources {
+    Commit,
+    ChangedCheckout,
+    Packages,
 }
 
 impl Args {
     pub(crate) fn execute(self) -> anyhow::Result<()> {
         let routes = if self.routes.is_empty() { Route::value_variants() } else { &self.routes };
+        let mut status = Command::new("git");
+        status.current_dir(workspace::root()).args(["status", "--porcelain"]);
+        let is_changed = !workspace::stdout(&mut status)?.is_empty();
+        let mut built = None;
         for route in routes {
-            let scratch = Scratch::new()?;
-            forget_own_crates(&scratch)?;
+            let (scratch, start) = (Scratch::new()?, Instant::now());
+            let sources = route.sources(is_changed);
+            if built.replace(sources) != Some(sources) {
+                forget_own_crates(&scratch)?;
+            }
             route.follow(&scratch).with_context(|| format!("the route {route:?} failed"))?;
-            println!("{route:?}: works");
+            println!("{route:?}: works ({} s)", start.elapsed().as_secs());
         }
         Ok(())
     }
 }
 
 impl Route {
+    fn sources(self, is_checkout_changed: bool) -> Sources {
+        match self {
+            Self::Library | Self::Crates => Sources::Packages,
+            Self::PreCommit | Self::Git => Sources::Commit,
+            _ if is_checkout_changed => Sources::ChangedCheckout,
+            _ => Sources::Commit,
+        }
+    }
+
     fn follow(self, scratch: &Scratch) -> anyhow::Result<()> {
         match self {
-            Self::Library => return packages::depend_on_delivery(scratch),
+            Self::Library => {
+                packages::depend_on_delivery(scratch)?;
+                return depend_on_host(scratch);
+            }
             Self::Action => return shows_lost_text(&action::run_on_shop(scratch)?),
             Self::PreCommit => return shows_lost_text(&run_pre_commit(scratch)?),
             Self::Relay => return pass_a_message(scratch),
@@ -125,7 +157,7 @@ fn target_directory() -> PathBuf {
     workspace::root().join("target/install-check")
 }
 
-/// Cargo would take our crates as another route built them, and not read this route's sources.
+/// Cargo would take our crates as they were built from other sources, and not read this route's.
 fn forget_own_crates(scratch: &Scratch) -> anyhow::Result<()> {
     let own = workspace::published()?.into_iter().map(|it| format!("--package={}", it.name));
     let mut cargo = scratch.command(env!("CARGO"), workspace::root());
@@ -141,6 +173,14 @@ fn shows_lost_text(check: &Output) -> anyhow::Result<()> {
     let is_found = String::from_utf8_lossy(&check.stdout).contains("stderr-at-exit-0");
     ensure!(is_found && check.status.code() == Some(1), "the lost text was not found: {check:?}");
     Ok(())
+}
+
+/// Adds the dependency as the guide to hosting says, and sees that cargo can resolve it.
+fn depend_on_host(scratch: &Scratch) -> anyhow::Result<()> {
+    const LINE: &str = "cargo add hookproof-hook-host --git REPOSITORY";
+    ensure!(include_str!("../../../docs/hosting.md").contains(LINE), "the guide lacks `{LINE}`");
+    let script = format!("cargo new --quiet --vcs=none agent && cd agent && {LINE} && cargo fetch");
+    run(scratch.command("sh", &scratch.join("")).args(["-c", &with_repository(&script)]))
 }
 
 fn install_from_wheel(scratch: &Scratch) -> anyhow::Result<()> {

@@ -1,6 +1,10 @@
 //! Claude Code.
 
+#[cfg(feature = "shell-parser")]
+mod conditions;
 mod config;
+#[cfg(not(feature = "shell-parser"))]
+mod no_conditions;
 mod output;
 mod table;
 mod tools;
@@ -15,6 +19,10 @@ use hook_protocol::{
 };
 use serde_json::{Map, Value};
 
+#[cfg(feature = "shell-parser")]
+use self::conditions::grammar;
+#[cfg(not(feature = "shell-parser"))]
+use self::no_conditions::grammar;
 use crate::harness::common_options;
 use crate::{Harness, Session};
 
@@ -29,6 +37,7 @@ pub fn harness() -> &'static Harness {
         harness.read_handler = read_handler;
         harness.transcript = transcript::after;
         harness.discover = config::discover;
+        harness.load = Some(config::load);
         harness.subjects = table::subjects;
         harness
     });
@@ -40,7 +49,7 @@ fn protocol() -> HookProtocol {
         .denying_with(&["block", "deny"])
         .halting_with("continue");
     protocol.matcher = MatcherSyntax::new("|,", "_- ", RegexDialect::JavaScript);
-    protocol.condition = Some(Arc::new(tools::rules()));
+    protocol.condition = Some(Arc::new(grammar()));
     protocol.tool_aliases = &[("Agent", "Task")];
     protocol.context_limit = Some(TextLimit::utf16(10_000).keeping(2_000, 0));
     protocol.read_stdout = output::read;

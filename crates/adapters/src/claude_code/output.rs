@@ -5,6 +5,7 @@ use hook_protocol::{
 };
 use serde_json::Value;
 
+use crate::object::take_field;
 use crate::shape::Shape::{Any, Bool, Object, OneOf, Text};
 use crate::shape::{Field, ShapeError, Strictness};
 
@@ -173,7 +174,7 @@ fn read_object(
         if output.text("decision") != Some("block") && !ignores_name {
             return Err(loss);
         }
-        output.fields_mut().shift_remove(SPECIFIC);
+        take_field(output.fields_mut(), SPECIFIC);
         ignored.push(loss);
     }
     ignored.extend(drop_foreign_fields(&mut output, event));
@@ -223,14 +224,14 @@ fn drop_foreign_fields(output: &mut HookOutput, event: &str) -> Vec<Loss> {
         let own = specific_fields(event).unwrap_or_default();
         for key in ["permissionDecision", "updatedInput", "decision"] {
             if own.iter().all(|field| field.name() != key) {
-                let value = specific.shift_remove(key).filter(|value| value != "allow");
+                let value = take_field(specific, key).filter(|value| value != "allow");
                 dropped.extend(value.map(|_| format!("{SPECIFIC}.{key}")));
             }
         }
     }
     if event == "PermissionRequest" {
         for key in ["decision", "continue"] {
-            let value = output.fields_mut().shift_remove(key).filter(|value| value != true);
+            let value = take_field(output.fields_mut(), key).filter(|value| value != true);
             dropped.extend(value.map(|_| key.to_owned()));
         }
     }

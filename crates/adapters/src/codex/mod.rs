@@ -32,6 +32,7 @@ pub fn harness() -> &'static Harness {
         harness.read_handler = read_handler;
         harness.transcript = transcript::after;
         harness.discover = config::discover;
+        harness.load = Some(config::load);
         harness.subjects = table::subjects;
         harness
     });

@@ -8,6 +8,7 @@ use super::form::Form;
 use super::node::{Member, Node};
 use super::{ConfigFile, ConfiguredHook, Fault, FaultKind, Repair, Span};
 use crate::Harness;
+use crate::object::take_field;
 use crate::spelling::folded;
 
 const SHAPE: &str =
@@ -363,7 +364,8 @@ fn configured(event: &str, group: &Node, handler: &Node, harness: &Harness) -> C
     if let Some(command) = handler.text() {
         options.insert("command".to_owned(), command.into());
     }
-    let own_matcher = options.shift_remove("matcher").filter(|_| group.get("matcher").is_none());
+    let own_matcher =
+        take_field(&mut options, "matcher").filter(|_| group.get("matcher").is_none());
     options.extend(group.get("matcher").map(|matcher| ("matcher".to_owned(), matcher.to_value())));
     let mut ignored = Handler::default();
     ignored.matcher = own_matcher.and_then(|matcher| Some(matcher.as_str()?.to_owned()));

@@ -51,6 +51,15 @@ pub trait Files {
     }
 }
 
+/// Config that a host names, in place of the search that the harness would make.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    /// A file of the project or the user.
+    Settings(PathBuf),
+    /// The root of a plugin.
+    Plugin(PathBuf),
+}
+
 /// What a config file belongs to.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -121,6 +130,19 @@ impl ConfiguredHook {
     pub fn span_of(&self, option: &str) -> Span {
         let found = self.option_spans.iter().rfind(|(name, _)| name == option);
         found.map_or(&self.span, |(_, span)| span).clone()
+    }
+
+    /// If it is started without a shell: its program and arguments, with the harness's `variables`
+    /// in place of each `${NAME}`.
+    pub fn program(&self, variables: &[(&str, String)]) -> Option<Vec<String>> {
+        self.args.as_ref()?;
+        let mut words: Vec<_> = self.words().cloned().collect();
+        for word in &mut words {
+            for (name, value) in variables {
+                *word = word.replace(&format!("${{{name}}}"), value);
+            }
+        }
+        Some(words)
     }
 
     /// The command and its arguments, as written.
@@ -247,6 +269,12 @@ impl Fault {
             extent: Self::EVERYTHING,
             repair: None,
         }
+    }
+
+    /// A fault at `what`, which this build cannot read for want of `feature`.
+    pub(crate) fn needs_feature(feature: &str, span: Span, what: &str) -> Self {
+        let message = format!("{what} cannot be read while the feature `{feature}` is off");
+        Self::new(FaultKind::Unparsable, span, message, "turn it on in Cargo.toml")
     }
 
     pub(crate) fn within(self, extent: &Span) -> Self {

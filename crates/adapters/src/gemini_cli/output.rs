@@ -6,6 +6,8 @@ use hook_protocol::{
 };
 use serde_json::Value;
 
+use crate::object::take_field;
+
 const SPECIFIC: &str = HookOutput::SPECIFIC;
 
 const DENY: &str = r#"{"decision":"deny","reason":"…"}"#;
@@ -63,9 +65,9 @@ fn read_object(mut output: HookOutput, event: &str, protocol: &HookProtocol) -> 
 /// Removes the fields that only other harnesses read, and says so where that loses something.
 fn take_unread(output: &mut HookOutput) -> Vec<Loss> {
     let mut losses = Vec::new();
-    let flat = output.fields_mut().shift_remove("permissionDecision");
+    let flat = take_field(output.fields_mut(), "permissionDecision");
     let has_rewrite = output.specific("tool_input").is_some();
-    let mut take = |key| output.fields_mut().get_mut(SPECIFIC)?.as_object_mut()?.shift_remove(key);
+    let mut take = |key| take_field(output.fields_mut().get_mut(SPECIFIC)?.as_object_mut()?, key);
     let (permission, nested, rewrite) =
         (take("permissionDecision"), take("decision"), take("updatedInput"));
     match permission.or(flat).as_ref().and_then(Value::as_str) {

@@ -1,5 +1,6 @@
 use std::collections::{BTreeMap, HashSet};
 
+use schemars::JsonSchema;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
@@ -9,7 +10,7 @@ use crate::host::{ConfigError, ToolIndex};
 
 /// One hook. All of its filters must hold: an empty one admits everything, and any other fails on
 /// an event that lacks its field.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HookDefinition {
@@ -147,7 +148,7 @@ impl HooksConfig {
     ///
     /// # Errors
     ///
-    /// It is not valid, or two hooks have the same name.
+    /// It is not valid, two hooks have the same name, or the feature `yaml` is off.
     pub fn from_yaml(text: &str) -> Result<Self, ConfigError> {
         #[derive(Deserialize)]
         struct HostConfig {
@@ -160,7 +161,7 @@ impl HooksConfig {
     ///
     /// # Errors
     ///
-    /// It is not valid, or two hooks have the same name.
+    /// It is not valid, two hooks have the same name, or the feature `yaml` is off.
     pub fn with_hooks_file(self, text: &str) -> Result<Self, ConfigError> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
@@ -192,6 +193,12 @@ impl HooksConfig {
     }
 }
 
+#[cfg(feature = "yaml")]
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ConfigError> {
     serde_saphyr::from_str(text).map_err(|error| ConfigError(error.without_snippet().to_string()))
+}
+
+#[cfg(not(feature = "yaml"))]
+fn parse<T: DeserializeOwned>(_: &str) -> Result<T, ConfigError> {
+    Err(ConfigError("YAML cannot be read while the feature `yaml` is off".to_owned()))
 }

@@ -1,3 +1,4 @@
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -20,7 +21,7 @@ pub(super) const VARIABLES: [(&str, &str); 12] = [
 ];
 
 /// An event that can set off hooks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub enum HookEvent {
     /// A tool is about to run. Only here does a decision count.
@@ -78,7 +79,7 @@ impl HookEvent {
 ///
 /// A command can use twelve of its fields as variables, such as `${TOOL_NAME}`.
 #[doc(alias = "HookVariables")]
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookInput {

@@ -2,6 +2,11 @@
 //!
 //! Only the types of this contract are published, so its behaviour is our reading of them.
 //!
+//! A command may use `${CLAUDE_SESSION_ID}`, `${TASK_ID}`, `${WORKTREE_PATH}`, `${TOOL_NAME}`,
+//! `${PROVIDER}`, `${MODEL}`, `${ROLE}`, `${ERROR_CODE}`, `${ERROR_MESSAGE}`, `${FROM_PROVIDER}`,
+//! `${TO_PROVIDER}` and `${ATTEMPT_NUMBER}`. One that the event lacks is empty, unless the hook's
+//! `env` sets it. So is one that stands more than four shells deep. 1 MiB of each stream is kept.
+//!
 //! ```
 //! use adapters::hari_seldon::{HookEvent, HookInput, HooksConfig};
 //! use adapters::host::Dialect;

@@ -1,5 +1,6 @@
 use std::ops::ControlFlow;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -7,7 +8,9 @@ use super::{BLOCK_EXIT_CODE, HookDefinition, HookEvent};
 use crate::host::{Outcome, bounded};
 
 /// Whether a tool call may go ahead. The contract has these three, and the greatest counts.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum HookDecision {
     /// It may.
@@ -19,7 +22,7 @@ pub enum HookDecision {
 }
 
 /// What a hook answered, or what several did together.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookOutput {
@@ -67,7 +70,7 @@ impl HookOutput {
 }
 
 /// An error, as JavaScript would describe it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct HookError {
     /// Its kind.
@@ -77,7 +80,7 @@ pub struct HookError {
 }
 
 /// What one run of a hook came to.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookExecutionResult {
@@ -138,7 +141,7 @@ impl HookExecutionResult {
 }
 
 /// What all hooks of one event came to.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct HookTriggerResult {

@@ -1,4 +1,5 @@
 use hook_protocol::HookInput;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -86,6 +87,17 @@ impl TryFrom<String> for ShellHookEvent {
     }
 }
 
+// A derived schema would be that of the string which it is parsed from.
+impl JsonSchema for ShellHookEvent {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "ShellHookEvent".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": "string", "enum": Self::ALL})
+    }
+}
+
 impl From<ShellHookEvent> for &'static str {
     fn from(event: ShellHookEvent) -> Self {
         event.name()
@@ -93,7 +105,7 @@ impl From<ShellHookEvent> for &'static str {
 }
 
 /// An event as the host reports it. Its JSON is in camel case, and a hook's stdin in snake case.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ShellHookInput {

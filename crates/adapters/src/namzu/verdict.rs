@@ -1,10 +1,11 @@
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{BLOCK_EXIT_CODE, CAPTURED_CHARS, ShellHookEntry, ShellHookEvent};
 use crate::host::{Outcome, bounded};
 
 /// What the host does next.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(tag = "action", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HookResult {

@@ -167,7 +167,7 @@ mod tests {
             r"^db/.*\.sql$",
             r"\b[A-Z]{2,6}-\d+\b",
         ] {
-            let regex = regex_lite::Regex::new(source).unwrap();
+            let regex = regex::Regex::new(source).unwrap();
             let samples = of_regex(source);
             assert!(
                 !samples.is_empty() && samples.iter().all(|sample| regex.is_match(sample)),

@@ -277,7 +277,7 @@ impl Planner<'_> {
 
     /// Cuts the event that a finding would show down to what the hook reacts to.
     pub(super) fn shrink(&mut self) -> Result<(), LabError> {
-        const MAX_STEPS: usize = 5;
+        const MAX_ATTEMPTS: usize = 10;
         let is_suspect = |id: &TrialId| {
             let trial = self.trial(*id);
             trial.trigger.is_some_and(crate::trial::Trigger::is_of_event)
@@ -287,27 +287,20 @@ impl Planner<'_> {
         let Some(mut id) = self.evidence.real.iter().copied().find(is_suspect) else {
             return Ok(());
         };
-        for _ in 0..MAX_STEPS {
-            let Some(smaller) = self.smaller_than(id)? else {
-                break;
-            };
+        let (whole, control) = (self.trial(id).experiment.clone(), self.trial(id).control);
+        hook_protocol::shrink(whole.action.act.clone(), MAX_ATTEMPTS, inputs::halves, |half| {
+            let experiment = whole.with_act(half);
+            if !self.admits(&experiment) || self.is_out_of_budget() {
+                return Ok(None);
+            }
+            let smaller = self.run(&experiment, control)?;
+            if self.trial(smaller).class() != self.trial(id).class() {
+                return Ok(None);
+            }
             self.evidence.real.retain(|real| *real != id);
             id = smaller;
-        }
-        Ok(())
-    }
-
-    fn smaller_than(&mut self, id: TrialId) -> Result<Option<TrialId>, LabError> {
-        let (experiment, control) = (self.trial(id).experiment.clone(), self.trial(id).control);
-        for half in inputs::halves(&experiment.action.act) {
-            let half = experiment.with_act(half);
-            if self.admits(&half) && !self.is_out_of_budget() {
-                let smaller = self.run(&half, control)?;
-                if self.trial(smaller).class() == self.trial(id).class() {
-                    return Ok(Some(smaller));
-                }
-            }
-        }
-        Ok(None)
+            Ok(Some(experiment.action.act))
+        })
+        .map(drop)
     }
 }

@@ -127,7 +127,7 @@ impl Reading<'_> {
         };
         let subject = if subject == "''" { "" } else { subject };
         let (comparison, pattern, holds) = if operator == " =~ " {
-            let holds = regex_lite::Regex::new(pattern).is_ok_and(|it| it.is_match(subject));
+            let holds = regex_matches(pattern, subject);
             (Comparison::Regex, pattern.to_owned(), holds)
         } else {
             let pattern = pattern.replace('\\', "");
@@ -289,6 +289,15 @@ fn extended(pattern: &str) -> String {
         }
     }
     result
+}
+
+/// Each pattern is tried once, so the engine is the one that is quickest to build.
+fn regex_matches(pattern: &str, subject: &str) -> bool {
+    use regex_automata::nfa::thompson::{Config, pikevm::PikeVM};
+
+    let config = Config::new().nfa_size_limit(Some(10 << 20));
+    let built = PikeVM::builder().thompson(config).build(pattern);
+    built.is_ok_and(|regex| regex.is_match(&mut regex.create_cache(), subject))
 }
 
 fn glob_matches(pattern: &str, subject: &str) -> bool {

@@ -42,29 +42,36 @@ fn trial(name: &str, can_run: bool, test: impl FnOnce() + Send + 'static) -> Tri
 }
 
 fn main() {
-    let has_nats = cfg!(feature = "nats") && NatsServer::program().is_some();
-    let mut trials = Vec::new();
-    for (cases, can_run) in [
+    let has_nats = NatsServer::program().is_some();
+    let mut groups = vec![
         (usage::cases(), true),
         (install::cases(), true),
         (sqlite::cases(), true),
         (sessions::cases(), true),
         (sessions::linux_cases(), cfg!(target_os = "linux")),
-        (nats::cases(), has_nats),
         (samples::sqlite_cases(), true),
-        (samples::nats_cases(), has_nats),
-        (nats::tls_cases(), has_nats && support::find_program("openssl").is_some()),
         (live::terminal_cases(), live::has_terminal()),
         (live::pair_cases(), live::has_terminal() && live::harness("codex").is_some()),
         (mcp::sdk_cases(), mcp::sdk().is_some()),
-    ] {
+    ];
+    if cfg!(feature = "nats") {
+        groups.extend([
+            (nats::cases(), has_nats),
+            (samples::nats_cases(), has_nats),
+            (nats::tls_cases(), has_nats && support::find_program("openssl").is_some()),
+        ]);
+    }
+    let mut trials = Vec::new();
+    for (cases, can_run) in groups {
         trials.extend(cases.into_iter().map(|(name, test)| trial(name, can_run, test)));
     }
     for (name, test) in
         [stores::cases(), sessions::store_cases(), mcp::cases(), soak::cases()].concat()
     {
         trials.push(trial(&format!("{name}::sqlite"), true, move || test(&mut Mesh::sqlite())));
-        trials.push(trial(&format!("{name}::nats"), has_nats, move || test(&mut Mesh::nats())));
+        if cfg!(feature = "nats") {
+            trials.push(trial(&format!("{name}::nats"), has_nats, move || test(&mut Mesh::nats())));
+        }
     }
     for name in run_harness::Harness::names() {
         for (test_name, test) in live::cases() {

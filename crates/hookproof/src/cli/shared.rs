@@ -28,6 +28,10 @@ pub(super) struct ExposeArg {
 }
 
 impl ExposeArg {
+    pub(super) fn is_empty(&self) -> bool {
+        self.expose.is_empty()
+    }
+
     /// The paths that were asked for, and those that the user's own config has.
     pub(super) fn paths(&self, project: &Path) -> anyhow::Result<Vec<PathBuf>> {
         let mut paths = crate::launch::exposed_by_user(project)?;

@@ -61,12 +61,10 @@ impl Hook<'_> {
 
     /// The line for the shell. A handler with `args` gets no shell, so its words are quoted.
     pub(crate) fn shell_line(&self, event: &HookInput, session: &Session) -> String {
-        let variables = self.harness.variables(event, session);
-        let Some(args) = &self.config.args else {
-            return self.command().to_owned();
-        };
-        let words = std::iter::once(self.command()).chain(args.iter().map(String::as_str));
-        words.map(|word| shell_word(&filled_in(word, &variables))).collect::<Vec<_>>().join(" ")
+        match self.config.program(&self.harness.variables(event, session)) {
+            Some(words) => words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+            None => self.command().to_owned(),
+        }
     }
 
     /// The options for running it on `event` in `session`, starting where the event says.
@@ -151,13 +149,4 @@ fn after_variable(text: &str) -> &str {
         Some(braced) => braced.split_once('}').map_or("", |(_, after)| after),
         None => text.trim_start_matches(|char: char| char.is_ascii_alphanumeric() || char == '_'),
     }
-}
-
-/// `text` with each `${NAME}` of these `variables` replaced.
-fn filled_in(text: &str, variables: &[(&str, String)]) -> String {
-    let mut text = text.to_owned();
-    for (name, value) in variables {
-        text = text.replace(&format!("${{{name}}}"), value);
-    }
-    text
 }

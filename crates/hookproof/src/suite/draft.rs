@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 
 use super::format::{Case, Delivery, Expect, Texts};
 use super::scene::{PATH_FIELDS, map_strings, placeholders};
-use super::shrink::one_line_forms;
+use super::shrink::shortest;
 use super::{Runner, Suite, Verdict};
 use crate::check::{HookReport, Report, Status};
 use crate::terminal::shortened;
@@ -128,13 +128,12 @@ fn first_to_pass(case: &Case, runner: &Runner) -> Option<String> {
         Case { expect: Expect { model_gets: None, ..case.expect.clone() }, ..case.clone() };
     let absolute = |case: &Case| Case { absolute_only: true, ..case.clone() };
     let proven = |case: &Case| {
-        let text = to_toml(case)?;
-        let report = runner.run(&Suite::parse(&text).ok()?, &ProgressBar::hidden());
-        (report.count(Verdict::Passed) == report.cases.len()).then_some(text)
+        let report = runner.run(&Suite::parse(&to_toml(case)?).ok()?, &ProgressBar::hidden());
+        (report.count(Verdict::Passed) == report.cases.len()).then_some(())
     };
     [case, &absolute(case), &wordless, &absolute(&wordless)].into_iter().find_map(|form| {
-        let whole = proven(form)?;
-        Some(one_line_forms(form).find_map(|short| proven(&short)).unwrap_or(whole))
+        proven(form)?;
+        to_toml(&shortest(form, |short| proven(short).is_some()))
     })
 }
 

@@ -4,6 +4,7 @@
 //! rest would puzzle whoever reads the suite.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 
 use serde_json::Value;
 
@@ -13,8 +14,16 @@ use super::scene::map_strings;
 /// Each form costs a run of the hook.
 const MOST_FORMS: usize = 40;
 
+/// The shortest form of `case` that `passes`.
+pub(super) fn shortest(case: &Case, passes: impl Fn(&Case) -> bool) -> Case {
+    let Ok(short) = hook_protocol::shrink(case.clone(), MOST_FORMS, one_line_forms, |form| {
+        Ok::<_, Infallible>(passes(&form).then_some(form))
+    });
+    short
+}
+
 /// For each line of the long texts in `case`, a case whose texts keep that line alone.
-pub(super) fn one_line_forms(case: &Case) -> impl Iterator<Item = Case> {
+fn one_line_forms(case: &Case) -> Vec<Case> {
     let values = case.input.values().chain(case.fields.values()).filter_map(Value::as_str);
     let texts = values.chain(case.files.values().map(String::as_str));
     let mut seen = HashSet::new();
@@ -32,6 +41,11 @@ pub(super) fn one_line_forms(case: &Case) -> impl Iterator<Item = Case> {
                 ..case.clone()
             }
         })
+        // A text whose lines are all equal is no shorter for it.
+        .filter(|form| {
+            (&form.input, &form.fields, &form.files) != (&case.input, &case.fields, &case.files)
+        })
+        .collect()
 }
 
 /// `text` without its other guesses, if it has the guess `kept`.

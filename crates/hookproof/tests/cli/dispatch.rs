@@ -12,6 +12,8 @@ pub(crate) fn tests() -> Vec<Trial> {
         text_that_is_cut_inside_an_emoji_still_meets_the_guard,
         an_error_does_not_act_on_the_terminal,
         a_bad_config_is_refused,
+        a_harness_answers_as_predict_does,
+        a_confined_plugin_keeps_its_state_and_touches_nothing_real,
         what_would_keep_a_hook_from_running_is_warned_of
     ]
 }
@@ -91,4 +93,53 @@ fn an_error_does_not_act_on_the_terminal() {
     let stderr =
         text_of(&project.run(&["dispatch", "--host", "namzu", "--config", "config"]).stderr);
     assert!(stderr.contains(r"\u{1b}[2J") && !stderr.contains('\x1b'), "{stderr:?}");
+}
+
+fn a_harness_answers_as_predict_does() {
+    let hook = |command| json!({"type": "command", "command": command});
+    let groups = json!([
+        {"matcher": "Bash", "hooks": [hook("echo No. >&2; exit 2"), hook("echo Oops. >&2; exit 1")]},
+        {"matcher": "Edit", "hooks": [hook("true")]},
+    ]);
+    let project =
+        Project::new().with("config", json!({"hooks": {"PreToolUse": groups}}).to_string());
+    let payload = json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {}});
+    let hooks = json!([{"exit": 2, "stderr": "No.\n"}, {"exit": 1}, {"matcher": "Edit"}]);
+    let scenario = json!({"event": "PreToolUse", "payload": payload, "hooks": hooks}).to_string();
+    for host in ["claude-code", "codex"] {
+        let predicted =
+            with_stdin(hookproof(&project.root).args(["predict", "--harness", host]), &scenario);
+        let mut dispatch = hookproof(&project.root);
+        dispatch.args(["dispatch", "--host", host, "--config", "config"]);
+        let output = with_stdin(&mut dispatch, &format!("{{}}\n{payload}\n"));
+        let error = json!({"error": "the event has no `hook_event_name`"});
+        assert_eq!(text_of(&output.stdout), format!("{error}\n{}", text_of(&predicted.stdout)));
+        assert!(text_of(&output.stderr).ends_with("exited with 1: Oops.\n"), "{output:?}");
+    }
+}
+
+fn a_confined_plugin_keeps_its_state_and_touches_nothing_real() {
+    let script = r#"
+        for file in "$CLAUDE_PLUGIN_DATA/n" "$HOME/n" ./n; do echo >>"$file"; wc -l <"$file"; done | xargs
+        cat "$HOME/decoy" 2>/dev/null; printf %s "$DECOY_TOKEN""#;
+    let hook = json!({"type": "command", "command": r#"sh "$CLAUDE_PLUGIN_ROOT/count.sh""#});
+    let hooks = json!({"hooks": {"UserPromptSubmit": [{"hooks": [hook]}]}});
+    let place = Project::new()
+        .with("home/decoy", "secret")
+        .with("home/plugin/hooks/hooks.json", hooks.to_string())
+        .with("home/plugin/count.sh", script)
+        .with("shop/file", "");
+    let before = place.state();
+    let mut dispatch = hookproof(&place.root.join("shop"));
+    dispatch
+        .args(["dispatch", "--host", "claude-code", "--config", "../home/plugin", "--confined"])
+        .env("HOME", place.root.join("home"))
+        .env("DECOY_TOKEN", "secret");
+    let event = json!({"hook_event_name": "UserPromptSubmit", "cwd": "/"});
+    let output = with_stdin(&mut dispatch, &format!("{event}\n{event}\n"));
+    let told = |line| serde_json::from_str::<Value>(line).unwrap()["model_text"].clone();
+    let lines = text_of(&output.stdout);
+    let told: Vec<_> = lines.lines().map(told).collect();
+    assert_eq!(told, [json!(["1 1 1"]), json!(["2 2 1"])], "{output:?}");
+    assert_eq!(place.state(), before);
 }

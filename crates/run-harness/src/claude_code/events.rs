@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::tools;
 use crate::console::quote;
-use crate::driver::SHELL_TOOL;
-use crate::plan::{Action, OWN_HOOK, Plan};
-use crate::script::{Call, Reply, Script, Start};
+use crate::journal::OWN_HOOK;
+use crate::plan::{Action, Plan};
+use crate::script::{Call, Reply, SHELL_TOOL, Script, Start};
 use crate::setup::Permission;
 use crate::trigger::{PROMPT, Trigger, any_call, unknown_event, unknown_value};
 

@@ -4,11 +4,9 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::driver::SHELL_TOOL;
-use crate::plan::Plan;
-use crate::script::{Call, Reply, Script};
+use crate::plan::{Answer, Plan};
+use crate::script::{Call, Reply, SHELL_TOOL, Script};
 use crate::setup::Permission;
-use crate::stand_in::Answer;
 use crate::trigger::{PROMPT, Trigger};
 
 const BUILT_IN_AGENTS: [&str; 3] = ["general-purpose", "Explore", "Plan"];

@@ -3,10 +3,8 @@
 use serde_json::{Value, json};
 
 use super::config::COMPACT_LIMIT;
-use crate::driver::{
-    Completion, Content, ModelApi, Request, ResultKind, SHELL_TOOL, ToolResult, content_text,
-};
-use crate::script::Call;
+use crate::driver::{Completion, Content, ModelApi, Request, ResultKind, ToolResult, content_text};
+use crate::script::{Call, SHELL_TOOL};
 use crate::setup::Permission;
 use crate::transcript::Purpose;
 

@@ -52,7 +52,7 @@ fn tool(trigger: &Trigger<'_>, event: &str) -> Result<Plan, String> {
         provide_files(&call, &mut plan);
     }
     // The session has only this call, so its name, which differs by dialect, need not be compared.
-    plan.aim().fields.shift_remove("tool_name");
+    plan.aim().fields.retain(|field, _| field != "tool_name");
     Ok(plan)
 }
 

@@ -9,9 +9,9 @@ use std::path::Path;
 use serde_json::{Map, Value, json};
 
 use crate::console::{Console, Gone, command_line, quote};
-use crate::driver::{Driver, Identity, ModelApi, Witnessed};
+use crate::driver::{Driver, Identity, ModelApi};
 use crate::mcp;
-use crate::plan::Plan;
+use crate::plan::{Plan, Witnessed};
 use crate::session::Session;
 use crate::setup::{Permission, joined};
 use crate::stage::Stage;

@@ -8,10 +8,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use crate::console::{Console, Gone, command_line, quote};
-use crate::driver::{Driver, Identity, ModelApi, SHELL_TOOL, Witnessed};
+use crate::driver::{Driver, Identity, ModelApi};
 use crate::mcp;
-use crate::plan::Plan;
-use crate::script::Call;
+use crate::plan::{Plan, Witnessed};
+use crate::script::{Call, SHELL_TOOL};
 use crate::session::Session;
 use crate::setup::{Permission, joined};
 use crate::stage::Stage;

@@ -39,7 +39,7 @@ pub(super) struct ScriptedHook {
 pub(super) fn install(hooks: &[ScriptedHook], event: &str, plan: &mut Plan) -> Vec<String> {
     let mut fields = plan.aim().fields.clone();
     // A hook gets only the event that it is configured for, and not every payload names it.
-    fields.shift_remove("hook_event_name");
+    fields.retain(|field, _| field != "hook_event_name");
     let install = |(index, hook): (usize, &ScriptedHook)| {
         let path = |index| stage::private(format!("hook-{index}"));
         plan.replace(path(index), &hook.script(&fields));

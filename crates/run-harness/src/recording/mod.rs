@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize, de};
 use serde_json::Value;
 
 use self::hook::ScriptedHook;
-use crate::driver::SHELL_TOOL;
 use crate::error::Error;
 use crate::harness::Harness;
+use crate::script::SHELL_TOOL;
 use crate::setup::{Permission, Setup};
 use crate::transcript::{Outcome, Transcript};
 

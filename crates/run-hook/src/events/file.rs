@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use super::{Events, root};
 
 /// What [`file_tool_events`] builds. By default it is Claude Code's `PostToolUse` of an `Edit`.
+#[doc(alias = "FileToolEventOptions")]
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct FileToolOptions<'a> {
@@ -86,6 +87,7 @@ impl<'a> FileToolOptions<'a> {
 /// }
 /// # Ok::<(), run_hook::Error>(())
 /// ```
+#[doc(alias = "fileToolEvents")]
 pub fn file_tool_events(path: &str, options: &FileToolOptions<'_>) -> [HookInput; 2] {
     root::spellings(&options.events.session.project, path).map(|path| options.build(&path))
 }

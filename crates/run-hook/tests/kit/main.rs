@@ -1,6 +1,7 @@
 //! The test kit, as a hook's author uses it.
 
 mod assertions;
+mod contracts;
 mod events;
 mod guard;
 mod property;

@@ -39,6 +39,11 @@ pub(super) fn inspect(hook: &mut ConfiguredHook, owner: &Owner) -> Vec<Fault> {
         let message = "a command that uses `${CLAUDE_PLUGIN_ROOT}` is not started outside a plugin";
         faults.push(hook.unsupported("command", message, r#"use "$CLAUDE_PROJECT_DIR" instead"#));
     }
+    if cfg!(not(feature = "shell-parser"))
+        && hook.handler.condition.as_deref().is_some_and(|condition| !condition.is_empty())
+    {
+        faults.push(Fault::needs_feature("shell-parser", hook.span_of("if"), "an `if`"));
+    }
     if !runs_on(&hook.kind, &hook.event) {
         let message = format!("a handler of type `{}` is not run on {}", hook.kind, hook.event);
         faults.push(hook.unsupported("type", message, "use a `command` handler"));

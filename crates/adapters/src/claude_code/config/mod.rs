@@ -16,7 +16,7 @@ use self::settings::Settings;
 use crate::config::events::EventRules;
 use crate::config::form::Forms;
 use crate::config::places::packages;
-use crate::config::{ConfigFile, Files};
+use crate::config::{ConfigFile, Files, Owner, Source};
 
 static FORMS: LazyLock<Forms> = LazyLock::new(|| Forms::recorded(include_str!("forms.json")));
 
@@ -43,6 +43,22 @@ pub(super) fn discover(files: &dyn Files) -> Vec<ConfigFile> {
     session::inspect(files, &mut loaded);
     settings::add_unread(files, &mut loaded);
     loaded.extend(notes);
+    loaded
+}
+
+/// Loads what a host names, as `--settings` and `--plugin-dir` would.
+pub(super) fn load(files: &dyn Files, sources: &[Source]) -> Vec<ConfigFile> {
+    let (mut settings, mut loaded) = (Settings::default(), Vec::new());
+    for source in sources {
+        match source {
+            Source::Settings(path) => {
+                loaded.extend(settings.add(files, path.clone(), Owner::Project));
+            }
+            Source::Plugin(root) => loaded.extend(plugin::load_one(files, root)),
+        }
+    }
+    settings.apply(&mut loaded);
+    session::inspect(files, &mut loaded);
     loaded
 }
 

@@ -81,18 +81,28 @@ impl Settings {
         }
 
         let (mut settings, mut loaded) = (Self::default(), Vec::new());
-        for mut file in
-            places.into_iter().filter_map(|(path, owner)| ConfigFile::open(files, path, owner))
-        {
+        for (path, owner) in places {
+            let Some(mut file) = settings.add(files, path, owner) else { continue };
             if file.owner == Owner::Project {
                 start_folder.clone_into(&mut file.start_folder);
-            }
-            if let Some(root) = file.parse_json(Bom::Skipped) {
-                settings.load_file(&mut file, &root);
             }
             loaded.push(file);
         }
         (settings, loaded)
+    }
+
+    /// Loads the file at `path`, if there is one, and lets its settings outrank those so far.
+    pub(super) fn add(
+        &mut self,
+        files: &dyn Files,
+        path: PathBuf,
+        owner: Owner,
+    ) -> Option<ConfigFile> {
+        let mut file = ConfigFile::open(files, path, owner)?;
+        if let Some(root) = file.parse_json(Bom::Skipped) {
+            self.load_file(&mut file, &root);
+        }
+        Some(file)
     }
 
     fn load_file(&mut self, file: &mut ConfigFile, root: &Node) {

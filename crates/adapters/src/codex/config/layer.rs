@@ -25,9 +25,15 @@ pub(super) struct Layer {
 
 impl Layer {
     pub(super) fn load(files: &dyn Files, folder: &Path, owner: &Owner) -> Self {
-        let hooks = load_hooks_file(files, &folder.join("hooks.json"), owner);
-        let mut layer = Self { files: Vec::from_iter(hooks), config: None };
-        if let Some(mut file) = ConfigFile::open(files, folder.join(CONFIG), owner.clone()) {
+        let mut layer = Self::of_config(files, &folder.join(CONFIG), owner);
+        layer.files.splice(0..0, load_hooks_file(files, &folder.join("hooks.json"), owner));
+        layer
+    }
+
+    /// The layer that has only the TOML file at `path`.
+    pub(super) fn of_config(files: &dyn Files, path: &Path, owner: &Owner) -> Self {
+        let mut layer = Self { files: Vec::new(), config: None };
+        if let Some(mut file) = ConfigFile::open(files, path.to_owned(), owner.clone()) {
             layer.config = file.parse_toml();
             if let Some(events) = layer.config.as_ref().and_then(|config| config.get("hooks")) {
                 file.load_events(&events.without("state"), &rules());
@@ -38,7 +44,7 @@ impl Layer {
     }
 
     fn config_file(&mut self) -> Option<&mut ConfigFile> {
-        self.files.iter_mut().find(|file| file.path.ends_with(CONFIG))
+        self.files.iter_mut().find(|file| file.path.extension().is_some_and(|it| it == "toml"))
     }
 
     fn has_hooks(&self) -> bool {

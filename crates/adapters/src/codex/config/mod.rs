@@ -13,7 +13,7 @@ use crate::config::events::EventRules;
 use crate::config::form::Forms;
 use crate::config::parse::Bom;
 use crate::config::places::{Misplaced, packages, user_folder};
-use crate::config::{ConfigFile, ConfiguredHook, Fault, Files, Owner};
+use crate::config::{ConfigFile, ConfiguredHook, Fault, Files, Owner, Source};
 
 static FORMS: LazyLock<Forms> = LazyLock::new(|| Forms::recorded(include_str!("forms.json")));
 
@@ -67,6 +67,25 @@ pub(super) fn discover(files: &dyn Files) -> Vec<ConfigFile> {
     MISPLACED.add_to(&mut loaded, files, &Owner::Project, &rules());
     loaded.extend(notes);
     loaded
+}
+
+/// Loads what a host names. Which hooks to trust is then the host's decision.
+pub(super) fn load(files: &dyn Files, sources: &[Source]) -> Vec<ConfigFile> {
+    let mut layers = Vec::new();
+    for source in sources {
+        layers.push(match source {
+            Source::Settings(path) if path.extension().is_some_and(|it| it == "toml") => {
+                Layer::of_config(files, path, &Owner::Project)
+            }
+            Source::Settings(path) => {
+                let file = load_hooks_file(files, path, &Owner::Project);
+                Layer { files: Vec::from_iter(file), config: None }
+            }
+            Source::Plugin(root) => Layer { files: plugin::load_named(files, root), config: None },
+        });
+    }
+    layer::settle_session(files, &mut layers, &mut []);
+    layers.into_iter().flat_map(|layer| layer.files).collect()
 }
 
 fn rules() -> EventRules<'static> {

@@ -50,6 +50,16 @@ pub(super) fn load_installed(
     loaded
 }
 
+/// Loads a plugin that a host names, which needs no manifest to be known for one.
+pub(super) fn load_named(files: &dyn Files, root: &Path) -> Vec<ConfigFile> {
+    let mut plugin = load(files, root);
+    if plugin.is_empty() {
+        let owner = Owner::Plugin(root.to_owned());
+        plugin.extend(load_hooks_file(files, &root.join(STANDARD_FILE), &owner));
+    }
+    plugin
+}
+
 /// Of the folders in `versions`, the one called `local`, or else that of the highest version.
 fn newest_copy(files: &dyn Files, versions: &Path) -> Option<PathBuf> {
     let paths = files.walk(versions);

@@ -1,9 +1,11 @@
 //! The formats of config files, each parsed into a [`Node`].
 
 mod comments;
+#[cfg(feature = "yaml")]
 mod front_matter;
 mod json;
 mod toml;
+#[cfg(feature = "yaml")]
 mod yaml;
 
 use std::ffi::OsStr;
@@ -38,8 +40,22 @@ impl Format {
         let document = match self {
             Self::Json => file.parse_json(Bom::Skipped),
             Self::Toml => file.parse_toml(),
+            #[cfg(not(feature = "yaml"))]
+            Self::FrontMatter => None,
+            #[cfg(feature = "yaml")]
             Self::FrontMatter => return front_matter::parse(text)?.ok(),
         };
         Some((document?, file.faults.is_empty()))
+    }
+}
+
+#[cfg(not(feature = "yaml"))]
+impl ConfigFile {
+    /// Notes that the front matter was not read, if it could hold hooks.
+    pub(crate) fn parse_front_matter(&mut self) -> Option<Node> {
+        if self.text.to_ascii_lowercase().contains("hook") {
+            self.faults.push(super::Fault::needs_feature("yaml", 0..0, "front matter"));
+        }
+        None
     }
 }

@@ -1,7 +1,12 @@
-//! The contracts of namzu and Hari Seldon, with real processes and, for the verdicts, without any.
+//! Each kind of host, with real processes.
 
+mod features;
+#[cfg(all(feature = "shell-parser", feature = "yaml"))]
 mod hari_seldon;
+mod harness;
 mod namzu;
+mod recordings;
+#[cfg(all(feature = "shell-parser", feature = "yaml"))]
 mod substitution;
 
 /// The text of a file that a hook wrote, or nothing if it wrote none.

@@ -2,11 +2,8 @@ use std::fs;
 use std::sync::{Arc, Mutex};
 
 use adapters::host::Outcome;
-use run_hook::host::hari_seldon::{
-    HookDecision, HookDefinition, HookEvent, HookInput, HooksConfig,
-};
-use run_hook::host::{Dialect, Dispatcher, Load, Notice};
-use run_hook::{HookOptions, run_hook};
+use hook_host::hari_seldon::{HookDecision, HookDefinition, HookEvent, HookInput, HooksConfig};
+use hook_host::{Dialect, Dispatcher, Load, Notice};
 use serde_json::{Value, json};
 use tempfile::tempdir;
 
@@ -288,22 +285,4 @@ fn a_confined_hook_changes_no_file() {
         .dispatch(&input(json!({"event": "Setup", "worktreePath": directory.path()})));
     assert_eq!(result.results[0].success, run_script::confinement_support().rung.is_some());
     assert_eq!(written(&directory, "out"), "");
-}
-
-#[test]
-fn its_hooks_can_be_tested_like_any_others() {
-    let harness = adapters::hari_seldon::harness();
-    let event = harness.tool_event(
-        "PreToolUse",
-        Some("Deploy"),
-        Some(json!({"to": "prod"})),
-        &adapters::Session::new(".", "/home/user"),
-    );
-    assert_eq!((event.text("toolName"), event.get("tool_name")), (Some("Deploy"), None));
-    let run = |command| run_hook(command, &event, &HookOptions::new().harness(harness)).unwrap();
-    assert_eq!(
-        run(r#"echo '{"additionalContext":"about ${TOOL_NAME}"}'"#).reaction.model_text,
-        ["about Deploy"]
-    );
-    assert!(run(r#"echo '{"decision":"deny"}'"#).blocked && !run("exit 1").blocked);
 }

@@ -53,8 +53,8 @@ type Observer<D> = Box<dyn Fn(Notice<'_, D>) + Send + Sync>;
 /// Runs the hooks of a config for each event that it is given. Many threads may share one.
 ///
 /// ```
-/// use run_hook::host::hari_seldon::{HookDefinition, HookEvent, HookInput, HooksConfig};
-/// use run_hook::host::{Dispatcher, Notice};
+/// use hook_host::hari_seldon::{HookDefinition, HookEvent, HookInput, HooksConfig};
+/// use hook_host::{Dispatcher, Notice};
 ///
 /// let greeter = HookDefinition::new("greet", HookEvent::Setup, "echo Ready.");
 /// let config = HooksConfig::default().with_hook(greeter)?;
@@ -66,8 +66,9 @@ type Observer<D> = Box<dyn Fn(Notice<'_, D>) + Send + Sync>;
 ///
 /// let result = dispatcher.dispatch(&HookInput::new(HookEvent::Setup));
 /// assert_eq!(result.combined_output.message.as_deref(), Some("Ready."));
-/// # Ok::<(), run_hook::host::ConfigError>(())
+/// # Ok::<(), hook_host::ConfigError>(())
 /// ```
+#[doc(alias = "HookManager")]
 #[must_use]
 pub struct Dispatcher<D: Dialect> {
     config: RwLock<Arc<D>>,
@@ -101,12 +102,14 @@ impl<D: Dialect> Dispatcher<D> {
     }
 
     /// Runs the hooks for `event`, one after another.
+    #[doc(alias = "trigger")]
     pub fn dispatch(&self, event: &D::Event) -> D::Answer {
         self.run_chain(event, None)
     }
 
     /// As [`dispatch`](Self::dispatch). Cancelling kills the hook that is running and starts no
     /// more.
+    #[doc(alias = "AbortSignal")]
     pub fn dispatch_cancellable(&self, event: &D::Event, cancel: &CancelToken) -> D::Answer {
         self.run_chain(event, Some(cancel))
     }

@@ -2,15 +2,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use adapters::host::Outcome;
-use run_hook::host::namzu::{
+use hook_host::namzu::{
     HookResult, ShellHookEntry, ShellHookEvent, ShellHookInput, ShellHooksConfig,
     shell_hook_matches, shell_hook_verdict,
 };
-use run_hook::host::{
+use hook_host::{
     CancelToken, Dispatcher, LifecycleManager, Notice, ShellHook, ShellHookOptions,
     attach_shell_hooks,
 };
-use run_hook::{HookOptions, run_hook};
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
@@ -249,23 +248,4 @@ fn matchers_deadlines_and_verdicts_need_no_process() {
     assert_eq!(verdict(&late).result, HookResult::Continue);
     assert_eq!(verdict(&Outcome::exited(0, "", "noise")).warning, None);
     assert!(verdict(&Outcome::exited(3, "", "x".repeat(9000))).warning.unwrap().len() < 600);
-}
-
-#[test]
-fn its_hooks_can_be_tested_like_any_others() {
-    let harness = adapters::namzu::harness();
-    let session = adapters::Session::new(".", "/home/user");
-    let run = |event, matcher| {
-        let event =
-            harness.tool_event(event, Some("write"), Some(json!({"path": ".env"})), &session);
-        run_hook(
-            "echo Leave $NAMZU_TOOL_PATH alone.; exit 2",
-            &event,
-            &HookOptions::new().harness(harness).matcher(matcher),
-        )
-        .unwrap()
-    };
-    let guarded = run("pre_tool_use", "read|wri*");
-    assert!(guarded.blocked && guarded.reaction.model_text == ["Leave .env alone."]);
-    assert!(!run("pre_tool_use", "rite*").ran && !run("post_tool_use", "*").blocked);
 }

@@ -1,6 +1,6 @@
 //! Reading a host's config from disk.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use adapters::hari_seldon::HooksConfig;
@@ -58,13 +58,15 @@ fn parse_file<T>(
     path: &Path,
     parse: impl FnOnce(&str) -> Result<T, ConfigError>,
 ) -> Result<T, LoadError> {
-    let load = || -> Result<T, Cause> {
-        let mut bytes = Vec::new();
-        std::fs::File::open(path)?.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes)?;
-        if bytes.len() as u64 > MAX_CONFIG_BYTES {
-            return Err("it is larger than 4 MiB".into());
-        }
-        Ok(parse(str::from_utf8(&bytes)?)?)
-    };
+    let load = || -> Result<T, Cause> { Ok(parse(str::from_utf8(&read_bounded(path)?)?)?) };
     load().map_err(|cause| LoadError::new(path, cause))
+}
+
+pub(crate) fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_CONFIG_BYTES {
+        return Err(io::Error::other("it is larger than 4 MiB"));
+    }
+    Ok(bytes)
 }

@@ -1,7 +1,7 @@
 //! A tiny agent that lets its user's hooks veto its tool calls.
 
-use run_hook::host::Dispatcher;
-use run_hook::host::namzu::{HookResult, ShellHookEvent, ShellHookInput, ShellHooksConfig};
+use hook_host::Dispatcher;
+use hook_host::namzu::{HookResult, ShellHookEvent, ShellHookInput, ShellHooksConfig};
 use serde_json::json;
 
 const CONFIG: &str = r#"{

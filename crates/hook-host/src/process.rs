@@ -35,10 +35,7 @@ pub(super) fn start(launch: Launch, is_confined: bool, cancel: Option<&CancelTok
             outcome.stderr = result.stderr.text().into_owned();
             outcome.elapsed = result.elapsed;
         }
-        Err(error) => {
-            let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-            outcome.spawn_error = Some(format!("{error}{}", cause.unwrap_or_default()));
-        }
+        Err(error) => outcome.spawn_error = Some(crate::launch::describe(&error)),
     }
     outcome
 }

@@ -16,18 +16,22 @@ pub const SHELL_HOOKS_PLUGIN_ID: &str = "shell-hooks";
 ///
 /// It calls those of an event in the order of registration, or last to first if the event
 /// [runs in reverse](ShellHookEvent::runs_in_reverse), until one skips.
+#[doc(alias = "PluginLifecycleManager")]
 pub trait LifecycleManager {
     /// Keeps `hook`, as a handler of its event.
     fn register_hook(&mut self, plugin_id: &str, hook: ShellHook);
 }
 
 /// How shell hooks are attached.
+///
+/// namzu's option `log` has no field here: warnings go to `tracing`.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct ShellHookOptions {
     /// Where they run, and what `cwd` says on their stdin.
     pub cwd: String,
     /// The plugin that they are registered under.
+    #[doc(alias = "pluginId")]
     pub plugin_id: String,
     /// Whether they run [confined](Dispatcher::confined).
     pub confined: bool,
@@ -73,8 +77,8 @@ impl ShellHook {
 /// Runs `entry` unconfined on `input`, whatever its matcher, and leaves the verdict to the caller.
 ///
 /// ```
-/// use run_hook::host::namzu::{ShellHookEntry, ShellHookEvent, ShellHookInput, shell_hook_verdict};
-/// use run_hook::host::{CancelToken, run_shell_hook};
+/// use hook_host::namzu::{ShellHookEntry, ShellHookEvent, ShellHookInput, shell_hook_verdict};
+/// use hook_host::{CancelToken, run_shell_hook};
 ///
 /// let entry = ShellHookEntry::new("echo $NAMZU_HOOK_EVENT; exit 1");
 /// let input = ShellHookInput::new(ShellHookEvent::TurnEnd, ".", "session-1");
@@ -95,8 +99,8 @@ pub fn run_shell_hook(
 /// A config that names a renamed event does not parse, so none of it is ever registered.
 ///
 /// ```
-/// use run_hook::host::namzu::ShellHooksConfig;
-/// use run_hook::host::{LifecycleManager, ShellHook, ShellHookOptions, attach_shell_hooks};
+/// use hook_host::namzu::ShellHooksConfig;
+/// use hook_host::{LifecycleManager, ShellHook, ShellHookOptions, attach_shell_hooks};
 ///
 /// struct Handlers(Vec<ShellHook>);
 ///
@@ -109,7 +113,7 @@ pub fn run_shell_hook(
 /// let config = ShellHooksConfig::from_json(r#"{"turn_end": [{"command": "make fmt"}]}"#)?;
 /// let mut handlers = Handlers(Vec::new());
 /// assert_eq!(attach_shell_hooks(&mut handlers, &config, &ShellHookOptions::new(".")), 1);
-/// # Ok::<(), run_hook::host::ConfigError>(())
+/// # Ok::<(), hook_host::ConfigError>(())
 /// ```
 pub fn attach_shell_hooks(
     manager: &mut (impl LifecycleManager + ?Sized),

@@ -1,6 +1,6 @@
 //! A value is data wherever its variable stands.
 
-use run_hook::host::Dispatcher;
+use hook_host::Dispatcher;
 use serde_json::json;
 
 use crate::hari_seldon::{config, input};
