@@ -21,6 +21,7 @@ mod inputs;
 pub mod lab;
 mod locate;
 mod matrix;
+mod memo;
 mod plan;
 mod proof;
 mod report;
@@ -43,7 +44,8 @@ pub use self::http::Server;
 pub use self::inputs::admitted_by_condition;
 pub use self::locate::Locator;
 pub use self::matrix::{Counterparts, Matrix, MatrixRow};
-pub use self::plan::Footprint;
+pub use self::memo::Memo;
+pub use self::plan::{Footprint, TIME_BUDGET};
 pub use self::report::{
     Detail, Effect, Excerpt, Finding, HookReport, IgnoredFinding, Live, ReasonCode, Report,
     Severity, Source, Status,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use adapters::config::Repair;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::matrix::Matrix;
 use crate::scene::{Scene, Witness};
@@ -93,13 +93,18 @@ pub struct HookReport {
     pub witness: Option<Witness>,
     /// How many times it was run, traced or not.
     pub runs: usize,
+    /// Whether its verdict is that of an earlier check, since when nothing that it uses has changed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cached: bool,
     /// Whether a run did more than its trace holds.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub trace_cut: bool,
 }
 
 /// Why a hook is unverified.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ReasonCode {
@@ -134,7 +139,7 @@ pub enum ReasonCode {
 }
 
 /// Whether a hook is alive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// It was seen to do the most that its code can do. It may have warnings.
@@ -157,7 +162,7 @@ impl Status {
 }
 
 /// A place in a config file or a script.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Source {
     /// The file, relative to the project if it lies there.
@@ -268,7 +273,7 @@ pub(crate) fn shown_path(path: &Path, home: &Path) -> String {
 }
 
 /// What a fault does to a hook.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
     /// The harness does not start it for the events that it is meant for.
@@ -303,7 +308,9 @@ impl Effect {
 }
 
 /// How sure a finding is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     /// It is worth knowing, and does no harm.

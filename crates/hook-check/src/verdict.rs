@@ -38,7 +38,7 @@ pub struct Assessment {
     /// What it leaves for the hooks that come later in a session.
     pub footprint: Footprint,
     /// Whether it was seen to change what the model does or knows.
-    sways_model: bool,
+    pub(crate) sways_model: bool,
 }
 
 impl Assessment {
@@ -71,6 +71,16 @@ impl<'a> Examiner<'a> {
     /// An examiner for the project at `project`.
     pub fn new(project: &Path, disk: &'a dyn Disk, locator: &'a Locator<'a>) -> Self {
         Self { disk, locator, places: Places::of(project, disk.files()) }
+    }
+
+    /// The same examiner, which from now on asks `disk`.
+    pub fn with_disk<'b>(&'b self, disk: &'b dyn Disk) -> Examiner<'b> {
+        Examiner { disk, locator: self.locator, places: self.places.clone() }
+    }
+
+    /// What it has learned of the project once for all hooks, as a text to compare.
+    pub fn premises(&self) -> String {
+        self.places.summary()
     }
 
     /// Judges `hook` by runs in `lab`, or by its config alone if there is an `excuse` for that.
@@ -158,6 +168,7 @@ impl<'a> Examiner<'a> {
             egress: hosts.iter().map(|host| case.mask(host)).collect(),
             witness: None,
             runs: case.evidence.runs,
+            cached: false,
             trace_cut: trials.iter().any(|trial| trial.trace.is_cut),
         }
     }

@@ -40,6 +40,7 @@ mod process;
 mod record;
 mod result;
 mod rung;
+mod sources;
 mod spawner;
 mod support;
 
@@ -56,6 +57,8 @@ pub use output::Output;
 pub use record::{Change, EgressAttempt, Entry, Write};
 pub use result::{Exit, Leftovers, Limit, ScriptResult};
 pub use rung::{Confinement, Protection, Record, Rung};
+#[doc(hidden)]
+pub use sources::{Sources, Surroundings, Use};
 pub use spawner::{Spawner, SystemSpawner};
 pub use support::{Support, Unavailable};
 

@@ -87,6 +87,7 @@ pub struct RunOptions {
     pub(crate) disk_cap: u64,
     pub(crate) process_cap: usize,
     pub(crate) record_calls: bool,
+    pub(crate) record_sources: bool,
     pub(crate) in_copy: bool,
     pub(crate) copies: Option<ProjectCopies>,
     pub(crate) shows_repository: bool,
@@ -128,6 +129,7 @@ impl Default for RunOptions {
             disk_cap: 512 * MIB as u64,
             process_cap: 512,
             record_calls: false,
+            record_sources: false,
             in_copy: false,
             copies: None,
             shows_repository: false,
@@ -404,6 +406,23 @@ impl RunOptions {
     pub fn record_calls(mut self, record: bool) -> Self {
         self.record_calls = record;
         self
+    }
+
+    /// Records the calls, and among them every path on which the command's course can depend.
+    #[doc(hidden)]
+    pub fn record_sources(mut self) -> Self {
+        self.record_sources = true;
+        self.record_calls(true)
+    }
+
+    /// What a confined command with these options is given.
+    ///
+    /// # Errors
+    ///
+    /// The project is missing, or a path cannot be exposed.
+    #[doc(hidden)]
+    pub fn surroundings(&self) -> Result<crate::Surroundings, Error> {
+        crate::confine::surroundings(self)
     }
 
     /// The bytes that the command may write: 512 MiB by default.

@@ -23,7 +23,7 @@ pub(crate) fn stock_flaws() -> &'static str {
 }
 
 /// For each type of file, a folder of the project that holds one.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Places(BTreeMap<String, (usize, PathBuf)>);
 
 impl Places {
@@ -45,6 +45,13 @@ impl Places {
             }
         }
         Self(folders)
+    }
+
+    /// All that it can tell a hook's events. One more file seldom changes that.
+    pub(crate) fn summary(&self) -> String {
+        let Self(folders) = self;
+        let folders: Vec<_> = folders.iter().map(|(kind, (_, folder))| (kind, folder)).collect();
+        format!("{} {folders:?}", self.usual_extension())
     }
 
     /// The path of a new file with this extension.

@@ -37,7 +37,7 @@ const MAX_SEARCH_RUNS: usize = 20;
 const MAX_FURTHER_RUNS: usize = 3;
 
 /// The time after which a hook is searched no further, so that a slow one costs a few runs only.
-const TIME_BUDGET: Duration = Duration::from_secs(45);
+pub const TIME_BUDGET: Duration = Duration::from_secs(45);
 
 /// The index of a trial in [`Evidence::trials`].
 type TrialId = usize;

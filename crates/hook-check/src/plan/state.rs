@@ -1,8 +1,9 @@
 //! The state that a hook keeps from one event to the next, and leaves for other hooks.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hook_protocol::Carries;
+use serde::{Deserialize, Serialize};
 
 use super::{Evidence, Planner, TrialId};
 use crate::code::Code;
@@ -14,13 +15,25 @@ use crate::world::{Origin, Supplied, with_count};
 const MAX_FILES: usize = 16;
 
 /// What one hook does to the files that the hooks of a session share.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footprint {
     pub(crate) written: Vec<(PathBuf, String)>,
     pub(crate) removes_files: bool,
 }
 
 impl Footprint {
+    /// The files that the hook leaves, each with its text.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &str)> {
+        self.written.iter().map(|(path, text)| (path.as_path(), text.as_str()))
+    }
+
+    /// The same with every file empty, so that it can be stored.
+    #[must_use]
+    pub fn without_texts(&self) -> Self {
+        let written = self.written.iter().map(|(path, _)| (path.clone(), String::new()));
+        Self { written: written.collect(), ..self.clone() }
+    }
+
     pub(crate) fn of(code: &Code, evidence: &Evidence) -> Self {
         // An event that the hook was led to is more like real work than the plain one.
         let sound = evidence.real().filter(|trial| trial.failure.is_none());

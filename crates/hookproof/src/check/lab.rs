@@ -9,7 +9,7 @@ use hook_check::lab::{Calls, Lab, LabError, Run, Setup, Written};
 use hook_check::probes;
 use hook_protocol::HookInput;
 use run_hook::{HookOptions, run_hook};
-use run_script::{Change, Entry, Exit, ScriptResult, confined_temp};
+use run_script::{Change, Entry, Exit, Rung, ScriptResult, Sources, Surroundings, confined_temp};
 
 use super::mode::Mode;
 use super::stopwatch::Stopwatch;
@@ -25,9 +25,9 @@ const MAX_LOG_BYTES: usize = 4 << 20;
 /// What the runs of all hooks share.
 #[derive(Debug)]
 pub(super) struct Shared<'a> {
-    project: &'a Project,
+    pub(super) project: &'a Project,
     pub(super) mode: &'a Mode,
-    patience: Duration,
+    pub(super) patience: Duration,
     repository: OnceLock<Vec<(PathBuf, Entry)>>,
     /// A run whose time counts holds it alone.
     machine: RwLock<()>,
@@ -36,6 +36,13 @@ pub(super) struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub(super) fn new(project: &'a Project, mode: &'a Mode, patience: Duration) -> Self {
         Self { project, mode, patience, repository: OnceLock::new(), machine: RwLock::default() }
+    }
+
+    /// Whether the runs can have all the paths that they use recorded.
+    pub(super) fn records_sources(&self) -> bool {
+        matches!(self.mode, Mode::Confined(Rung::Namespaces | Rung::Landlock))
+            && run_script::confinement_support().unwatched.is_none()
+            && records_calls()
     }
 
     /// The files that make the project a git repository, if it is in none.
@@ -80,31 +87,58 @@ impl Lab for HookLab<'_> {
 
     fn run(&self, setup: &Setup) -> Result<Run, LabError> {
         let options = self.options(setup);
-        let make =
-            || run_hook(&setup.line, &setup.event, &options).map_err(|it| LabError(it.into()));
         if !setup.is_timed {
             let _beside_others = self.shared.machine.read().unwrap_or_else(PoisonError::into_inner);
-            return Ok(plain_data(&make()?.script));
+            return Ok(plain_data(&start(setup, &options)?));
         }
         let _alone = self.shared.machine.write().unwrap_or_else(PoisonError::into_inner);
         let stopwatch = Stopwatch::start();
-        let run = plain_data(&make()?.script);
+        let run = plain_data(&start(setup, &options)?);
         Ok(Run { elapsed: stopwatch.on_idle_machine(run.elapsed), ..run })
     }
 }
 
 impl HookLab<'_> {
+    /// As [`Lab::run`], with every path that the run used, if that is known.
+    pub(super) fn run_with_sources(
+        &self,
+        setup: &Setup,
+    ) -> Result<(Run, Option<Sources>), LabError> {
+        // The record takes time, which must not count against the hook.
+        if setup.is_timed {
+            return Ok((self.run(setup)?, None));
+        }
+        let options = self.options(setup).script(run_script::RunOptions::record_sources);
+        let _beside_others = self.shared.machine.read().unwrap_or_else(PoisonError::into_inner);
+        let mut result = start(setup, &options)?;
+        let sources = result.calls.as_mut().and_then(|calls| calls.sources.take());
+        // The engine must see what it would without a cache.
+        if !setup.records_calls {
+            result.calls = None;
+        }
+        Ok((plain_data(&result), sources))
+    }
+
+    /// What each confined run of the hook is given, whatever its event.
+    pub(super) fn surroundings(&self) -> Option<Surroundings> {
+        let (hook, session) = (self.hook, self.session(None));
+        let event = hook.harness.event(hook.event(), &session);
+        let mut surroundings = None;
+        let _ = hook.confined_options(&event, &session).script(|script| {
+            surroundings = script.surroundings().ok();
+            script
+        });
+        surroundings
+    }
+
     fn options(&self, setup: &Setup) -> HookOptions<'static> {
         let (hook, temp) = (self.hook, confined_temp());
         let mut files = Vec::new();
         if setup.needs_repository {
             files.extend_from_slice(self.shared.repository());
         }
-        if setup.project_name.is_some() {
-            files.push((
-                launch::renamed_project(setup.project_name.unwrap_or_default()),
-                Entry::symlink(hook.project),
-            ));
+        if let Some(name) = setup.project_name {
+            files.push((launch::renamed_project(name), Entry::symlink(hook.project)));
         }
         let mut given = setup.files.clone();
         if setup.probes.is_some() {
@@ -122,9 +156,7 @@ impl HookLab<'_> {
             let mut script = script.env("LANGUAGE", "en").envs(setup.variables.clone());
             script =
                 script.output_cap(OUTPUT_CAP).record_calls(setup.records_calls && records_calls());
-            for (path, entry) in files {
-                script = script.stage(path, entry);
-            }
+            script = hook.sandbox.prepare(script, files);
             for (name, value) in setup.probes.iter().flatten() {
                 script = launch::with_first(script, name, value);
             }
@@ -135,6 +167,11 @@ impl HookLab<'_> {
             launch::with_stand_ins(script, &setup.stand_ins, setup.flawed_file.as_deref())
         })
     }
+}
+
+fn start(setup: &Setup, options: &HookOptions<'_>) -> Result<ScriptResult, LabError> {
+    let run = run_hook(&setup.line, &setup.event, options).map_err(|it| LabError(it.into()))?;
+    Ok(run.script)
 }
 
 /// `HOOKPROOF_NO_CALLS` leaves the probes on their own, as they are on macOS.

@@ -19,6 +19,8 @@
 
 mod assess;
 pub(crate) mod baseline;
+mod cache;
+mod checker;
 mod disk;
 mod error;
 mod focus;
@@ -38,24 +40,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use adapters::Harness;
+use hook_check::Locator;
 pub(crate) use hook_check::rules;
-use hook_check::{Counterparts, Examiner, Locator};
 #[doc(inline)]
 pub use hook_check::{
     Effect, Finding, HookReport, IgnoredFinding, Live, Matrix, MatrixRow, ReasonCode, Report,
     Severity, Source, Status,
 };
 use indicatif::ProgressBar;
-use rayon::prelude::*;
 
-use self::assess::Assessor;
-use self::baseline::Fingerprints;
-use self::disk::ProjectDisk;
+use self::checker::Checker;
 use self::ignore::Ignores;
 use self::lab::Shared;
 use self::live::Replayer;
 use self::mode::Mode;
-use crate::project::{Drafts, Hook, Project};
+use crate::project::{Drafts, Project};
 
 pub use self::error::{CheckError, CheckErrorKind};
 pub(crate) use self::ignore::Ignore;
@@ -73,6 +72,7 @@ pub struct CheckOptions {
     live: bool,
     sends_http: bool,
     patience: Duration,
+    cache: Option<PathBuf>,
     progress: ProgressBar,
     drafts: Drafts,
 }
@@ -89,6 +89,7 @@ impl Default for CheckOptions {
             live: false,
             sends_http: false,
             patience: Duration::from_secs(10),
+            cache: None,
             progress: ProgressBar::hidden(),
             drafts: Drafts::new(),
         }
@@ -154,6 +155,15 @@ impl CheckOptions {
         Self { patience, ..self }
     }
 
+    /// Keeps verdicts in `folder`, and runs no hook again while all that it used is unchanged.
+    /// By default nothing is kept.
+    ///
+    /// Only a confined check on Linux that is not [`live`](Self::live) uses it. A folder that lies
+    /// in the project, or that others can write to, is passed over with a note.
+    pub fn cache(self, folder: impl Into<PathBuf>) -> Self {
+        Self { cache: Some(folder.into()), ..self }
+    }
+
     pub(crate) fn progress(self, progress: ProgressBar) -> Self {
         Self { progress, ..self }
     }
@@ -190,7 +200,7 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
     let mut project = options.open(path)?;
     project.sandbox.expose(options.exposed.clone());
     let ignores = Ignores::load(project.root()).map_err(CheckError::settings)?;
-    let replayer = options.live.then(|| Replayer::start(&mut project));
+    let replayer = if options.live { Some(Replayer::start(&mut project)) } else { None };
     let hooks = match &options.only {
         Some(part) => focus::hooks(&project, part).map_err(CheckError::no_such_hook)?,
         None => project.hooks().collect(),
@@ -199,85 +209,20 @@ pub fn check(path: &Path, options: &CheckOptions) -> Result<Report, CheckError> 
         crate::launch::ensure_no_shortage().map_err(CheckError::machine)?;
     }
     let mode = Mode::choose(options.trusted, project.root());
-    let shared = Shared::new(&project, &mode, options.patience);
-    let locator = Locator::new(project.root(), project.configs().map(|(_, file)| file));
-    let disk = ProjectDisk::new(&project, &mode);
-
-    let replay = |findings: &mut [Finding], hook: Option<Hook<'_>>| {
-        if let Some(replayer) = &replayer {
-            for finding in findings {
-                replayer.replay(finding, hook, shared.repository());
-            }
-        }
+    let checker = Checker {
+        options,
+        hooks: &hooks,
+        shared: &Shared::new(&project, &mode, options.patience),
+        locator: &Locator::new(project.root(), project.configs().map(|(_, file)| file)),
+        ignores: &ignores,
+        replayer: replayer.as_ref(),
     };
-
-    options.progress.set_length(hooks.len() as u64);
+    let named = options.named(path)?;
     // Hooks often wait, so more of them run at once than there are cores.
     let threads = 2 * std::thread::available_parallelism().map_or(1, NonZero::get);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build()
         .map_err(CheckError::machine)?;
-    let examiner = Examiner::new(project.root(), &disk, &locator);
-    let http_patience = options.sends_http.then_some(options.patience);
-    let assessor =
-        Assessor { examiner, shared: &shared, locator: &locator, ignores: &ignores, http_patience };
-    let assessed = pool.install(|| assessor.all(&hooks, || options.progress.inc(1)));
-    options.progress.finish_and_clear();
-    let mut assessed = assessed.map_err(|error| {
-        CheckError::machine(format!("cannot run a hook: {:#}", anyhow::anyhow!(error)))
-    })?;
-
-    let mut report = Report::new(mode.name(), mode.excuse().map(str::to_owned));
-    let counterparts = Counterparts::of(hooks.iter().map(|hook| **hook).collect());
-    for (index, (assessment, hook)) in assessed.iter_mut().zip(&hooks).enumerate() {
-        for finding in &mut assessment.findings {
-            counterparts.widen_fix(index, finding);
-        }
-        let (standing, ignored) =
-            ignores.sort_out(std::mem::take(&mut assessment.findings), Some(*hook));
-        assessment.findings = standing;
-        assessment.settle();
-        report.ignored.extend(ignored);
-    }
-    pool.install(|| {
-        let each = assessed.par_iter_mut().zip(&hooks).with_max_len(1);
-        each.for_each(|(assessment, hook)| replay(&mut assessment.findings, Some(*hook)));
-    });
-    for (harness, file) in project.configs() {
-        let (mut findings, ignored) =
-            ignores.sort_out(rules::about_file(harness, file, &locator), None);
-        if let Some(part) = &options.only {
-            findings.retain(|finding| focus::bears_on(finding, file, &hooks, part));
-        }
-        let is_lost =
-            |hook: &Hook<'_>| std::ptr::eq(hook.file, file) && hook.config.dropped.is_some();
-        if !findings.is_empty() {
-            // A command shows best that the file is lost, since it can be seen not to start.
-            let lost = hooks.iter().copied().filter(is_lost);
-            replay(&mut findings, lost.min_by_key(|hook| hook.config.kind != "command"));
-        }
-        report.findings.extend(findings);
-        report.ignored.extend(ignored);
-    }
-    let mut fingerprints = Fingerprints::default();
-    for finding in &mut report.findings {
-        fingerprints.stamp(finding, None);
-    }
-    for mut assessment in assessed {
-        for finding in &mut assessment.findings {
-            fingerprints.stamp(finding, Some(&assessment.hook));
-        }
-        report.hooks.push(assessment.hook);
-        report.findings.extend(assessment.findings);
-    }
-    let named = options.named(path)?;
-    if named.len() > 1 {
-        report.matrix = Some(counterparts.matrix(&named, &report.hooks));
-    }
-    report.findings.sort_by(|left, right| left.source.cmp(&right.source));
-    if options.only.is_none() && mode.excuse().is_none() {
-        report.notes = ignores.stale_notes();
-    }
-    Ok(report)
+    pool.install(|| checker.report(&named))
 }

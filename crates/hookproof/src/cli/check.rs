@@ -40,9 +40,9 @@ pub(super) struct Args {
     hook: Option<String>,
     #[command(flatten)]
     gate: GateArgs,
-    /// Reuse no earlier result; this version never does
-    #[arg(long = "no-cache")]
-    _no_cache: bool,
+    /// Run every hook, even one whose files and programs are as they were in an earlier check
+    #[arg(long)]
+    no_cache: bool,
     /// Also check your own hooks, and whether you have trusted the project's in Codex
     #[arg(long)]
     user: bool,
@@ -150,10 +150,28 @@ impl Args {
         if let Some(part) = &self.hook {
             options = options.only(part);
         }
+        // A fix needs the edit for each finding, which the cache does not hold.
+        if !self.no_cache
+            && !self.fix
+            && let Some(folder) = cache_folder()
+        {
+            options = options.cache(folder);
+        }
         if self.user {
             options =
                 options.user_home(std::env::home_dir().context("--user needs HOME to be set")?);
         }
         Ok(options)
     }
+}
+
+/// Our folder among the user's caches. `HOOKPROOF_CACHE_DIR` names another, or if it is empty none.
+fn cache_folder() -> Option<PathBuf> {
+    if let Some(folder) = std::env::var_os("HOOKPROOF_CACHE_DIR") {
+        return if folder.is_empty() { None } else { Some(folder.into()) };
+    }
+    let moved = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let usual = std::env::home_dir().map(|home| home.join(".cache"));
+    let caches = moved.into_iter().chain(usual).find(|path| path.is_absolute())?;
+    Some(caches.join("hookproof"))
 }

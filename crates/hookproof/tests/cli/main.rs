@@ -3,6 +3,7 @@
 //! A test is reported as ignored if it needs a program, a backend of confinement or a real harness
 //! that is missing. Variables such as `HOOKPROOF_CODEX` name the harnesses.
 
+mod cache;
 mod config;
 mod discovery;
 mod dispatch;
@@ -37,6 +38,7 @@ mod why;
 
 fn main() -> std::process::ExitCode {
     let suites = [
+        cache::tests,
         config::tests,
         discovery::tests,
         dispatch::tests,

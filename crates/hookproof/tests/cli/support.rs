@@ -76,7 +76,7 @@ pub(crate) fn has_relay() -> bool {
 
 pub(crate) fn hookproof(directory: &Path) -> Command {
     let mut command = Command::new(PROGRAM);
-    command.current_dir(directory).env_remove("CLICOLOR_FORCE");
+    command.current_dir(directory).env_remove("CLICOLOR_FORCE").env("HOOKPROOF_CACHE_DIR", "");
     command
 }
 

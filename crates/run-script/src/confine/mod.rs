@@ -18,8 +18,9 @@ pub use files::ProjectCopies;
 pub use repository::repository_root;
 pub use view::{confined_home, confined_path, confined_temp};
 
+use self::readable::Readable;
 use self::view::View;
-use crate::{Error, RunOptions, Rung, ScriptResult, Support, Unavailable};
+use crate::{Error, RunOptions, Rung, ScriptResult, Support, Surroundings, Unavailable};
 
 /// The variable that forces a backend.
 const CHOICE: &str = "HOOKPROOF_CONFINEMENT";
@@ -86,6 +87,15 @@ pub(crate) fn run(command: &str, options: &RunOptions) -> Result<ScriptResult, E
         Err(Failure::Run(error) | Failure::TooLarge(error)) => Err(error),
         Err(Failure::Rung(refusal)) => Err(no_confinement(vec![refusal])),
     }
+}
+
+pub(crate) fn surroundings(options: &RunOptions) -> Result<Surroundings, Error> {
+    let view = View::new(options)?;
+    let readable = Readable::find(&view);
+    let description = format!("{view:?} {readable:?} {:?}", options.staged);
+    let mut shown: Vec<_> = view.all_trees().map(std::path::Path::to_owned).collect();
+    shown.extend(readable.paths.into_iter().chain(view.layout.exposed));
+    Ok(Surroundings { description, shown })
 }
 
 /// Runs the request on the first backend that works.

@@ -105,6 +105,10 @@ pub(super) fn summary(report: &Report) -> String {
             let _ = write!(line, ", {count} {what}");
         }
     }
+    let cached = report.hooks.iter().filter(|hook| hook.cached).count();
+    if cached > 0 {
+        let _ = write!(line, "; {cached} from the cache");
+    }
     line
 }
 

@@ -125,6 +125,15 @@ impl<P: Policy> Run<'_, '_, P> {
             }
         }
         seen.record(&call, &|path, follow| policy.locate(path, follow));
+        match (&mut seen.sources, &lookup) {
+            (Some(sources), Ok(lookup)) => {
+                sources.record(&call, lookup.as_ref(), &seen.attempts.root, policy);
+            }
+            (Some(sources), Err(error)) if error.kind() == io::ErrorKind::PermissionDenied => {
+                sources.miss();
+            }
+            _ => {}
+        }
         match (&mut seen.trace, lookup) {
             (Some(trace), Ok(Some(lookup))) => trace.record(&call, &lookup, policy),
             (Some(trace), Err(error)) if error.kind() == io::ErrorKind::PermissionDenied => {

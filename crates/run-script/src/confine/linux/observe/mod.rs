@@ -16,6 +16,7 @@ mod lookups;
 mod needs;
 mod route;
 mod rules;
+mod sources;
 mod trace;
 
 pub(super) use self::address::Address;
@@ -29,6 +30,7 @@ pub(super) use self::lookups::{Lookup, Purpose, UNWATCHED, watch_lookups};
 pub(super) use self::needs::{needs, watch_other_paths};
 pub(super) use self::route::Route;
 pub(super) use self::rules::common_rules;
+use self::sources::SourceLog;
 pub(super) use self::trace::{Files, Sight, Trace, exists, sight_of_absent};
 use super::oversight::Oversight;
 use crate::confine::files::Activity;
@@ -41,6 +43,8 @@ pub(super) struct Observations {
     pub(super) egress: Egress,
     /// `None` unless it was asked for.
     pub(super) trace: Option<Trace>,
+    /// `None` unless it was asked for.
+    pub(super) sources: Option<SourceLog>,
     oversight: Oversight,
 }
 
@@ -53,7 +57,8 @@ impl Observations {
         oversight: Oversight,
     ) -> Self {
         let trace = if options.record_calls { Some(Trace::default()) } else { None };
-        Self { attempts: Attempts::new(root), egress, trace, oversight }
+        let sources = if options.record_sources { Some(SourceLog::default()) } else { None };
+        Self { attempts: Attempts::new(root), egress, trace, sources, oversight }
     }
 
     /// What the command may have done to files. This does not depend on its memory.
@@ -82,5 +87,8 @@ impl Observations {
         self.attempts.finish(result);
         self.egress.finish(result);
         result.calls = self.trace.map(Trace::finish);
+        if let Some(calls) = &mut result.calls {
+            calls.sources = self.sources.and_then(SourceLog::finish);
+        }
     }
 }

@@ -142,6 +142,7 @@ impl Trace {
             missing: self.missing.paths,
             hidden: self.hidden.paths,
             is_cut: self.is_cut,
+            sources: None,
         }
     }
 }
@@ -177,7 +178,7 @@ fn arguments(call: &Call<'_>, index: u8) -> Vec<String> {
 }
 
 /// The absolute path after the `#!` of the script at `place`.
-fn interpreter(place: &Path) -> Option<PathBuf> {
+pub(super) fn interpreter(place: &Path) -> Option<PathBuf> {
     // The kernel reads no more than this.
     let mut start = [0; 256];
     let flags = libc::O_NONBLOCK | libc::O_NOFOLLOW;
