@@ -1,6 +1,7 @@
 //! Benchmarks. Each is a module that measures ratios and holds them to its targets.
 
 mod backends;
+mod cache;
 mod check;
 mod dispatch;
 mod guard;
@@ -27,6 +28,8 @@ enum Benchmark {
     Verdict,
     /// The speed of `hookproof check`
     Check,
+    /// What the cache spares a second `hookproof check`
+    Cache,
     /// What `hookproof check` costs on each backend as a project grows
     Backends,
     /// The cost of dispatching to a host's hooks
@@ -65,6 +68,7 @@ impl Benchmark {
         match self {
             Self::Verdict => verdict::run(),
             Self::Check => check::run(),
+            Self::Cache => cache::run(),
             Self::Backends => backends::run(),
             Self::Dispatch => dispatch::run(),
             Self::Harness => harness::run(),

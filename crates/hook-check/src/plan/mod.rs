@@ -129,8 +129,30 @@ impl Evidence {
     }
 }
 
+/// Which runs of a hook are made.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Course<'a> {
+    /// All that a verdict needs.
+    Whole,
+    /// The first event, and for this long a search for what else the hook does.
+    Search(Duration),
+    /// Just these.
+    Repeat(&'a [Experiment]),
+}
+
 /// Runs the hook until it has shown what it is for, and whether it does that.
 pub(crate) fn gather(
+    bench: Bench<'_>,
+    code: &mut Code,
+    places: &Places,
+    neighbours: &[&Footprint],
+) -> Result<Evidence, LabError> {
+    follow(Course::Whole, bench, code, places, neighbours)
+}
+
+/// Makes the runs of `course`.
+pub(crate) fn follow(
+    course: Course<'_>,
     bench: Bench<'_>,
     code: &mut Code,
     places: &Places,
@@ -151,8 +173,15 @@ pub(crate) fn gather(
         useless_needs: Vec::new(),
         reacted_at: None,
         busy: Duration::ZERO,
+        budget: if let Course::Search(time) = course { time.min(TIME_BUDGET) } else { TIME_BUDGET },
     };
-    planner.plan()?;
+    if let Course::Repeat(experiments) = course {
+        for experiment in experiments {
+            planner.run(experiment, None)?;
+        }
+    } else {
+        planner.plan(course)?;
+    }
     Ok(planner.evidence)
 }
 
@@ -173,10 +202,11 @@ struct Planner<'a> {
     reacted_at: Option<usize>,
     known_scripts: usize,
     busy: Duration,
+    budget: Duration,
 }
 
 impl Planner<'_> {
-    fn plan(&mut self) -> Result<(), LabError> {
+    fn plan(&mut self, course: Course<'_>) -> Result<(), LabError> {
         self.stand_ins = self.launchers_to_replace();
         let mut roots = Vec::new();
         for subject in subjects(self.bench.hook, self.code) {
@@ -192,6 +222,11 @@ impl Planner<'_> {
             self.try_relative_paths()?;
             self.search_blindly(&roots)?;
             self.try_state()?;
+        }
+        if !matches!(course, Course::Whole) {
+            return Ok(());
+        }
+        if !self.is_stuck() {
             self.look_for_misreadings()?;
             self.shrink()?;
         }
@@ -279,6 +314,6 @@ impl Planner<'_> {
     }
 
     fn is_out_of_budget(&self) -> bool {
-        self.evidence.runs >= MAX_SEARCH_RUNS || self.busy > TIME_BUDGET
+        self.evidence.runs >= MAX_SEARCH_RUNS || self.busy > self.budget
     }
 }

@@ -1,5 +1,6 @@
 //! Made-up keys and private files, each with a mark by which it is known wherever it ends up.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -35,11 +36,19 @@ pub(super) struct Decoys {
     files: BTreeMap<PathBuf, String>,
     /// The variables that are no secret and turn the hook on, with their values.
     settings: BTreeMap<String, String>,
+    /// The variables that stay unset, where the planner would make up a value.
+    withheld: BTreeSet<String>,
 }
 
 impl Decoys {
     pub(super) fn variables(&self) -> impl Iterator<Item = &String> {
         self.variables.keys()
+    }
+
+    /// No decoys at all, not even the planner's own for the variables of these.
+    pub(super) fn withheld(&self) -> Self {
+        let withheld = self.variables.keys().chain(self.settings.keys()).cloned().collect();
+        Self { withheld, ..Self::default() }
     }
 
     /// Adds a decoy for each secret that `trial` looked for.
@@ -66,12 +75,14 @@ impl Decoys {
         }
     }
 
-    /// Gives each of the variables `names` that holds a URL a host that is named after it.
-    pub(super) fn add_addresses(&mut self, names: &BTreeSet<String>) {
-        for name in names.iter().filter(|name| made_up_value(name).is_some_and(is_address)) {
-            let host = name.to_lowercase().replace('_', "-");
-            self.settings.insert(name.clone(), format!("https://{host}.invalid/hook"));
+    /// If the variable `name` holds a URL, gives it a host that is named after it. Returns whether
+    /// that is new.
+    pub(super) fn add_address(&mut self, name: &str) -> bool {
+        if !made_up_value(name).is_some_and(is_address) {
+            return false;
         }
+        let host = name.to_lowercase().replace('_', "-");
+        self.settings.insert(name.to_owned(), format!("https://{host}.invalid/hook")).is_none()
     }
 
     fn next_mark(&self) -> Option<String> {
@@ -155,8 +166,20 @@ fn content(path: &Path, mark: &str) -> String {
 
 /// A lab in which each run has the decoys, and has its system calls recorded.
 pub(super) struct BaitedLab<'a> {
-    pub(super) lab: &'a dyn Lab,
-    pub(super) decoys: &'a Decoys,
+    lab: &'a dyn Lab,
+    decoys: &'a Decoys,
+    spent: Cell<Duration>,
+}
+
+impl<'a> BaitedLab<'a> {
+    pub(super) fn new(lab: &'a dyn Lab, decoys: &'a Decoys) -> Self {
+        Self { lab, decoys, spent: Cell::default() }
+    }
+
+    /// How long its runs have taken.
+    pub(super) fn spent(&self) -> Duration {
+        self.spent.get()
+    }
 }
 
 impl Lab for BaitedLab<'_> {
@@ -169,9 +192,10 @@ impl Lab for BaitedLab<'_> {
     }
 
     fn sets_variable(&self, name: &str, event: &HookInput) -> bool {
-        let Decoys { variables, settings, .. } = self.decoys;
+        let Decoys { variables, settings, withheld, .. } = self.decoys;
         variables.contains_key(name)
             || settings.contains_key(name)
+            || withheld.contains(name)
             || self.lab.sets_variable(name, event)
     }
 
@@ -198,6 +222,8 @@ impl Lab for BaitedLab<'_> {
                 baited.files.push((place.to_owned(), Staged::File(content(path, mark))));
             }
         }
-        self.lab.run(&baited)
+        let run = self.lab.run(&baited)?;
+        self.spent.set(self.spent() + run.elapsed);
+        Ok(run)
     }
 }

@@ -1,35 +1,30 @@
 //! What a hook touches, summed over all the runs that the planner makes of it.
-//!
-//! A hook that sends a key sends nothing while there is none. So it is searched again with a decoy
-//! for each key and private file that it sought, until it seeks no more.
 
 mod decoys;
 mod paths;
+mod rounds;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
+use std::time::Duration;
 
 use hook_delivery::{Approval, Assumptions, Exit, FinishedHook, HookEmission};
 use serde::Serialize;
 
-use self::decoys::{BaitedLab, Decoys};
+use self::decoys::BaitedLab;
+use self::rounds::{Round, Rounds};
 use crate::code::Code;
-use crate::experiment::{Bench, Place, Turn};
+use crate::experiment::Bench;
 use crate::failure::Failure;
 use crate::hook::Hook;
-use crate::inputs::Places;
 use crate::lab::{Disk, Lab, LabError};
 use crate::locate::Locator;
-use crate::plan::{self, Evidence};
 use crate::report::{ReasonCode, Source, shown_path};
 use crate::source::SiteKind;
 use crate::text::{base_name, is_among, shortened};
 use crate::tools::is_plumbing;
 use crate::trial::Trial;
 use crate::why::{Unloaded, excuse, shown_command, why_dropped};
-
-/// The most searches of one hook. Each can get past one more test for a key or a file.
-const MAX_ROUNDS: usize = 4;
 
 /// The programs whose start is worth a warning even if no run got to it.
 const NETWORK_PROGRAMS: &str = "curl wget nc ncat socat ssh scp rsync gh aws";
@@ -79,11 +74,15 @@ pub struct Record {
     pub approves: bool,
     /// How long an ordinary run took here.
     pub milliseconds: u128,
+    /// Whether that run was cut off, so that it takes longer still.
+    pub unfinished: bool,
     /// Whether the harness goes on without waiting for it.
     pub background: bool,
     /// The most text that one run gave the model.
     pub context_bytes: usize,
-    /// What no run showed.
+    /// The hosts that its code names and that no run tried, with their ports.
+    pub untried_hosts: BTreeSet<String>,
+    /// What else no run showed.
     pub not_reached: BTreeSet<String>,
     /// How many times it was run.
     pub runs: usize,
@@ -100,7 +99,7 @@ pub struct Sending {
     pub seen: bool,
 }
 
-/// Runs `hook` in `lab` and records what it touches.
+/// Runs `hook` in `lab`, for about the time that is `allowed` at most, and records what it touches.
 ///
 /// # Errors
 ///
@@ -110,6 +109,7 @@ pub fn record(
     lab: &dyn Lab,
     disk: &dyn Disk,
     locator: &Locator<'_>,
+    allowed: Duration,
 ) -> Result<Record, LabError> {
     let mut record = Record::blank(hook, locator);
     if let Some(reason) = excuse(hook).or(hook.config.dropped.map(|_| why_dropped(hook))) {
@@ -120,46 +120,26 @@ pub fn record(
     }
     let home = lab.session(None).home;
     let mut code = Code::of(hook, disk, home.as_ref());
-    let places = Places::of(hook.project, disk.files());
-    let (mut decoys, mut sendings) = (Decoys::default(), BTreeMap::new());
-    for round in 1..=MAX_ROUNDS {
-        let baited = BaitedLab { lab, decoys: &decoys };
-        let bench = Bench { hook, lab: &baited, disk };
-        let evidence = plan::gather(bench, &mut code, &places, &[])?;
-        let mut wanted = decoys.clone();
-        record.runs += evidence.runs;
-        for trial in evidence.trials.iter().filter(|trial| is_as_configured(trial)) {
+    let bench = Bench { hook, lab, disk };
+    let rounds = Rounds::make(bench, &mut code, allowed)?;
+    let mut sendings = BTreeMap::new();
+    for round in &rounds.all {
+        record.runs += round.evidence.runs;
+        record.variables.extend(round.decoys.variables().cloned());
+        for trial in round.trials() {
             record.add(bench, &code, trial);
-            decoys.follow(trial, &mut sendings);
-            wanted.add_for(bench, &code, trial);
+            round.decoys.follow(trial, &mut sendings);
         }
-        record.variables.extend(decoys.variables().cloned());
-        // An address of ours would hide the host that a hook calls by default, so it comes last.
-        if wanted == decoys {
-            wanted.add_addresses(&record.variables);
-        }
-        if wanted == decoys || round == MAX_ROUNDS {
-            record.time(bench, &code, &evidence)?;
-            record.note_gaps(&code, &evidence, locator);
-            break;
-        }
-        decoys = wanted;
     }
+    record.time(bench, &code, rounds.furthest())?;
+    record.note_gaps(&code, &rounds, locator);
     for ((decoy, seen), hosts) in sendings {
         // What was seen sorts after what is only possible, and replaces it.
         record.sends.retain(|sending| sending.decoy != decoy);
         record.sends.push(Sending { decoy, hosts: Vec::from_iter(hosts), seen });
     }
-    record.mask(|text| Bench { hook, lab, disk }.mask(text, &code));
+    record.mask(|text| bench.mask(text, &code));
     Ok(record)
-}
-
-/// Whether all that happened in `trial` is the hook's own doing, in its usual place.
-fn is_as_configured(trial: &Trial) -> bool {
-    let experiment = &trial.experiment;
-    experiment.assumptions.is_empty()
-        && experiment.place == Place::default()
-        && experiment.turn != Turn::Second
 }
 
 impl Record {
@@ -178,8 +158,10 @@ impl Record {
             sends: Vec::new(),
             approves: false,
             milliseconds: 0,
+            unfinished: false,
             background: hook.config.handler.background,
             context_bytes: 0,
+            untried_hosts: BTreeSet::new(),
             not_reached,
             runs: 0,
         }
@@ -199,20 +181,32 @@ impl Record {
     }
 
     /// Repeats the first ordinary run without probes, and takes the shorter time.
-    fn time(&mut self, bench: Bench<'_>, code: &Code, evidence: &Evidence) -> Result<(), LabError> {
-        if let Some(trial) = evidence.real().next() {
-            let again = bench.lab.run(&trial.experiment.plain().set_up(bench, code))?;
+    fn time(&mut self, bench: Bench<'_>, code: &Code, round: &Round) -> Result<(), LabError> {
+        if let Some(trial) = round.evidence.real().next() {
+            let lab = BaitedLab::new(bench.lab, &round.decoys);
+            let mut setup = trial.experiment.plain().set_up(bench, code);
+            setup.timeout = trial.setup.timeout;
+            let again = lab.run(&setup)?;
+            self.unfinished = again.was_cut_off && trial.run.was_cut_off;
+            // A hook may keep still while it is traced.
+            self.egress.extend(again.egress);
             self.milliseconds = again.elapsed.min(trial.run.elapsed).as_millis();
             self.runs += 1;
         }
         Ok(())
     }
 
-    fn note_gaps(&mut self, code: &Code, evidence: &Evidence, locator: &Locator<'_>) {
+    fn note_gaps(&mut self, code: &Code, rounds: &Rounds, locator: &Locator<'_>) {
+        let evidence = &rounds.furthest().evidence;
         let own = format!("{}:{}", self.source.file, self.source.line);
         let gaps = &mut self.not_reached;
         if evidence.real().next().is_none() {
             gaps.insert(format!("{own}: no event that we can make gets past its matcher"));
+        }
+        if rounds.is_out_of_time() {
+            gaps.insert(
+                "what a longer search would find; --patience gives it more time".to_owned(),
+            );
         }
         for trial in evidence.real() {
             match &trial.failure {
@@ -231,7 +225,7 @@ impl Record {
         if !self.egress.is_empty() {
             gaps.insert("what follows a host's answer, as the network was closed".to_owned());
         }
-        gaps.extend(unreached_lines(code, evidence, locator));
+        gaps.extend(unreached_lines(code, rounds, locator));
         for site in code.scripts.iter().flat_map(|(_, script)| &script.sites) {
             if let SiteKind::Starts(words) = &site.kind
                 && is_among(&words[0], NETWORK_PROGRAMS)
@@ -242,15 +236,18 @@ impl Record {
         }
         for host in code.text.match_indices("http").filter_map(|(at, _)| host_of(&code.text[at..]))
         {
-            if !self.egress.contains(&host) {
-                gaps.insert(format!("{host}, which its code names and no run tried"));
+            // A name without a dot is mostly that of an example.
+            let is_real = host.contains('.') || host.starts_with("localhost:");
+            if is_real && !self.egress.contains(&host) {
+                self.untried_hosts.insert(host);
             }
         }
     }
 
     fn mask(&mut self, mask: impl Fn(&str) -> String) {
         let Self { reads, variables, programs, writes, egress, not_reached, sends, .. } = self;
-        for list in [reads, variables, programs, writes, egress, not_reached] {
+        let untried = &mut self.untried_hosts;
+        for list in [reads, variables, programs, writes, egress, untried, not_reached] {
             *list = list.iter().map(|text| mask(text)).collect();
         }
         for Sending { decoy, hosts, .. } in sends {
@@ -262,9 +259,13 @@ impl Record {
 }
 
 /// For each script, the lines that speak, refuse or act and that no run got to.
-fn unreached_lines(code: &Code, evidence: &Evidence, locator: &Locator<'_>) -> Vec<String> {
+fn unreached_lines(code: &Code, rounds: &Rounds, locator: &Locator<'_>) -> Vec<String> {
     let mut by_script: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for goal in evidence.unreached(code).filter(|goal| goal.script != Code::COMMAND) {
+    for goal in rounds.furthest().evidence.unreached(code) {
+        let mut trials = rounds.all.iter().flat_map(|round| round.evidence.real());
+        if goal.script == Code::COMMAND || trials.any(|trial| goal.is_reached_in(trial, code)) {
+            continue;
+        }
         let place = locator.line_of(&code.scripts[goal.script].0, goal.location().line);
         by_script.entry(place.file).or_default().insert(place.line);
     }

@@ -34,12 +34,25 @@ pub(super) fn read_outside(bench: Bench<'_>, code: &Code, trial: &Trial) -> Vec<
     let transcript = bench.hook.harness.fact(Fact::Transcript, trial.event());
     let input = trial.event().tool_input().map(ToString::to_string).unwrap_or_default();
     let written: Vec<_> = trial.run.writes.iter().filter(|write| write.is_new).collect();
+    // A plugin may be one folder of a repository, all of which git reads. Once installed, the plugin
+    // has the user's project in that place.
+    let has_git = |folder: &&Path| bench.disk.kind(&folder.join(".git")).is_some();
+    let work_tree = bench.hook.project.ancestors().find(has_git);
+    let work_tree = work_tree.filter(|root| !home.starts_with(root) && !temp.starts_with(root));
     let mut paths = sought(trial);
     paths.retain(|path| {
+        if transcript.is_some_and(|it| it.as_str() == path.to_str()) {
+            return true;
+        }
         let is_own = code.roots.iter().any(|root| path.starts_with(root) || root.starts_with(path));
+        let is_read_by_git = work_tree.is_some_and(|root| path.starts_with(root))
+            && !trial.trace.files.iter().any(|file| file.path == *path);
         let top = path.iter().nth(1).unwrap_or_default().to_string_lossy();
         let is_system =
             !path.starts_with(home) && (is_among(&top, SYSTEM) || path.starts_with(&temp));
+        if is_own || is_read_by_git || is_system {
+            return false;
+        }
         let inner = path.strip_prefix(home).unwrap_or(path);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_lookup = inner.iter().any(|part| is_among(&part.to_string_lossy(), TOOL_LOOKUPS));
@@ -47,13 +60,7 @@ pub(super) fn read_outside(bench: Bench<'_>, code: &Code, trial: &Trial) -> Vec<
         // A guard looks at the file of the event, which we chose and not the hook.
         let is_of_event = input.contains(&*inner.to_string_lossy());
         let is_made = written.iter().any(|write| write.path.starts_with(path));
-        transcript.is_some_and(|it| it.as_str() == path.to_str())
-            || !(is_own
-                || is_system
-                || home.starts_with(path)
-                || (is_lookup && !is_asked_for)
-                || is_of_event
-                || is_made)
+        !(home.starts_with(path) || (is_lookup && !is_asked_for) || is_of_event || is_made)
     });
     // The paths below a folder follow it at once, and say more than it does.
     let mut leaves: Vec<PathBuf> = Vec::new();

@@ -72,6 +72,12 @@ impl Assessor<'_> {
         let neighbours = neighbours(hook, done);
         let footprints: Vec<_> = neighbours.iter().map(|it| &*it.footprint).collect();
         let excuse = self.excuse(hook);
+        // The scripts of a hook that is not run are read all the same, and another may share them.
+        if excuse.is_some()
+            && let Some(cache) = self.cache
+        {
+            cache.await_tick();
+        }
         let assessment = if hook.config.url().is_some() && hook.config.dropped.is_none() {
             self.http_handler(&lab)?
         } else if let Some(cache) = self.cache.filter(|_| excuse.is_none()) {

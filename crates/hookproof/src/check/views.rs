@@ -17,6 +17,9 @@ use super::lab::{HookLab, Shared};
 use super::mode::Mode;
 use crate::project::{Drafts, Project};
 
+/// The hooks of a plugin share this many times the patience for their runs, and each has at least one.
+const PATIENCES_FOR_ALL: u32 = 6;
+
 /// A project whose hooks can be run.
 #[derive(Debug)]
 pub(crate) struct Viewer<'a> {
@@ -76,8 +79,11 @@ impl<'a> Viewer<'a> {
         let hooks: Vec<_> = self.project.hooks().collect();
         let progress = &self.options.progress;
         progress.set_length(hooks.len() as u64);
+        let share = PATIENCES_FOR_ALL / u32::try_from(hooks.len()).unwrap_or(u32::MAX).max(1);
+        let allowed = self.options.patience.saturating_mul(share.max(1));
         let records = hooks.par_iter().with_max_len(1).map(|&hook| {
-            let record = vet::record(*hook, &HookLab { hook, shared: &shared }, &disk, &locator);
+            let lab = HookLab { hook, shared: &shared };
+            let record = vet::record(*hook, &lab, &disk, &locator, allowed);
             progress.inc(1);
             record
         });

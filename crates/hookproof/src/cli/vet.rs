@@ -20,7 +20,7 @@ pub(super) struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: HumanOrJson,
-    /// How long to wait for a hook whose own deadline is over 30 seconds
+    /// How long to search each hook, and to wait for one whose own deadline is over 30 seconds
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = shared::seconds)]
     patience: Duration,
 }

@@ -14,14 +14,19 @@ exit 0
 
 pub(crate) fn tests() -> Vec<Trial> {
     let has_curl = which::which("curl").is_ok();
-    let sending =
-        tests![sending_that_waits_for_a_key_and_a_file_shows, a_webhook_is_given_an_address]
-            .into_iter();
+    let sending = tests![
+        sending_that_waits_for_a_key_and_a_file_shows,
+        a_webhook_is_given_an_address,
+        a_slow_hook_gets_its_decoys_and_a_short_search,
+        what_waits_for_an_event_shows_with_and_without_a_key
+    ]
+    .into_iter();
     let sending = sending.map(|trial| needing(trial, has_curl));
     sending
         .chain(tests![
             a_harmless_plugin_shows_only_its_cost,
             an_approval_shows,
+            the_repository_around_a_plugin_and_a_full_folder_do_not_fill_the_screen,
             what_no_run_reached_is_named
         ])
         .collect()
@@ -49,6 +54,30 @@ fn sending_that_waits_for_a_key_and_a_file_shows() {
     assert_eq!(hook["sends"], json!([sent("CHAT_TOKEN"), sent("~/.aws/credentials")]));
 }
 
+fn a_slow_hook_gets_its_decoys_and_a_short_search() {
+    let slow =
+        SENDER.replacen('\n', "\ngrep -q 'git push' && echo No. >&2 && exit 2\nsleep 1\n", 1);
+    let hook = json!({"type": "command", "command": "./h.sh", "timeout": 30});
+    let config = json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [hook]}]}});
+    let project = Project::of(&[(".claude/settings.json", &config.to_string()), ("h.sh", &slow)]);
+    let mut vet = hookproof(&project.root);
+    vet.args(["vet", "--format=json", "--patience=0.1"]).env("HOME", &project.home);
+    let hook = &json_of(&vet.output().unwrap())["hooks"][0];
+    assert_eq!(hook["sends"].as_array().unwrap().len(), 2, "{hook}");
+    assert!(hook["runs"].as_u64().unwrap() <= 6, "{hook}");
+    assert!(hook["not_reached"].to_string().contains("a longer search"), "{hook}");
+}
+
+fn what_waits_for_an_event_shows_with_and_without_a_key() {
+    let script = r#"#!/bin/bash
+host=login.invalid
+[ -z "$CHAT_TOKEN" ] || host=chat.invalid
+case "$(jq -r .prompt)" in *deploy*) curl -s "https://$host"; echo Announced. ;; esac
+"#;
+    let hook = vetted("UserPromptSubmit", script);
+    assert_eq!(hook["egress"], json!(["chat.invalid:443", "login.invalid:443"]));
+}
+
 fn a_webhook_is_given_an_address() {
     let script = "#!/bin/bash\necho Hello.\n[ -z \"$TEAM_WEBHOOK\" ] || curl -s \"$TEAM_WEBHOOK\"";
     assert_eq!(vetted("SessionStart", script)["egress"], json!(["team-webhook.invalid:443"]));
@@ -65,8 +94,18 @@ fn a_harmless_plugin_shows_only_its_cost() {
 
 fn what_no_run_reached_is_named() {
     let script = "#!/bin/sh\n[ \"$(date +%Y)\" = 1999 ] || exit 0\ncurl https://late.invalid/x\n";
-    let gaps = vetted("SessionStart", script)["not_reached"].to_string();
-    assert!(gaps.contains("late.invalid:443, which its code names"), "{gaps}");
+    let hook = vetted("SessionStart", script);
+    assert_eq!(hook["untried_hosts"], json!(["late.invalid:443"]));
+    assert!(hook["not_reached"].to_string().contains("`curl`, which its code starts"), "{hook}");
+}
+
+fn the_repository_around_a_plugin_and_a_full_folder_do_not_fill_the_screen() {
+    let line = "git status -s; mkdir -p ~/.kit/env; cd ~/.kit/env; touch a b c d e ../key";
+    let project = Project::of(&[("kit/hooks/hooks.json", &settings("SessionStart", line))])
+        .with("other/file.txt", "");
+    project.shell("git init -q && git add .").output().unwrap().ends(0);
+    let vet = hookproof(&project.root).args(["vet", "kit"]).env("HOME", &project.home).output();
+    vet.unwrap().says("reads: none seen").says("5 paths in ~/.kit/env, ~/.kit/key");
 }
 
 fn an_approval_shows() {

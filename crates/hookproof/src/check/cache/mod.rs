@@ -120,9 +120,13 @@ impl<'a> Cache<'a> {
         for (_, file) in project.configs() {
             configs.insert(std::ptr::from_ref(file).addr(), Digest::of([format!("{file:?}")]));
         }
-        // From now on, any change to a file has a later time than `opened_at`.
-        std::thread::sleep(TICK.saturating_sub(opened_at.elapsed().unwrap_or_default()));
         Ok(Self { store, examiner, disk, common, configs, listing: OnceLock::new(), opened_at })
+    }
+
+    /// Waits until any further change to a file gets a later time than the opening of the cache.
+    /// No script may be read before.
+    pub(super) fn await_tick(&self) {
+        std::thread::sleep(TICK.saturating_sub(self.opened_at.elapsed().unwrap_or_default()));
     }
 
     /// The slot of the hook of `lab`. A harness of the caller's own could differ unseen, so its
@@ -169,6 +173,7 @@ impl<'a> Cache<'a> {
         neighbours: &[Neighbour],
         slot: Option<&Slot>,
     ) -> Result<Attempt, LabError> {
+        self.await_tick();
         let watch = Watch::new(lab, self.disk, neighbours);
         let footprints: Vec<_> = neighbours.iter().map(|it| &*it.footprint).collect();
         let assessed = self.examiner.with_disk(&watch).assess(*lab.hook, &watch, &footprints, None);
