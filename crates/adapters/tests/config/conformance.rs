@@ -46,8 +46,9 @@ fn compare(harness: &str) -> (usize, usize) {
             let manifest = "plugin/.claude-plugin/plugin.json".to_owned();
             files.entry(manifest).or_insert(r#"{"name": "plugin"}"#.to_owned());
         }
-        let loads = Project::of(files).loaded_commands(harness).iter().any(|it| it == WITNESS);
-        if loads != case.ran {
+        let project = Project::of(files);
+        let loads = project.loaded_commands(harness).iter().any(|it| it == WITNESS);
+        if loads != case.ran && !names_a_feature_that_is_off(&project, harness) {
             println!("{harness} {}: ran is {}: {:?}", case.id, case.ran, case.files);
             wrong.push(case);
         }
@@ -57,4 +58,12 @@ fn compare(harness: &str) -> (usize, usize) {
 
     assert!(wrong.iter().all(|case| case.id.starts_with("random/") && !case.ran));
     (wrong.len(), random)
+}
+
+fn names_a_feature_that_is_off(project: &Project, harness: &str) -> bool {
+    let mut faults = project.load(harness).into_iter().flat_map(|file| file.faults);
+    faults.any(|fault| {
+        (cfg!(not(feature = "yaml")) && fault.message.contains("`yaml`"))
+            || (cfg!(not(feature = "shell-parser")) && fault.message.contains("`shell-parser`"))
+    })
 }

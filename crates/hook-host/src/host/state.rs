@@ -62,10 +62,10 @@ impl State {
         match self {
             Self::OnDisk { .. } => directories.iter().try_for_each(std::fs::create_dir_all)?,
             Self::InMemory(kept) => {
+                script = script.stage_writes(lock(kept).values());
                 for directory in directories {
                     script = script.stage(directory, Entry::Directory);
                 }
-                script = script.stage_writes(lock(kept).values());
             }
         }
         Ok(script)
@@ -85,6 +85,12 @@ impl State {
         for write in lasting.iter().take(MAX_ENTRIES) {
             if write.entry != Some(Entry::Directory) {
                 next.retain(|path, _| !path.starts_with(&write.path));
+            }
+            // A hook that ran beside this one may have left a file where this has a directory.
+            for parent in write.path.ancestors().skip(1) {
+                if next.get(parent).is_some_and(|it| it.content().is_some()) {
+                    next.remove(parent);
+                }
             }
             next.insert(write.path.clone(), (*write).clone());
         }

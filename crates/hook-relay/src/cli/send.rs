@@ -21,7 +21,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "NAME", group = "recipient")]
     to: Option<Name>,
     /// The role to write to. One session that has it gets the message
-    #[arg(long, value_name = "NAME", group = "recipient")]
+    #[arg(long, visible_alias = "to-role", value_name = "NAME", group = "recipient")]
     role: Option<Name>,
     /// The channel to post to
     #[arg(long, value_name = "NAME", group = "recipient")]

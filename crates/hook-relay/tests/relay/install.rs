@@ -109,7 +109,8 @@ fn a_config_that_cannot_be_understood_changes_nothing() {
     let mesh = Mesh::sqlite();
     let mut with_password =
         mesh.command("bob", &["install", "--store", "nats://u:decoy@127.0.0.1"]);
-    complains(&mut with_password, "", 2, "credentials do not belong");
+    let cause = if cfg!(feature = "nats") { "credentials do not belong" } else { "`nats` is off" };
+    assert!(!complains(&mut with_password, "", 2, cause).contains("decoy"));
     for (servers, cause) in [
         ("{,}", "line 1 column 2"),
         (r#"{"mcpServers": []}"#, "not an object"),

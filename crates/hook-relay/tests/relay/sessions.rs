@@ -170,7 +170,7 @@ fn a_role_message_goes_to_one_holder_or_to_another_if_that_dies(mesh: &mut Mesh)
     assert!(hook(mesh, "PostToolUse", "one").contains("[@reviewer from alice, id 1]\n> first"));
     assert_eq!(carol.handle(prompt()).json(), "{}");
 
-    mesh.run("alice", &["send", "--role", "reviewer", "second"]);
+    mesh.run("alice", &["send", "--to-role", "reviewer", "second"]);
     assert!(carol.handle(prompt()).json().contains("> second"));
     let frame = eventually("another holder gets it", || {
         Some(hook(mesh, "PostToolUse", "one")).filter(|frame| !frame.is_empty())

@@ -53,7 +53,7 @@ struct SessionArgs {
     #[arg(long, value_name = "DIR")]
     project: Option<PathBuf>,
     /// Where unconfined plugins keep their data [default: a directory that ends with the session]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "confined")]
     state: Option<PathBuf>,
     /// Take a tool call to need the approval of a hook or of the user
     #[arg(long)]
