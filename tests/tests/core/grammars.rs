@@ -287,3 +287,11 @@ fn pathological_patterns_are_answered_or_refused() {
             .runs
     );
 }
+
+#[test]
+fn a_here_document_that_never_ends_leaves_the_condition_in_doubt() {
+    let panics_the_tokenizer = "é<<${A:-$[ ]";
+    for line in ["cat <<\"\" #x", "cat <<$[ ()#''", panics_the_tokenizer] {
+        assert!(by_condition("Bash(git *)", "Bash", &format!("git push; {line}")).runs, "{line}");
+    }
+}

@@ -36,6 +36,7 @@ fn a_hostile_value_arrives_whole_and_never_runs() {
         r#"printf %s "[`printf %s '${ERROR_MESSAGE}'`]""#,
         "# it's a comment\nprintf %s [${ERROR_MESSAGE}]",
         ": <<END\nit's text\nEND\nprintf %s [${ERROR_MESSAGE}]",
+        ": <<END; sh -c \"printf %s [${ERROR_MESSAGE}]\"\nit's text\nEND\n:",
         "cat <<END\n[${ERROR_MESSAGE}]\nEND",
         "sh -c 'printf %s [${ERROR_MESSAGE}]'",
         r#"/bin/sh -ec "printf %s [${ERROR_MESSAGE}]""#,

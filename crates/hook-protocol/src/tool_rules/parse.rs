@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use brush_parser::{ParserOptions, TokenizerError, ast};
+use brush_parser::{ParserOptions, Token, TokenizerError, ast};
 use regex::Regex;
 
 use super::line::{Doubt, SYNTAX_ERROR};
@@ -24,17 +24,27 @@ pub(super) fn parse_program(text: &str) -> Result<ast::Program, Doubt> {
         return Err("a number that is too large to parse");
     }
     let options = ParserOptions::default();
-    let tokenize =
-        |text: &str| brush_parser::uncached_tokenize_str(text, &options.tokenizer_options());
-    let tokens = match tokenize(text) {
-        Err(TokenizerError::UnterminatedSingleQuote(_)) => tokenize(&format!("{text}'")),
+    let tokens = match tokenize(text, &options) {
+        Err(TokenizerError::UnterminatedSingleQuote(_)) => tokenize(&format!("{text}'"), &options),
         tokens => tokens,
     }
     .map_err(|_| SYNTAX_ERROR)?;
-    if keyword_depth(tokens.iter().map(brush_parser::Token::to_str)) > MAX_NESTING {
+    if keyword_depth(tokens.iter().map(Token::to_str)) > MAX_NESTING {
         return Err(TOO_DEEP);
     }
     brush_parser::parse_tokens(&tokens, &options).map_err(|_| SYNTAX_ERROR)
+}
+
+/// The tokens of `text`, and maybe of some line breaks after it.
+fn tokenize(text: &str, options: &ParserOptions) -> Result<Vec<Token>, TokenizerError> {
+    // The tokenizer fills all memory if its input ends on the line of a here-document whose tag is
+    // empty. The first line break may be escaped.
+    let ending = if text.contains("<<") { "\n\n" } else { "" };
+    let (text, options) = (format!("{text}{ending}"), options.tokenizer_options());
+    // It also panics on some here-documents in a substitution that is never closed. The line is a
+    // model's, and must not end the program that hosts its guards.
+    std::panic::catch_unwind(|| brush_parser::uncached_tokenize_str(&text, &options))
+        .unwrap_or(Err(TokenizerError::UnterminatedExpansion))
 }
 
 fn bracket_depth(text: &str) -> usize {

@@ -1,4 +1,7 @@
 //! Reading shell code just far enough to know where each variable stands.
+//!
+//! The parser that conditions use cannot do this job. It misplaces the words that follow `<<END` on
+//! their line, which would leave a value in `eval` unquoted, and it refuses some valid code.
 
 use std::mem::take;
 
