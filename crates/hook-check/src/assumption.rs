@@ -94,7 +94,14 @@ impl Sought {
         named.or((has_prefix && is_about_session).then_some(Self::Untold))
     }
 
-    fn value(self, hook: Hook<'_>, event: &HookInput, act: &Act, history: &str) -> Option<Value> {
+    /// What the hook would find there. A command has no path, for example.
+    pub(crate) fn value(
+        self,
+        hook: Hook<'_>,
+        event: &HookInput,
+        act: &Act,
+        history: &str,
+    ) -> Option<Value> {
         let harness = hook.harness;
         let cwd = harness.fact(Fact::Cwd, event).and_then(Value::as_str).unwrap_or_default();
         let has_run = harness.field(Fact::Response, event).is_some();
@@ -230,6 +237,14 @@ impl Assumption {
             }
             Self::NoEscapes => event.fields_mut().values_mut().for_each(remove_escapes),
         }
+    }
+
+    /// Whether it bears on what the agent does, so that other acts are worth a try under it.
+    pub(crate) fn is_of_act(&self) -> bool {
+        let (Self::Field(sought, _) | Self::Variable(sought, _)) = self else {
+            return true;
+        };
+        !matches!(sought, Sought::Fact(Fact::Session | Fact::Cwd) | Sought::Untold)
     }
 
     /// A word of it that the hook's text has, on the line at fault.

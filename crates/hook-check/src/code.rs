@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use crate::hook::Hook;
 use crate::lab::{Disk, FileKind};
-use crate::source::{Language, Literal, Script, Sink, Site, SiteKind, UNKNOWN};
+use crate::source::{Condition, Language, Literal, Script, Sink, Site, SiteKind, UNKNOWN};
 use crate::text::{contains_any, has_phrase, is_among, words};
+use crate::trace::Trace;
 
 const MAX_SCRIPTS: usize = 24;
 const MAX_RULE_FILES: usize = 6;
@@ -170,6 +171,13 @@ impl Code {
         self.scripts.iter().flat_map(|(_, script)| &script.keys).map(String::as_str)
     }
 
+    /// The strings that the branches of a `script` compare with on the lines of `trace`.
+    pub(crate) fn compared_in(&self, script: usize, trace: &Trace) -> Vec<&str> {
+        let branches = self.script(script).branches.iter();
+        let passed = branches.filter(|it| trace.has_line(Location { script, line: it.line }));
+        passed.flat_map(|branch| &branch.strings).map(String::as_str).collect()
+    }
+
     /// The numbers of the scripts, in order and each once.
     pub(crate) fn numbers(&self) -> Vec<usize> {
         let mut numbers: Vec<_> =
@@ -196,34 +204,35 @@ impl Code {
         })
     }
 
-    /// The sites that some call can reach, without passing a condition that `is_foreign`.
-    pub(crate) fn live_sites(&self, is_foreign: impl Fn(&str) -> bool) -> Vec<(usize, Site)> {
-        let mut by_function: HashMap<Option<&str>, Vec<(usize, &Site)>> = HashMap::new();
-        for (index, (_, script)) in self.scripts.iter().enumerate() {
-            for site in &script.sites {
-                by_function.entry(site.scope.function.as_deref()).or_default().push((index, site));
-            }
-        }
-        let mut pending = vec![(by_function.remove(&None).unwrap_or_default(), None::<Site>)];
+    /// The sites that some call can reach, without passing a condition that `is_never_met`.
+    pub(crate) fn live_sites(
+        &self,
+        is_never_met: impl Fn(&Condition) -> bool,
+    ) -> Vec<(usize, Site)> {
+        let mut uncalled = Functions::of(self);
+        let is_started: Vec<_> = (0..self.scripts.len()).map(|it| self.is_started(it)).collect();
+        let mut pending = vec![(std::mem::take(&mut uncalled.top_level), None::<Site>)];
         let mut live = Vec::new();
         while let Some((sites, caller)) = pending.pop() {
             for (script, site) in sites {
-                let is_for_direct_start =
-                    site.scope.conditions.iter().any(|it| it.contains("__main__"));
-                let is_module = is_for_direct_start && !self.is_started(script);
-                if is_module || site.scope.conditions.iter().any(|it| is_foreign(it)) {
+                let is_cut_off = |condition: &Condition| {
+                    let is_for_direct_start = condition.must_hold
+                        && contains_any(&condition.text, "__main__|require.main");
+                    (is_for_direct_start && !is_started[script]) || is_never_met(condition)
+                };
+                if site.scope.conditions.iter().any(is_cut_off) {
                     continue;
                 }
                 let called = match &site.kind {
-                    SiteKind::Calls(name) => by_function.remove(&Some(name.as_str())),
-                    SiteKind::Starts(words) => by_function.remove(&Some(words[0].as_str())),
-                    _ => None,
+                    SiteKind::Calls(name) => uncalled.take(name, script),
+                    SiteKind::Starts(words) => uncalled.take(&words[0], script),
+                    _ => Vec::new(),
                 };
-                if called.is_none() && matches!(site.kind, SiteKind::Calls(_)) {
+                if called.is_empty() && matches!(site.kind, SiteKind::Calls(_)) {
                     continue;
                 }
                 let site = inheriting(site, caller.as_ref());
-                if let Some(called) = called {
+                if !called.is_empty() {
                     pending.push((called, Some(site)));
                 } else if site.kind != SiteKind::Stdout || site.scope.stdout == Sink::Stdout {
                     live.push((script, site));
@@ -234,11 +243,56 @@ impl Code {
         live
     }
 
-    /// Whether some shell names the script, which is otherwise only imported.
+    /// Whether the script speaks for the hook when it runs as a program. One that is only imported
+    /// does not, nor does one whose starter takes its output.
     fn is_started(&self, index: usize) -> bool {
-        let name = self.scripts[index].0.file_name().unwrap_or_default().to_string_lossy();
-        let mut shells = self.scripts.iter().filter(|(_, it)| it.language == Language::Shell);
-        shells.any(|(_, shell)| shell.text.contains(&*name))
+        const CAPTURES: &str = "capture_output|PIPE|check_output|execSync|execFileSync";
+        let path = &self.scripts[index].0;
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let mut others = self.scripts.iter().filter(|(other, _)| other != path);
+        others.any(|(_, other)| match other.language {
+            Language::Shell => other.text.contains(&*name),
+            _ => {
+                other.literals.iter().any(|it| it.text.ends_with(&*name))
+                    && contains_any(&other.text, "subprocess|runpy|os.exec|child_process")
+                    && !contains_any(&other.text, CAPTURES)
+            }
+        })
+    }
+}
+
+/// The sites of a hook's scripts, each with the index of its script, by the function that holds them.
+#[derive(Default)]
+struct Functions<'a> {
+    top_level: Vec<(usize, &'a Site)>,
+    by_name: HashMap<&'a str, Vec<(usize, &'a Site)>>,
+    /// Each name with the script that defines it.
+    defined: HashSet<(&'a str, usize)>,
+}
+
+impl<'a> Functions<'a> {
+    fn of(code: &'a Code) -> Self {
+        let mut functions = Self::default();
+        for (index, (_, script)) in code.scripts.iter().enumerate() {
+            for site in &script.sites {
+                if let Some(name) = site.scope.function.as_deref() {
+                    functions.by_name.entry(name).or_default().push((index, site));
+                    functions.defined.insert((name, index));
+                } else {
+                    functions.top_level.push((index, site));
+                }
+            }
+        }
+        functions
+    }
+
+    /// Removes the sites of the function that `script` means by `name`: its own, if it has one.
+    fn take(&mut self, name: &'a str, script: usize) -> Vec<(usize, &'a Site)> {
+        let Some(sites) = self.by_name.get_mut(name) else {
+            return Vec::new();
+        };
+        let is_own = self.defined.contains(&(name, script));
+        sites.extract_if(.., |(holder, _)| !is_own || *holder == script).collect()
     }
 }
 

@@ -143,6 +143,15 @@ impl Experiment {
         if let Some(Act::File { path, .. }) = self.file() { Some(path) } else { None }
     }
 
+    /// The file that is to show as changed in git.
+    pub(crate) fn changed_path(&self) -> Option<&Path> {
+        match &self.world.change {
+            Some(Act::File { path, .. }) => Some(path),
+            _ if self.world.is_file_tracked => self.path(),
+            _ => None,
+        }
+    }
+
     /// The event that the harness sends for it.
     pub(crate) fn event(&self, hook: Hook<'_>, session: &Session) -> HookInput {
         let Action { subject, act } = &self.action;
@@ -166,7 +175,7 @@ impl Experiment {
             project_name: self.place.project_name,
             line: lab.shell_line(&event, &session),
             variables: self.world.variables.clone(),
-            files: self.files(bench, code, &event, &history),
+            files: self.files(bench, code, &event, &history, session.home.as_ref()),
             stand_ins: self.world.stand_ins.clone(),
             flawed_file: self.path().map(|path| hook.project.join(path)),
             probes: None,
@@ -190,7 +199,7 @@ impl Experiment {
             inputs.extend(other_arguments(hook, &setup.event).into_iter().map(|(_, value)| value));
             inputs.extend(self.action.subject.clone().filter(|_| !hook.is_about_tools()));
             let raw_jq = self.assumptions.contains(&Assumption::RawJq);
-            let watch = Watch { event: &setup.event, inputs, raw_jq };
+            let watch = Watch { event: &setup.event, files: &setup.files, inputs, raw_jq };
             setup.probes = Some(watch.variables(code, disk, &lab.temp()));
         }
         setup
@@ -242,9 +251,11 @@ impl Experiment {
         code: &Code,
         event: &HookInput,
         history: &str,
+        home: &Path,
     ) -> Vec<(PathBuf, Staged)> {
         let mut files: Vec<_> =
             self.world.files.iter().map(|file| (file.path.clone(), file.staged.clone())).collect();
+        files.extend(install_place(hook, code, home));
         files.extend(self.place.subdirectory.map(|folder| (folder.into(), Staged::Directory)));
         if let Some(Act::File { path, clean, added }) = self.file()
             && path.is_relative()
@@ -287,12 +298,13 @@ impl Experiment {
         }
         if lab.is_confined() && code.mentions("git") {
             steps.extend(self.world.branch.map(|branch| format!("git checkout -q -B {branch}")));
-            if let Some(Act::File { path, .. }) = &self.world.change {
+            if let Some(path) = self.changed_path() {
                 // It is changed both in the index and in the work tree.
                 let path = shell_word(&path.to_string_lossy());
                 let root = shell_word(&hook.project.to_string_lossy());
                 steps.push(format!("cd {root} && git add -f -- {path} && echo >>{path}"));
             }
+            steps.extend(self.world.commit.as_deref().map(commit_line));
         }
         let prelude: String =
             steps.iter().flat_map(|step| ["(set +x; ", step, ") >/dev/null 2>&1; "]).collect();
@@ -322,7 +334,21 @@ pub(crate) fn other_arguments(hook: Hook<'_>, event: &HookInput) -> Vec<(String,
     arguments
 }
 
-fn is_manifest(path: &Path) -> bool {
+/// The command that commits what is staged, whatever the repository's config asks for.
+fn commit_line(message: &str) -> String {
+    const SETTINGS: &str = "-c user.name=dev -c user.email=dev@example.com \
+        -c core.hooksPath=/dev/null -c commit.gpgSign=false";
+    format!("git {SETTINGS} commit -q --allow-empty -m {}", shell_word(message))
+}
+
+/// The link by which a hook finds its own folder in the home, if it looks there.
+fn install_place(hook: Hook<'_>, code: &Code, home: &Path) -> Option<(PathBuf, Staged)> {
+    let (place, folder) = (hook.file.installed_as.as_ref()?, hook.file.path.parent()?);
+    let is_sought = code.text.contains(place.to_str()?) && folder.starts_with(hook.project);
+    is_sought.then(|| (home.join(place), Staged::Link(folder.to_owned())))
+}
+
+pub(crate) fn is_manifest(path: &Path) -> bool {
     const MANIFESTS: &str = "package.json tsconfig.json pyproject.toml Cargo.toml go.mod Makefile \
         composer.json Gemfile";
     path.file_name().is_some_and(|name| crate::text::is_among(&name.to_string_lossy(), MANIFESTS))

@@ -3,12 +3,11 @@
 use hook_protocol::{Capability, Quirk};
 
 use crate::code::{Code, Location};
+use crate::dispatch::{Dispatch, Flags};
 use crate::hook::Hook;
-use crate::inputs::admitted_subjects;
 use crate::source::{Language, Site, SiteKind};
-use crate::text::{contains_any, has_phrase, is_identifier};
+use crate::text::{contains_any, is_identifier};
 use crate::tools::{Purpose, Tool};
-use crate::trace::Mark;
 use crate::trial::{Outcome, Trial};
 use crate::wording::json_refuses;
 
@@ -47,11 +46,7 @@ impl Goal {
         let script = code.script(self.script);
         let mut lines = self.site.lines.clone().map(|line| Location { script: self.script, line });
         // Where no probe shows the lines, what the run did must do.
-        let is_untraced = self.site.scope.is_embedded
-            || !trace
-                .marks
-                .iter()
-                .any(|it| matches!(it, Mark::Line(at) if at.script == self.script));
+        let is_untraced = self.site.scope.is_embedded || !trace.has_run(self.script);
         let has_run = (is_untraced && script.language != Language::Shell)
             || self.site.scope.is_embedded
             || trace.marks.is_empty()
@@ -86,13 +81,17 @@ impl Goal {
 /// The goals of `hook`, in the order of its code.
 pub(crate) fn goals(hook: Hook<'_>, code: &Code) -> Vec<Goal> {
     let dispatch = Dispatch::of(hook);
-    let sites = code.live_sites(|it| dispatch.is_for_others(it) || needs_other_flags(it, code));
+    let flags = Flags::of(code);
+    let sites = code.live_sites(|condition| {
+        let value = dispatch.value_of(&condition.text).or_else(|| flags.value_of(&condition.text));
+        value.is_some_and(|value| value != condition.must_hold)
+    });
     let mut goals = Vec::new();
     for (script, site) in sites {
         if let SiteKind::Starts(words) = &site.kind {
             let demands = match Tool::started_by(words).map(|tool| tool.purpose()) {
                 Some(Purpose::Formats | Purpose::Notifies) => Some(Outcome::Acts),
-                Some(Purpose::Checks | Purpose::PrintsFormatted) => None,
+                Some(Purpose::Checks | Purpose::PrintsFormatted | Purpose::Installs) => None,
                 Some(Purpose::Unknown) | None => continue,
             };
             goals.push(Goal { script, site, demands });
@@ -126,9 +125,9 @@ fn demands(hook: Hook<'_>, kind: &SiteKind) -> Option<Outcome> {
 /// Whether `site` only reports that the hook lacks a program or its input, or helps to debug it.
 fn is_about_setup(site: &Site) -> bool {
     const SETUP: &str = "command -v|which |which(|type -|hash |isatty|isTTY|-t 0|--help|DEBUG|\
-        debug|VERBOSE|verbose|--test|--self";
-    let condition = site.scope.conditions.last().map_or("", |it| it).trim_start_matches('(');
-    let tests_for_nothing = contains_any(condition, "-z |! -|cd |>>|mkdir |mktemp")
+        debug|VERBOSE|verbose|--test|--self|$#|argv.length|len(sys.argv)";
+    let condition = site.scope.tests().next_back().unwrap_or_default().trim_start_matches('(');
+    let tests_for_nothing = contains_any(condition, "-z |! -|cd |>>|mkdir |mktemp|.error|.signal")
         || ["not ", "!"].iter().any(|start| {
             condition
                 .strip_prefix(start)
@@ -136,73 +135,4 @@ fn is_about_setup(site: &Site) -> bool {
         });
     let is_minor = matches!(site.kind, SiteKind::Exit(1) | SiteKind::Stderr);
     site.scope.is_handler || contains_any(condition, SETUP) || (is_minor && tests_for_nothing)
-}
-
-/// Whether `condition` holds only with a flag that the hook's command lacks, or without one that it
-/// has.
-fn needs_other_flags(condition: &str, code: &Code) -> bool {
-    if !contains_any(condition, "args.|argv") {
-        return false;
-    }
-    let shells = code.scripts.iter().filter(|(_, script)| script.language == Language::Shell);
-    let given: String = shells.map(|(_, script)| script.text.as_str()).collect();
-    !contains_any(condition, " or ")
-        && !condition.contains("||")
-        && condition.split(" and ").flat_map(|part| part.split("&&")).any(|test| {
-            let test = test.trim().trim_matches(['(', ')']);
-            let bare = test.trim_start_matches("not ").trim_start_matches('!');
-            let flag = match bare.strip_prefix("args.").filter(|name| is_identifier(name)) {
-                Some(name) => format!("--{}", name.replace('_', "-")),
-                None if bare.contains("argv") => {
-                    let quoted = bare.split(['"', '\'']).nth(1).unwrap_or_default();
-                    quoted.to_owned()
-                }
-                None => return false,
-            };
-            let is_wanted = bare == test && !test.contains("not in");
-            flag.starts_with("--")
-                && code.text.contains(&flag)
-                && has_phrase(&given, &flag) != is_wanted
-        })
-}
-
-/// The words by which a script that serves several hooks tells them apart.
-struct Dispatch {
-    own: Vec<String>,
-    others: Vec<String>,
-}
-
-impl Dispatch {
-    fn of(hook: Hook<'_>) -> Self {
-        let mut own = vec![hook.event().to_owned()];
-        own.extend(admitted_subjects(hook).unwrap_or_default());
-        own.extend(arguments(hook.config));
-        let mut others: Vec<_> = hook.harness.events().map(str::to_owned).collect();
-        if hook.is_about_tools() {
-            others
-                .extend(hook.harness.subjects(hook.event()).known().iter().map(|it| (*it).into()));
-        }
-        others.extend(hook.file.hooks.iter().take(200).flat_map(arguments));
-        others.retain(|word| !own.contains(word));
-        others.sort();
-        others.dedup();
-        Self { own, others }
-    }
-
-    fn is_for_others(&self, condition: &str) -> bool {
-        !contains_any(condition, "!=|not in")
-            && self.others.iter().any(|word| has_phrase(condition, word))
-            && !self.own.iter().any(|word| has_phrase(condition, word))
-    }
-}
-
-/// The plain words at the end of a hook's command, after its script.
-fn arguments(config: &adapters::config::ConfiguredHook) -> Vec<String> {
-    let mut words: Vec<_> = config.handler.command.split_whitespace().collect();
-    words.extend(config.args.iter().flatten().map(String::as_str));
-    let is_plain = |word: &&str| word.chars().all(|it| it.is_alphanumeric() || "-_".contains(it));
-    let plain: Vec<_> = words.iter().rev().copied().take_while(is_plain).collect();
-    let follows_script = words.iter().rev().nth(plain.len()).is_some_and(|it| it.contains('/'));
-    let names = plain.into_iter().filter(|word| follows_script && word.len() > 2);
-    names.map(|word| word.trim_start_matches('-').to_owned()).collect()
 }

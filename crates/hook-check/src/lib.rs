@@ -12,6 +12,7 @@
 
 mod assumption;
 mod code;
+mod dispatch;
 mod experiment;
 mod failure;
 mod goals;

@@ -6,7 +6,8 @@ use crate::code::Location;
 use crate::failure::Failure;
 use crate::report::{ReasonCode, shown_path};
 use crate::rules::Case;
-use crate::text::counted;
+use crate::source::Language;
+use crate::text::{contains_any, counted};
 use crate::trace::FileUse;
 use crate::trial::{Outcome, Trial};
 use crate::wording::Tone;
@@ -59,14 +60,14 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
         return Some((trial, trial.action_taken()?));
     }
     let is_log = |trial: &&Trial| {
-        let said = format!("{}\n{}", trial.stdout(), trial.stderr());
-        let is_skip = crate::text::contains_any(&said.to_lowercase(), "skip|not ");
+        let text = if trial.json.is_some() { "" } else { trial.stdout() };
+        let said = format!("{text}\n{}", trial.stderr());
+        let is_skip = contains_any(&said.to_lowercase(), "skip|not ");
         let is_for_user = Tone::of(&said) == Tone::Log || case.hook.is_only_for_user();
-        trial.is_success()
-            && trial.json.is_none()
-            && !said.trim().is_empty()
-            && is_for_user
-            && !is_skip
+        // A log of fields that are never sent records nothing.
+        let mut sent = trial.trace.fields.iter().map(|(_, _, is_sent)| *is_sent).peekable();
+        let is_blind = sent.peek().is_some() && !sent.any(|is_sent| is_sent);
+        trial.is_success() && !said.trim().is_empty() && is_for_user && !is_skip && !is_blind
     };
     let is_taken = |trial: &&Trial| {
         trial.is_success()
@@ -77,7 +78,11 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
     if let Some(trial) = evidence.sound().find(is_taken).filter(|_| case.hook.row().is_some()) {
         return Some((trial, "the harness takes its text"));
     }
-    let is_all = evidence.unreached(case.code).next().is_none() && !has_other_work(case);
+    // Where no text could reach the model, one line of a log is as good as another.
+    let has_advice = evidence.real().any(|trial| Tone::of(trial.stderr()).is_addressed());
+    let may_have_message = (has_advice || !case.hook.is_only_for_user())
+        && evidence.unreached(case.code).next().is_some();
+    let is_all = !may_have_message && !has_other_work(case);
     let trial = evidence.sound().find(is_log).filter(|_| is_all && case.hook.row().is_some())?;
     Some((trial, "it prints a log, and has nothing else to do"))
 }
@@ -107,15 +112,25 @@ pub(crate) fn doubt<'a>(case: &Case<'a>) -> Doubt<'a> {
     } else {
         lack(case, trial)
     };
-    Doubt { code, text, trial: Some(trial), location: location.or(trial.trace.last) }
+    Doubt { code, text, trial: Some(trial), location: location.or(trial.trace.last_in_scripts()) }
+}
+
+/// Whether the code can leave right after `location`. The last thing that Node.js is seen to look up
+/// may lie far from its last line.
+fn leaves_at(case: &Case<'_>, location: Location) -> bool {
+    let script = case.code.script(location.script);
+    let mut lines = (location.line..location.line + 3).map(|line| script.line(line));
+    script.language == Language::Shell || lines.any(|line| contains_any(line, "return|exit"))
 }
 
 /// What the hook lacked in `trial`, where it got furthest.
 fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>) {
     let (evidence, trace) = (case.evidence, &trial.trace);
     let is_last = |location: &Location| {
-        trace.last.is_some_and(|last| {
-            last.script == location.script && last.line.abs_diff(location.line) <= 1
+        trace.last_in_scripts().is_some_and(|last| {
+            last.script == location.script
+                && last.line.abs_diff(location.line) <= 1
+                && leaves_at(case, *location)
         })
     };
     let is_own_output = |file: &FileUse| {
@@ -158,8 +173,9 @@ fn lack(case: &Case<'_>, trial: &Trial) -> (ReasonCode, String, Option<Location>
         )
     } else if !trial.run.egress.is_empty() {
         (ReasonCode::NeedsNetwork, "it needs the network".to_owned(), None)
-    } else if let Some(goal) =
-        evidence.unreached(case.code).min_by_key(|it| (it.demands.is_none(), it.demands))
+    } else if let Some(goal) = evidence
+        .unreached(case.code)
+        .min_by_key(|it| (it.demands.is_none(), it.demands, !it.is_beyond_logging()))
     {
         let events = counted(evidence.real().count(), "event");
         let line = goal.location().line;

@@ -68,7 +68,8 @@ impl Trial {
     /// Its files, if they are all that it needs and lie in the project.
     fn portable_files(&self) -> Option<Vec<(PathBuf, String)>> {
         let world = &self.experiment.world;
-        if !world.variables.is_empty() || world.branch.is_some() {
+        let needs_git = world.branch.is_some() || world.commit.is_some() || world.is_file_tracked;
+        if needs_git || !world.variables.is_empty() {
             return None;
         }
         let mut files = Vec::new();

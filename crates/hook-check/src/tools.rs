@@ -19,12 +19,16 @@ const ALTERNATIVES: &str = "cygpath wslpath gtimeout gdate gsed gstat ggrep grea
 
 const LAUNCHERS: &str = "uv uvx npx bunx pnpx bun tsx ts-node deno poetry pipenv pdm hatch pipx \
     python bundle";
+const WRAPPERS: &str = "timeout xargs env nohup exec time nice";
 const PACKAGE_MANAGERS: &str = "npm pnpm yarn make just task";
+const INSTALLERS: &str = "npm pnpm yarn bun pip pip3 uv poetry pipenv pdm bundle gem composer cargo \
+    go dotnet mix apt apt-get corepack pre-commit";
+const INSTALLING: &str = "install i ci sync restore fetch download deps.get update enable";
 const NOTIFIERS: &str = "afplay aplay paplay pw-play play mpv ffplay say espeak spd-say osascript \
     notify-send terminal-notifier ntfy canberra-gtk-play";
 const CHECKERS: &str = "eslint tsc vue-tsc mypy pyright basedpyright ty flake8 pylint pytest jest \
     vitest mocha shellcheck rubocop phpstan phpunit rspec clippy vet staticcheck bandit semgrep \
-    gitleaks py_compile compileall unittest analyze validate";
+    gitleaks py_compile compileall json.tool unittest analyze validate";
 
 /// Programs whose subcommand says what they do. Any other may be made for hooks, and answer as one.
 const RUNNERS: &str = "npm pnpm yarn make just task cargo go ruff biome dotnet mix gradle gradlew \
@@ -56,6 +60,8 @@ pub(crate) enum Purpose {
     PrintsFormatted,
     /// It alerts the user.
     Notifies,
+    /// It installs packages.
+    Installs,
     Unknown,
 }
 
@@ -86,12 +92,15 @@ impl Tool {
                 let program = format!("bun-{}", script.replace(':', "-"));
                 let launcher = Some(first.clone());
                 return Some(Self { launcher, program, is_module, arguments: arguments.to_vec() });
-            } else if is_launch(name, next) {
+            } else if is_launch(name, next) && !is_among(next, INSTALLING) {
                 launcher = Some(first.clone());
                 rest = after_options(tail);
-            } else if is_among(name, "timeout xargs env nohup exec time nice") {
+            } else if is_among(name, WRAPPERS) {
                 rest = after_options(tail);
-            } else if is_plumbing(name) || is_script_or_interpreter(first) || first.contains('=') {
+            } else if is_plumbing(name)
+                || (is_script_or_interpreter(first) && !is_among(name, INSTALLERS))
+                || first.contains('=')
+            {
                 return None;
             } else {
                 let program = first.clone();
@@ -136,6 +145,8 @@ impl Tool {
         let fixes = self.has_flag("--fix --write -w --auto-correct --autocorrect -a -A --fix-only");
         if is_among(name, NOTIFIERS) {
             Purpose::Notifies
+        } else if self.installs() {
+            Purpose::Installs
         } else if self.has_flag("--version -V") {
             Purpose::Unknown
         } else if fixes || printing.is_some_and(|(_, flags)| self.has_flag(flags)) {
@@ -149,6 +160,12 @@ impl Tool {
         } else {
             Purpose::Unknown
         }
+    }
+
+    fn installs(&self) -> bool {
+        let mut subcommands = self.subcommands().take(2);
+        (self.is_module && self.name() == "venv")
+            || (is_among(self.name(), INSTALLERS) && subcommands.any(|it| is_among(it, INSTALLING)))
     }
 
     /// The flag with which it would write the file that it formats.
@@ -233,13 +250,22 @@ fn package_script<'a>(name: &str, words: &'a [String]) -> Option<(&'a String, &'
     })
 }
 
-fn is_launch(name: &str, next: &str) -> bool {
+/// Whether the program `name`, followed by the word `next`, only starts another.
+pub(crate) fn is_launch(name: &str, next: &str) -> bool {
     (is_launcher(name) && name != "python")
         || (is_among(name, PACKAGE_MANAGERS) && is_among(next, "exec dlx"))
 }
 
 fn is_script_or_interpreter(word: &str) -> bool {
     Language::of_interpreter(word).is_some() || Language::of_path(word.as_ref()).is_some()
+}
+
+/// The launcher among the `words` of a command, after any wrapper such as `xargs` or `timeout`.
+pub(crate) fn launcher_in(mut words: &[String]) -> Option<&String> {
+    while is_among(base_name(words.first()?), WRAPPERS) {
+        words = after_options(&words[1..]);
+    }
+    words.first().filter(|word| is_launcher(word))
 }
 
 /// The words after those that are a launcher's own.
@@ -282,6 +308,9 @@ mod tests {
             ("node_modules/.bin/prettier a.js", Some(Purpose::PrintsFormatted)),
             ("pnpm exec prettier --write a.js", Some(Purpose::Formats)),
             ("notify-send Done", Some(Purpose::Notifies)),
+            ("npm ci --silent", Some(Purpose::Installs)),
+            ("uv sync --frozen", Some(Purpose::Installs)),
+            ("python3 -m pip install -r a.txt", Some(Purpose::Installs)),
             ("gh pr view", Some(Purpose::Unknown)),
             ("uv run hook.py", None),
             ("xargs -r grep x", None),

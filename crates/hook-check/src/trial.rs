@@ -15,7 +15,6 @@ use crate::text::{contains_any, is_among, shortened};
 use crate::tools::{Purpose, Tool};
 use crate::trace::{Start, Trace};
 use crate::wording::Tone;
-use crate::world::Origin;
 
 /// What made a hook react otherwise than in the control run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -180,6 +179,11 @@ impl Trial {
         matches!(self.judged.decision, Some(Decision::Allow | Decision::Approve))
     }
 
+    /// Whether its answer has `continue: false`, whatever comes of that.
+    pub(crate) fn asks_to_halt(&self) -> bool {
+        self.json.as_ref().and_then(|json| json.get("continue")).is_some_and(|it| it == false)
+    }
+
     pub(crate) fn tells_model(&self) -> bool {
         !self.judged.reaction.model_text.is_empty()
     }
@@ -197,7 +201,7 @@ impl Trial {
     /// What it wrote on purpose.
     pub(crate) fn writes(&self) -> impl Iterator<Item = &Written> {
         self.run.writes.iter().filter(|write| {
-            let is_prelude = self.experiment.world.change.is_some() && self.is_target(&write.path);
+            let is_prelude = self.experiment.changed_path() == Some(&write.path);
             !is_litter(&write.path) && !write.is_directory && !is_prelude
         })
     }
@@ -221,8 +225,7 @@ impl Trial {
     /// Whether what it did may be due to what we made up, or to a program that is absent here.
     pub(crate) fn rests_on_guess(&self) -> bool {
         let project = Path::new(&self.setup.session.project);
-        let mut made_up =
-            self.experiment.world.files.iter().filter(|it| it.origin == Origin::MadeUp);
+        let mut made_up = self.experiment.world.files.iter().filter(|it| it.origin.is_made_up());
         made_up.any(|file| self.trace.has_read(&project.join(&file.path)))
             || self.unknown_stand_in().is_some()
             || self.trace.missing.iter().any(|(_, _, was_started)| *was_started)
@@ -259,6 +262,12 @@ impl Trial {
         }
     }
 
+    fn installs(&self) -> bool {
+        self.is_success()
+            && self.failed_tool().is_none()
+            && self.trace.tools().any(|(tool, _)| tool.purpose() == Purpose::Installs)
+    }
+
     /// Whether it did nothing that changes what the model does or knows.
     pub(crate) fn is_idle(&self) -> bool {
         self.outcome().is_none_or(|outcome| outcome > Outcome::Tells)
@@ -282,7 +291,7 @@ impl Trial {
             Outcome::Notifies
         } else if self.action_taken().is_some() {
             Outcome::Acts
-        } else if self.writes().next().is_some() {
+        } else if self.writes().next().is_some() || self.installs() {
             Outcome::Writes
         } else {
             return None;
@@ -299,6 +308,7 @@ impl Trial {
             Outcome::Approves => "it approves the call",
             Outcome::Notifies => "it shows the user a message",
             Outcome::Acts => self.action_taken()?,
+            Outcome::Writes if self.installs() => "it installs packages",
             Outcome::Writes => "it writes files",
         })
     }
@@ -333,6 +343,11 @@ impl Trial {
             Some(code) => sentence.extend([" it exited ", &code.to_string()]),
             None if self.run.was_cut_off => sentence.push_str(" it was cut off"),
             None => sentence.push_str(" it died of a signal"),
+        }
+        if let Some((tool, _)) = self.trace.tools().next().filter(|_| self.is_quiet())
+            && self.failed_tool().is_none()
+        {
+            sentence.extend([", after it had started `", &mask(&tool.title()), "`"]);
         }
         for (name, text) in [("stdout", self.stdout()), ("stderr", self.stderr())] {
             let masked = mask(text);
@@ -379,6 +394,6 @@ fn is_put_to_work(tool: &Tool) -> bool {
     match tool.purpose() {
         Purpose::Formats => !has_blank && (has_operand || !needs_operand),
         Purpose::Notifies => true,
-        Purpose::Checks | Purpose::PrintsFormatted | Purpose::Unknown => false,
+        Purpose::Checks | Purpose::PrintsFormatted | Purpose::Installs | Purpose::Unknown => false,
     }
 }

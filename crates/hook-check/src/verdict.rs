@@ -53,7 +53,7 @@ impl Assessment {
             self.findings.iter().find(is_doubted).filter(|_| !self.sways_model)
         {
             hook.status = Status::Unverified;
-            hook.reason = Some(format!("it is likely dead; see the warning {}", doubt.rule));
+            hook.reason = Some(format!("the warning {} casts doubt on it", doubt.rule));
             hook.reason_code = Some(ReasonCode::Suspected);
             hook.gave_up_at.clone_from(&doubt.cause);
             hook.try_next = Some(doubt.reproduce.clone());

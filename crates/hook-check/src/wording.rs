@@ -75,11 +75,15 @@ impl Tone {
 
 fn is_trace(line: &str) -> bool {
     let mut lead = words(line).filter(|word| !word.starts_with(|first: char| first.is_numeric()));
-    let has_level = lead.next().is_some_and(|word| is_among(word, LOG_LEVELS))
+    // A sentence may start with a word such as "audit" too.
+    let is_sentence = line.starts_with("audit ") || line.starts_with("log ");
+    let has_level = (lead.next().is_some_and(|word| is_among(word, LOG_LEVELS)) && !is_sentence)
         || (line.starts_with('[') && lead.next().is_some_and(|word| is_among(word, LOG_LEVELS)));
     let finds_nothing =
         line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"));
-    has_level || finds_nothing || has_any_phrase(line, SKIPPING)
+    let untagged = line.strip_prefix('[').and_then(|it| it.split_once("] ")).map(|it| it.1);
+    let is_record = untagged.is_some_and(|rest| rest.starts_with("{\""));
+    has_level || is_record || finds_nothing || has_any_phrase(line, SKIPPING)
 }
 
 fn starts_a_clause_with_an_order(line: &str) -> bool {
@@ -122,6 +126,12 @@ pub(crate) fn asks_for_setup(text: &str) -> bool {
     contains_any(&text.to_lowercase(), LACKING)
 }
 
+/// Whether the names in a piece of `code` say that it lists what a hook leaves alone.
+pub(crate) fn names_exemptions(code: &str) -> bool {
+    const EXEMPTING: &str = "skip|ignore|exclude|exempt|whitelist|allowlist|allowed|safe_";
+    contains_any(&code.to_lowercase(), EXEMPTING)
+}
+
 /// Whether JSON, or something like it, tries to stop an action.
 pub(crate) fn json_refuses(stdout: &str) -> bool {
     let is_kept = |char: &char| !char.is_whitespace() && !"\"'\\".contains(*char);
@@ -156,6 +166,8 @@ mod tests {
             ("debug: scanned 12 bytes, found 3", Tone::Log),
             ("ruff is not installed, skipping", Tone::Log),
             ("1 file left unchanged", Tone::Log),
+            (r#"[audit-trail] {"kind":"blocked"}"#, Tone::Log),
+            ("Audit found issues. Use the fixer.", Tone::Instruction),
             ("BLOCKED: main takes pull requests", Tone::Refusal),
             ("A migration changed. Describe its rollback.", Tone::Instruction),
             ("Checking...\nsrc/a.js:3: no-console", Tone::Complaint),

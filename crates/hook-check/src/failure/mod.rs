@@ -187,11 +187,22 @@ impl Diagnosis<'_> {
                 path.display()
             );
             Some(Failure::obstacle(ReasonCode::Confined, text))
+        } else if self.is_ended_by_git() {
+            Some(Failure::obstacle(ReasonCode::FailsHere, "`git` fails in this checkout"))
         } else if self.is_denied_a_write(errors) {
             Some(Failure::obstacle(ReasonCode::Confined, READ_ONLY))
         } else {
             self.hidden_path(errors).filter(|_| is_noisy).map(|path| Self::hidden(&path))
         }
+    }
+
+    /// Git dies on a checkout that lacks a remote, a commit or objects that it has borrowed.
+    fn is_ended_by_git(&self) -> bool {
+        const FATAL: i32 = 128;
+        let trace = &self.trial.trace;
+        let mut on_last_line =
+            trace.steps.iter().filter(|it| Some(it.location) == trace.last_in_scripts());
+        self.trial.run.code == Some(FATAL) && on_last_line.any(|step| step.name == "git")
     }
 
     /// A confined hook lacks the rights of root, and a checkout may be read-only. A script that

@@ -9,7 +9,6 @@ use crate::experiment::Experiment;
 use crate::lab::Staged;
 use crate::source::{Comparison, UNKNOWN};
 use crate::trace::Test;
-use crate::world::Origin;
 
 /// A part of an experiment that a hook can test.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,6 +23,8 @@ pub(crate) enum Slot {
     Text,
     /// The text of the supplied file with this index.
     Supplied(usize),
+    /// The message of the latest commit.
+    Commit,
     /// A name: that of the matcher's subject, or another argument of the tool.
     Name,
 }
@@ -43,8 +44,9 @@ impl Experiment {
             slots.push((Slot::Path, path.display().to_string()));
             slots.push((Slot::Content, format!("{clean}{added}").trim().to_owned()));
         }
+        slots.extend(self.world.commit.clone().map(|message| (Slot::Commit, message)));
         for (index, file) in self.world.files.iter().enumerate() {
-            if let (Staged::File(text), Origin::MadeUp) = (&file.staged, file.origin) {
+            if let (Staged::File(text), true) = (&file.staged, file.origin.is_made_up()) {
                 slots.push((Slot::Supplied(index), text.trim().to_owned()));
             }
         }
@@ -81,7 +83,7 @@ impl Experiment {
             return Some(Slot::Disk);
         }
         let mut supplied = self.world.files.iter();
-        let index = supplied.position(|it| file.ends_with(&it.path) && it.origin == Origin::MadeUp);
+        let index = supplied.position(|it| file.ends_with(&it.path) && it.origin.is_made_up());
         // Any other file that changes with the event is the transcript.
         let is_transcript = file.extension().is_some_and(|it| it == "jsonl");
         index.map(Slot::Supplied).or(is_transcript.then_some(Slot::Text))
@@ -133,6 +135,11 @@ fn aim(
             text.clear();
         }
         text.push_str(&line);
+        return Some(child);
+    }
+    if slot == Slot::Commit {
+        let message = child.world.commit.as_mut()?;
+        *message = if is_anchored(test).0 { line } else { format!("{message}\n\n{sample}") };
         return Some(child);
     }
     let is_of_file = matches!(slot, Slot::Path | Slot::Content | Slot::Disk);
@@ -204,10 +211,19 @@ fn aimed_path(test: &Test, sample: &str, current: &Path, target: Target<'_>) -> 
     if let Some(inner) = sample.strip_prefix(&root) {
         return target.places.path_for(inner, current);
     }
-    let path = target.places.path_for(sample, current)?;
+    let Some(path) = target.places.path_for(sample, current) else {
+        return with_fragment(current, sample);
+    };
     let is_outside =
         is_anchored(test).0 && sample.starts_with('/') && test.comparison != Comparison::Regex;
     Some(if is_outside { Path::new("/").join(path) } else { path })
+}
+
+/// `path` with a `fragment` in its name, such as the capital or the space that a naming rule forbids.
+fn with_fragment(path: &Path, fragment: &str) -> Option<PathBuf> {
+    let (stem, extension) = (path.file_stem()?.to_str()?, path.extension()?.to_str()?);
+    let is_part_of_name = fragment.len() <= 2 && !fragment.contains(['/', '.', '\\']);
+    is_part_of_name.then(|| path.with_file_name(format!("{stem}{fragment}one.{extension}")))
 }
 
 /// Whether `test` can hold only for a path that is relative.

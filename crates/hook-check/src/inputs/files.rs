@@ -8,7 +8,7 @@ use adapters::vocabulary::Act;
 use crate::text::is_among;
 
 pub(super) const EXTENSIONS: &str = "py ts js tsx jsx mjs cjs rs go rb java kt swift c cpp h cs php \
-    vue svelte dart ex sh sql tf json md yml yaml toml html css scss tex txt ipynb";
+    vue svelte dart ex sh sql tf json md yml yaml toml html css scss tex txt ipynb R qmd scala lua zig astro mdx gd";
 
 /// What linters and scanners look for. The key is the example from its issuer's documentation.
 const FLAWS: &str = "console.log(\"here\"); debugger;

@@ -51,9 +51,16 @@ pub(super) const TASK: &str = "Fix the failing login test in src/auth.ts, refact
 const PROTOCOL_WORDS: &str = "__main__ allow approve ask block continue data decision deny empty \
     end false fs null os reason string true utf-8 utf8 pipe ignore inherit error";
 
-/// Acts like `current` that the hook may react to, the most promising first.
-pub(crate) fn guesses(hook: Hook<'_>, code: &Code, places: &Places, current: &Act) -> Vec<Act> {
-    let own = own_words(hook, code);
+/// Acts like `current` that the hook may react to, the most promising first. The `leads` are the
+/// strings that it was seen to compare something with.
+pub(crate) fn guesses(
+    hook: Hook<'_>,
+    code: &Code,
+    places: &Places,
+    current: &Act,
+    leads: &[&str],
+) -> Vec<Act> {
+    let own = own_words(hook, code, leads);
     let size = code.numbers().into_iter().rfind(|size| (30..=20_000).contains(size));
     let acts = match current {
         Act::Command { line, .. } => commands(code, &own, line, size),
@@ -75,6 +82,12 @@ fn commands(code: &Code, own: &[String], current: &str, size: Option<usize>) -> 
     });
     let start = if current == PLAIN_COMMAND { "" } else { current };
     let mut lines = vec![format!("{start} {everything}"), stock[0].to_owned()];
+    // A hook that waits for a commit or a pull request goes on to read its text.
+    for (words, flag) in [("git commit", "-m"), ("gh pr create", "--title Stuff --body")] {
+        if current.starts_with(words) {
+            lines.push(format!("{words} {flag} \"{}\"", everything.replace('"', "")));
+        }
+    }
     lines.push(spelled.join(" && "));
     for (index, line) in stock.iter().enumerate().skip(1) {
         lines.extend(spelled.get(index - 1).map(|own| (*own).to_owned()));
@@ -86,17 +99,20 @@ fn commands(code: &Code, own: &[String], current: &str, size: Option<usize>) -> 
 }
 
 fn file_changes(own: &[String], places: &Places, current: &Path, size: Option<usize>) -> Vec<Act> {
-    let mut typed = Vec::new();
-    let mut spelled = Vec::new();
+    let (mut typed, mut named, mut spelled) = (Vec::new(), Vec::new(), Vec::new());
     for word in own {
-        let is_type = is_among(word.rsplit('.').next().unwrap_or_default(), EXTENSIONS);
+        let (stem, extension) = word.rsplit_once('.').unwrap_or(("", word));
         let path = places.path_for(word, current);
-        if is_type && word.len() < 12 && !word.contains('/') {
+        if !is_among(extension, EXTENSIONS) || word.len() >= 12 || word.contains('/') {
+            spelled.extend(path.filter(|_| word.contains(['.', '/'])));
+        } else if stem.is_empty() || stem == "sample" {
             typed.extend(path);
-        } else if word.contains(['.', '/']) {
-            spelled.extend(path);
+        } else {
+            named.extend(path);
         }
     }
+    // A whole name is as often one that the hook leaves alone.
+    typed.extend(named);
     let usual = places.new_file(places.usual_extension());
     let is_plain = current == Path::new(PLAIN_PATH);
     let first = if is_plain { typed.first().unwrap_or(&usual) } else { current };
@@ -133,11 +149,13 @@ fn padding(size: Option<usize>, separator: &str) -> String {
 }
 
 /// What the literals of the hook and the lines of its rule files match.
-fn own_words(hook: Hook<'_>, code: &Code) -> Vec<String> {
+fn own_words(hook: Hook<'_>, code: &Code, leads: &[&str]) -> Vec<String> {
     const MAX_RULE_LINES: usize = 200;
+    const MAX_LEADS: usize = 40;
     let mut literals: Vec<_> =
         code.literals().map(|(_, it)| (it.text.as_str(), it.comparison)).collect();
     literals.sort_by_key(|(_, comparison)| comparison.is_none());
+    literals.splice(0..0, leads.iter().take(MAX_LEADS).map(|lead| (*lead, None)));
     for (_, text) in &code.rule_files {
         let lines = text.lines().take(MAX_RULE_LINES).map(str::trim);
         for line in lines.filter(|line| !line.starts_with('#')) {

@@ -1,13 +1,16 @@
 //! Strings that a regular expression or a glob would match.
 
-use regex_syntax::hir::{Class, Hir, HirKind};
+use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 use crate::source::UNKNOWN;
-use crate::text::contains_any;
+use crate::text::{contains_any, is_word_char};
 
 const MAX_VARIANTS: usize = 8;
 const MAX_REPEATS: u32 = 100;
 const MAX_SAMPLE_BYTES: usize = 300;
+
+/// Stands for `\b` while a sample is written.
+const BOUNDARY: char = '\u{2}';
 
 /// A few strings that match `source`, with each of its alternatives in at least one.
 pub(crate) fn of_regex(source: &str) -> Vec<String> {
@@ -22,11 +25,12 @@ pub(crate) fn of_regex(source: &str) -> Vec<String> {
         return Vec::new();
     };
     // What `.*` stands for: a gap in a command, a name in a path.
-    let filler = if contains_any(source, " |\\s|:space:|--") { " " } else { "sample" };
+    let filler = if contains_any(source, r" |\s|:space:|--|\b.*|\b[^") { " " } else { "sample" };
     let mut samples = Vec::new();
     for variant in 0..variants(&tree).clamp(2, MAX_VARIANTS) {
         let mut sample = String::new();
         write(&tree, variant, filler, &mut sample);
+        let sample = with_boundaries(&sample);
         if !sample.trim().is_empty()
             && sample.len() < MAX_SAMPLE_BYTES
             && !samples.contains(&sample)
@@ -66,7 +70,23 @@ fn portable(source: &str) -> String {
     for (foreign, ours) in rewrites.into_iter().chain([("(?i)", ""), ("[^]", ".")]) {
         source = source.replace(foreign, ours);
     }
+    // A sample takes the same alternative in a group and in its copy.
+    for number in 1..=3 {
+        let reference = format!(r"\{number}");
+        if let Some(group) = capture_group(&source, number).filter(|it| !it.contains(&reference)) {
+            source = source.replacen(&reference, group, 2);
+        }
+    }
     source
+}
+
+/// The text of the capture group with this `number`.
+fn capture_group(source: &str, number: usize) -> Option<&str> {
+    let openings = source.match_indices('(').map(|(at, _)| at);
+    let mut groups =
+        openings.filter(|at| !source[..*at].ends_with('\\') && !source[*at..].starts_with("(?"));
+    let group = &source[groups.nth(number - 1)?..];
+    Some(&group[..group_length(group)])
 }
 
 /// The length of the group with which `source` starts.
@@ -99,11 +119,14 @@ fn write(tree: &Hir, variant: usize, filler: &str, sample: &mut String) {
         return;
     }
     match tree.kind() {
+        HirKind::Look(Look::WordAscii | Look::WordUnicode) => sample.push(BOUNDARY),
         HirKind::Empty | HirKind::Look(_) => {}
         HirKind::Literal(literal) => sample.push_str(&String::from_utf8_lossy(&literal.0)),
         // A bare `.` mostly stands for itself, as in `console.log`.
         HirKind::Class(class) if members(class).count() > 90 => sample.push('.'),
         HirKind::Class(class) => sample.extend(members(class).next()),
+        // What is captured whole is put to use, so a gap will not do.
+        HirKind::Capture(capture) if is_any_text(&capture.sub) => sample.push_str("sample"),
         HirKind::Capture(capture) => write(&capture.sub, variant, filler, sample),
         HirKind::Concat(parts) => {
             for part in parts {
@@ -114,11 +137,7 @@ fn write(tree: &Hir, variant: usize, filler: &str, sample: &mut String) {
             write(&branches[variant % branches.len()], variant / branches.len(), filler, sample);
         }
         HirKind::Repetition(repeat) => match repeat.sub.kind() {
-            HirKind::Class(class)
-                if repeat.min == 0
-                    && members(class).count() > 60
-                    && members(class).any(|char| char == ' ') =>
-            {
+            _ if repeat.min == 0 && is_any_text(tree) => {
                 if !sample.ends_with(filler) {
                     sample.push_str(filler);
                 }
@@ -133,6 +152,29 @@ fn write(tree: &Hir, variant: usize, filler: &str, sample: &mut String) {
             }
         },
     }
+}
+
+/// Whether `tree` takes nearly any text, as `.*` and `[^|]+` do.
+fn is_any_text(tree: &Hir) -> bool {
+    let HirKind::Repetition(repeat) = tree.kind() else {
+        return false;
+    };
+    let HirKind::Class(class) = repeat.sub.kind() else {
+        return false;
+    };
+    repeat.min <= 1 && members(class).count() > 60 && members(class).any(|char| char == ' ')
+}
+
+/// `sample` with a space for each [`BOUNDARY`] that stands inside a word.
+fn with_boundaries(sample: &str) -> String {
+    let mut joined = String::new();
+    for part in sample.split(BOUNDARY) {
+        if joined.ends_with(is_word_char) && part.starts_with(is_word_char) {
+            joined.push(' ');
+        }
+        joined.push_str(part);
+    }
+    joined
 }
 
 /// The printable ASCII members of `class`, the most ordinary first.
@@ -166,6 +208,7 @@ mod tests {
             r"AKIA[0-9A-Z]{16}",
             r"^db/.*\.sql$",
             r"\b[A-Z]{2,6}-\d+\b",
+            r"\bgit\b[^|&]*\bcommit\b",
         ] {
             let regex = regex::Regex::new(source).unwrap();
             let samples = of_regex(source);
@@ -175,6 +218,7 @@ mod tests {
             );
         }
         assert_eq!(of_regex(r"rm\|shred"), ["rm", "shred"]);
+        assert_eq!(of_regex(r#"-m ("|')(.*?)\1"#), [r#"-m "sample""#]);
     }
 
     #[test]

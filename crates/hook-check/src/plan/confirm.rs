@@ -188,7 +188,9 @@ impl Planner<'_> {
         let ordinary = self.trial(id);
         let experiment = Experiment { place, ..ordinary.experiment.plain() };
         let (trigger, mut trace) = (ordinary.trigger, ordinary.trace.clone());
+        // The hook may not get as far here as the trace did.
         trace.missing.clear();
+        trace.last = None;
         let trial = self.make(&experiment, Some(trace))?;
         self.evidence.trials.push(Trial::triggered(trial, trigger));
         Ok(self.evidence.trials.len() - 1)

@@ -31,7 +31,9 @@ impl Planner<'_> {
         let control = self.evidence.real.first().copied();
         let real = self.run(&assumed.experiment.assuming(&[]), control)?;
         let real = self.meet_needs(real)?;
-        if gains(self.trial(real), self.trial(id)) {
+        if gains(self.trial(real), self.trial(id))
+            && !lacks_only_state(self.trial(real), self.trial(id))
+        {
             let control = self.fewest_assumptions(real, id)?;
             self.note_misreading(real, control)?;
         }
@@ -285,6 +287,16 @@ impl Planner<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether `real` looks in vain for a file where `assumed` finds one that we made up. The hook then
+/// has a fallback for the name of its state, and only our file is under the other name.
+fn lacks_only_state(real: &Trial, assumed: &Trial) -> bool {
+    let project = std::path::Path::new(&assumed.setup.session.project);
+    let made_up = assumed.experiment.world.files.iter().filter(|it| it.origin.is_made_up());
+    let made_up: Vec<_> = made_up.map(|file| project.join(&file.path)).collect();
+    let mut found = assumed.trace.files.iter().filter(|file| made_up.contains(&file.path));
+    found.any(|found| real.trace.files.iter().any(|it| it.location == found.location && !it.exists))
 }
 
 /// Whether a test holds in `real` and no longer in `assumed`, as one for a folder that is left alone.

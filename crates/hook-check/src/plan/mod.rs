@@ -4,6 +4,7 @@
 
 mod confirm;
 mod forms;
+mod gates;
 mod misreading;
 mod needs;
 mod programs;
@@ -208,6 +209,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn plan(&mut self, course: Course<'_>) -> Result<(), LabError> {
         self.stand_ins = self.launchers_to_replace();
+        self.stand_ins.extend(self.installers_to_replace());
         let mut roots = Vec::new();
         for subject in subjects(self.bench.hook, self.code) {
             let action = Action::plain(self.bench.hook, subject.as_deref());

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use adapters::vocabulary::Fact;
+use adapters::vocabulary::{Act, Fact};
 
 use super::{Planner, TrialId};
 use crate::experiment::Experiment;
@@ -15,6 +15,8 @@ use crate::world::{Origin, StandIn, Supplied};
 /// The needs in a row that may be met to no avail.
 const MAX_MISSES: usize = 3;
 
+const PLAIN_COMMIT: &str = "Change the sundry module";
+
 /// Something that a run can be given.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Need {
@@ -23,7 +25,11 @@ pub(super) enum Need {
     Variables(Vec<(String, String)>),
     /// A file that was changed earlier in the session.
     Change,
+    /// That git tracks the file of the event.
+    TrackedFile,
     Branch(&'static str),
+    /// A commit that has just been made.
+    Commit,
     WritableProject,
 }
 
@@ -55,7 +61,9 @@ impl Planner<'_> {
     fn next_need(&self, id: TrialId, misses: usize) -> Option<Need> {
         let trial = self.trial(id);
         let is_hindered = matches!(trial.failure, Some(Failure::Obstacle(_)));
-        let is_wanted = is_hindered || (self.reacted_at.is_none() && !self.is_done());
+        // A hook that has only said what it lacks has not shown all that it does.
+        let is_idle = self.evidence.best_outcome().is_none() && self.evidence.misreading.is_none();
+        let is_wanted = is_hindered || (self.reacted_at.is_none() && (is_idle || !self.is_done()));
         if !is_wanted || misses >= MAX_MISSES || self.is_out_of_budget() {
             return None;
         }
@@ -78,14 +86,20 @@ impl Planner<'_> {
         match need {
             Need::Programs(programs) => world.stand_ins.extend(programs.clone()),
             Need::Files(files) => {
-                let is_new = |file: &&Supplied| world.files.iter().all(|it| it.path != file.path);
-                world.files.extend(files.iter().filter(is_new).cloned().collect::<Vec<_>>());
+                for file in files {
+                    match world.files.iter_mut().find(|given| given.path == file.path) {
+                        Some(given) => given.clone_from(file),
+                        None => world.files.push(file.clone()),
+                    }
+                }
             }
             Need::Variables(variables) => world.variables.extend(variables.iter().cloned()),
             Need::Change => {
                 let path = self.places.new_file(self.places.usual_extension());
                 world.change.get_or_insert_with(|| crate::inputs::clean(path));
             }
+            Need::Commit => drop(world.commit.get_or_insert_with(|| PLAIN_COMMIT.to_owned())),
+            Need::TrackedFile => world.is_file_tracked = true,
             Need::WritableProject => world.is_made_writable = true,
             Need::Branch(branch) => world.branch = Some(branch),
         }
@@ -129,8 +143,22 @@ impl Planner<'_> {
         let looks_at_changes = trace.has_started("git", "diff status ls-files diff-index");
         if trial.experiment.file().is_none() && (looks_at_changes || reads_transcript) {
             needs.push(Need::Change);
+        } else if looks_at_changes
+            && trial.experiment.world.change.is_none()
+            && !self.bench.hook.is_before_write(trial.event())
+        {
+            needs.push(Need::TrackedFile);
         }
+        let has_committed =
+            matches!(trial.act(), Act::Command { line, .. } if line.contains("commit"));
+        if has_committed && trace.has_started("git", "log show rev-list diff-tree HEAD~1") {
+            needs.push(Need::Commit);
+        }
+        needs.extend(self.turning_files(trial).into_iter().map(|file| Need::Files(vec![file])));
         needs.extend(made_up.into_iter().map(Need::Files));
+        if self.bench.lab.is_confined() {
+            needs.push(Need::Variables(self.needed_switches(trial)));
+        }
         if trace.has_started("git", "--show-current --abbrev-ref symbolic-ref")
             && trial.experiment.world.branch.is_none()
         {

@@ -7,8 +7,8 @@ use super::Planner;
 use crate::failure::{Failure, Obstacle};
 use crate::report::ReasonCode;
 use crate::source::{Language, SiteKind};
-use crate::text::{base_name, is_among};
-use crate::tools::{Tool, can_stand_in, is_launcher};
+use crate::text::base_name;
+use crate::tools::{Purpose, Tool, can_stand_in, is_launch, is_launcher, launcher_in};
 use crate::trace::{Access, FileUse};
 use crate::trial::Trial;
 use crate::world::StandIn;
@@ -22,15 +22,35 @@ impl Planner<'_> {
         let mut launchers = BTreeMap::new();
         for site in self.code.scripts.iter().flat_map(|(_, script)| &script.sites) {
             if let SiteKind::Starts(words) = &site.kind
-                && is_launcher(&words[0])
-                && !words[0].contains('/')
-                && site.scope.conditions.iter().all(|it| !it.contains("command -v"))
-                && (!disk.is_installed(&words[0]) || (words[0] == "npx" && !has_packages))
+                && let Some(name) = launcher_in(words)
+                && !name.contains('/')
+                && site.scope.tests().all(|test| !test.contains("command -v"))
+                && (!disk.is_installed(name) || (name == "npx" && !has_packages))
             {
-                launchers.insert(words[0].clone(), StandIn::Launches);
+                launchers.insert(name.clone(), StandIn::Launches);
             }
         }
         launchers
+    }
+
+    /// The stand-ins for the programs that the hook starts only to install packages, which could
+    /// not work without the network.
+    pub(super) fn installers_to_replace(&self) -> BTreeMap<String, StandIn> {
+        let mut tools = Vec::new();
+        for site in self.code.scripts.iter().flat_map(|(_, script)| &script.sites) {
+            if let SiteKind::Starts(words) = &site.kind {
+                tools.extend(Tool::started_by(words));
+            }
+        }
+        let (installers, others): (Vec<_>, Vec<_>) =
+            tools.into_iter().partition(|tool| tool.purpose() == Purpose::Installs);
+        let mut stand_ins = BTreeMap::new();
+        for tool in installers.iter().filter(|it| !it.program.contains('/')) {
+            if !is_launcher(tool.name()) && others.iter().all(|it| it.name() != tool.name()) {
+                stand_ins.extend(self.replacing(tool, StandIn::Passes));
+            }
+        }
+        stand_ins
     }
 
     pub(super) fn needed_programs(&self, trial: &Trial) -> BTreeMap<String, StandIn> {
@@ -49,8 +69,7 @@ impl Planner<'_> {
                 programs.extend(self.replacing(&tool, StandIn::Passes));
                 names.retain(|name| self.code.mentions(base_name(name)));
             } else if obstacle.code == ReasonCode::NeedsNetwork {
-                let started = trace.starts.iter().map(|start| start.words[0].clone());
-                names.extend(started.filter(|name| is_launcher(name)));
+                names.extend(trace.starts.iter().filter_map(|it| launcher_in(&it.words)).cloned());
             }
         }
         for name in names.iter().filter(|name| can_stand_in(name)) {
@@ -66,37 +85,41 @@ impl Planner<'_> {
         is_launcher(name)
             || sites.any(|site| {
                 matches!(&site.kind, SiteKind::Starts(words) if words[0] == name
-                    && words.get(1).is_some_and(|next| is_among(next, "exec dlx")))
+                    && words.get(1).is_some_and(|next| is_launch(name, next)))
             })
     }
 
     /// The stand-ins that replace `tool`, and the launcher that would look for the real one.
     pub(super) fn replacing(&self, tool: &Tool, stand_in: StandIn) -> BTreeMap<String, StandIn> {
-        let key = if tool.is_module {
-            format!("{}.py", tool.program)
-        } else if tool.program.contains('/') && !tool.program.starts_with('@') {
-            let path = Path::new(&tool.program);
-            path.strip_prefix(self.bench.hook.project).unwrap_or(path).display().to_string()
-        } else {
-            tool.name().to_owned()
-        };
-        if Path::new(&key).is_absolute() {
+        let Some(key) = self.key_of(tool) else {
             return BTreeMap::new();
-        }
+        };
         let launcher =
             tool.launcher.iter().map(|name| (base_name(name).to_owned(), StandIn::Launches));
         launcher.chain([(key, stand_in)]).collect()
     }
 
-    /// The key of the stand-in for `program`, if one can be laid where the hook looks for it.
+    /// The key of the stand-in for `tool`. None can be laid over a program outside the project.
+    pub(super) fn key_of(&self, tool: &Tool) -> Option<String> {
+        if tool.is_module {
+            return Some(format!("{}.py", tool.program));
+        }
+        if !tool.program.contains('/') || tool.program.starts_with('@') {
+            return Some(tool.name().to_owned());
+        }
+        let path = Path::new(&tool.program);
+        let inner = path.strip_prefix(self.bench.hook.project).unwrap_or(path);
+        inner.is_relative().then(|| inner.display().to_string())
+    }
+
+    /// The key of the stand-in for the absent `program`, if one can be laid where the hook looks for it.
     fn program_key(&self, trial: &Trial, program: &str) -> Option<String> {
         if !program.contains('/') {
             return Some(program.to_owned());
         }
         let path: PathBuf = trial.setup.cwd.join(program).components().collect();
         let inner = path.strip_prefix(self.bench.hook.project).ok()?;
-        let is_built = inner.parent().is_some_and(|it| it.ends_with(".bin") || it.ends_with("bin"))
-            && inner.iter().count() > 2;
+        let is_built = is_in_bin(inner) && inner.iter().count() > 2;
         (is_built && Language::of_path(inner).is_none()).then(|| inner.display().to_string())
     }
 }
@@ -113,7 +136,10 @@ fn hindered_tool(trial: &Trial, obstacle: &Obstacle) -> Option<Tool> {
 
 /// Whether the hook looks for a program of an installed package at this path.
 pub(super) fn is_program_path(file: &FileUse) -> bool {
-    let is_in_bin =
-        file.path.parent().is_some_and(|it| it.ends_with(".bin") || it.ends_with("bin"));
-    (file.access == Access::Runs || is_in_bin) && Language::of_path(&file.path).is_none()
+    let is_started = is_in_bin(&file.path) && file.access != Access::Reads;
+    (file.access == Access::Runs || is_started) && Language::of_path(&file.path).is_none()
+}
+
+fn is_in_bin(path: &Path) -> bool {
+    path.parent().is_some_and(|folder| folder.ends_with(".bin") || folder.ends_with("bin"))
 }

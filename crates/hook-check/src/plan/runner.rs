@@ -57,8 +57,9 @@ impl Planner<'_> {
         self.made.insert(experiment, id);
         if is_real {
             self.evidence.real.push(id);
-            if self.evidence.real().any(|trial| self.is_reaction(trial)) {
-                self.reacted_at.get_or_insert(self.evidence.runs);
+            // A control run may turn out to be a reaction only now.
+            if self.reacted_at.is_none() && self.evidence.real().any(|it| self.is_reaction(it)) {
+                self.reacted_at = Some(self.evidence.runs);
             }
         }
         Ok(id)
@@ -128,9 +129,7 @@ impl Planner<'_> {
             Some(Trigger::Words)
         } else {
             // A stand-in only lets the hook go on, so what chose its branch comes before.
-            let has_other_state = own.world.files != other.world.files
-                || own.world.variables != other.world.variables
-                || own.world.branch != other.world.branch;
+            let has_other_state = !own.world.has_state_of(&other.world);
             self.cause_of_branch(control).or(has_other_state.then_some(Trigger::State))
         }
     }

@@ -1,6 +1,7 @@
 //! Varying the event until the hook reacts.
 
-use std::collections::{HashMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use adapters::Subjects;
 use adapters::vocabulary::Act;
@@ -9,11 +10,13 @@ use super::{Planner, TrialId};
 use crate::assumption::Assumption;
 use crate::code::Location;
 use crate::experiment::{Experiment, other_arguments};
+use crate::goals::Goal;
 use crate::inputs::{self, Slot, Target, aims_at, guesses, samples};
-use crate::lab::LabError;
+use crate::lab::{FileKind, LabError};
 use crate::source::Comparison;
 use crate::trace::Test;
 use crate::trial::Trial;
+use crate::wording::names_exemptions;
 
 /// The most patterns of one line that are aimed at from one run. A list has more, all alike.
 const MAX_AIMS_PER_LINE: usize = 2;
@@ -30,6 +33,14 @@ struct Candidate {
     experiment: Experiment,
     /// What it aims at. A guess has nothing.
     aim: Option<AimKey>,
+}
+
+/// What is likely to come of passing a test.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Promise {
+    Exempts,
+    Unknown,
+    LeadsToGoal,
 }
 
 impl Planner<'_> {
@@ -133,14 +144,37 @@ impl Planner<'_> {
                 self.compare_with_real(id)?;
                 if (is_new && self.trial(id).failure.is_none()) || base == deepest {
                     self.search(self.aims(id))?;
-                    base = self.deepest_like(id);
+                    if assumptions.iter().any(Assumption::is_of_act) {
+                        base = self.deepest_like(id);
+                    }
                 }
             }
             if self.reads_event() {
-                self.search(self.guesses(base))?;
+                self.guess_from(base)?;
             }
         }
         Ok(())
+    }
+
+    /// Guesses from the trial `id`, and again from the guess that got furthest, which has new leads.
+    fn guess_from(&mut self, id: TrialId) -> Result<(), LabError> {
+        self.search(self.guesses(id))?;
+        let deepest = self.deepest_like(id);
+        if self.leads(deepest).len() > self.leads(id).len() {
+            self.search(self.guesses(deepest))?;
+        }
+        Ok(())
+    }
+
+    /// The strings that the trial `id` compared with. Those of a script that can refuse or tell come
+    /// before those of its wrappers and libraries.
+    fn leads(&self, id: TrialId) -> Vec<&str> {
+        let goals = self.evidence.goals.iter().filter(|goal| goal.demands.is_some());
+        let speakers: HashSet<_> = goals.map(|goal| goal.script).collect();
+        let mut scripts: Vec<_> = (0..self.code.scripts.len()).collect();
+        scripts.sort_by_key(|script| !speakers.contains(script));
+        let trace = &self.trial(id).trace;
+        scripts.into_iter().flat_map(|script| self.code.compared_in(script, trace)).collect()
     }
 
     /// Of the sound trials with the subject and the assumptions of `id`, the one that got furthest.
@@ -169,8 +203,8 @@ impl Planner<'_> {
         }
     }
 
-    /// The variations that aim at the tests which failed in the trial `id`. The last test comes
-    /// first, since that is where the hook gave up.
+    /// The variations that aim at the tests which failed in the trial `id`. Of equally promising
+    /// tests the last comes first, since that is where the hook gave up.
     fn aims(&self, id: TrialId) -> Vec<Candidate> {
         let trial = self.trial(id);
         let (parent, target) = (&trial.experiment, self.target(&trial.experiment));
@@ -178,7 +212,10 @@ impl Planner<'_> {
         let mut tests: Vec<_> = trial.trace.tests.iter().filter(|test| !test.holds).collect();
         let order: HashMap<_, _> =
             tests.iter().enumerate().map(|(at, it)| (it.location, at)).collect();
-        tests.sort_by_key(|test| std::cmp::Reverse(order[&test.location]));
+        let unreached: Vec<_> = self.evidence.unreached(self.code).collect();
+        let promises: HashMap<_, _> =
+            order.keys().map(|location| (*location, self.promise(*location, &unreached))).collect();
+        tests.sort_by_key(|test| Reverse((promises[&test.location], order[&test.location])));
         let (mut first, mut later) = (Vec::new(), Vec::new());
         for test in tests {
             let renamed = self.renamed(trial, test);
@@ -190,43 +227,59 @@ impl Planner<'_> {
                 if self.aimed.contains(&key) || *count > 4 * MAX_AIMS_PER_LINE {
                     continue;
                 }
-                let aimed = aims_at(test, slot, parent, target).into_iter().next();
-                let Some(experiment) = renamed.clone().or(aimed) else {
+                if *count >= MAX_AIMS_PER_LINE && !self.is_case(test) {
+                    continue;
+                }
+                let aimed = || aims_at(test, slot, parent, target).into_iter().next();
+                let Some(experiment) = renamed.clone().or_else(aimed) else {
                     continue;
                 };
+                let queue = if *count == 0 { &mut first } else { &mut later };
+                queue.push(Candidate { control: id, experiment, aim: Some(key) });
                 *count += 1;
-                let candidate = Candidate { control: id, experiment, aim: Some(key) };
-                if *count == 1 {
-                    first.push(candidate);
-                } else if *count <= MAX_AIMS_PER_LINE || self.is_case(test) {
-                    later.push(candidate);
-                }
             }
         }
         first.extend(later);
         first
     }
 
+    fn promise(&self, test: Location, unreached: &[&Goal]) -> Promise {
+        const MAX_LINES_TO_GOAL: usize = 6;
+        let leads_to = |goal: &&Goal| {
+            let lines = test.line..=test.line + MAX_LINES_TO_GOAL;
+            goal.demands.is_some()
+                && goal.script == test.script
+                && lines.contains(&goal.location().line)
+        };
+        // A loop names its list on the line before the test.
+        let mut lines = [0, 1].into_iter().map(|up| test.line.saturating_sub(up));
+        if lines.any(|line| names_exemptions(self.code.line(Location { line, ..test }))) {
+            Promise::Exempts
+        } else if unreached.iter().any(leads_to) {
+            Promise::LeadsToGoal
+        } else {
+            Promise::Unknown
+        }
+    }
+
     /// The experiment of `trial` with the name that `test` wants, if that is a test of a name.
     fn renamed(&self, trial: &Trial, test: &Test) -> Option<Experiment> {
         let hook = self.bench.hook;
-        let name = match test.comparison {
-            Comparison::Regex => samples::of_regex(&test.pattern).into_iter().next()?,
-            _ => samples::of_glob(&test.pattern),
-        };
-        let mut renamed = trial.experiment.clone();
-        let is_open = matches!(hook.harness.subjects(hook.event()), Subjects::Open(_));
-        if test.subject == renamed.action.subject
-            && test.subject.is_some()
-            && !hook.is_about_tools()
-        {
-            let is_known = hook.harness.subjects(hook.event()).known().contains(&name.as_str());
+        let parent = &trial.experiment;
+        let subject = test.subject.as_ref()?;
+        if parent.action.subject.as_ref() == Some(subject) && !hook.is_about_tools() {
+            let (name, subjects) = (name_for(test)?, hook.harness.subjects(hook.event()));
+            if !matches!(subjects, Subjects::Open(_)) && !subjects.known().contains(&&*name) {
+                return None;
+            }
+            let mut renamed = parent.clone();
             renamed.action.subject = Some(name);
-            return (is_open || is_known).then_some(renamed);
+            return Some(renamed);
         }
         let mut arguments = other_arguments(hook, trial.event()).into_iter();
-        let (path, _) = arguments.find(|(_, value)| Some(value) == test.subject.as_ref())?;
-        renamed.fields.push((path, name));
+        let (path, _) = arguments.find(|(_, value)| value == subject)?;
+        let mut renamed = parent.clone();
+        renamed.fields.push((path, name_for(test)?));
         Some(renamed)
     }
 
@@ -240,13 +293,14 @@ impl Planner<'_> {
     fn guesses(&self, id: TrialId) -> Vec<Candidate> {
         let parent = &self.trial(id).experiment;
         let hook = self.bench.hook;
+        let leads = self.leads(id);
         let mut experiments = Vec::new();
         if inputs::has_text(hook, self.trial(id).event()) {
-            let acts = guesses(hook, self.code, self.places, &parent.action.act);
+            let acts = guesses(hook, self.code, self.places, &parent.action.act, &leads);
             experiments.extend(acts.into_iter().map(|act| parent.with_act(act)));
         }
         if let Some(change) = &parent.world.change {
-            let changes = guesses(hook, self.code, self.places, change).into_iter().take(2);
+            let changes = guesses(hook, self.code, self.places, change, &leads).into_iter().take(2);
             for (index, change) in changes.enumerate() {
                 let mut experiment = parent.clone();
                 experiment.world.change = Some(change);
@@ -263,16 +317,13 @@ impl Planner<'_> {
         let Some(path) = experiment.path().map(|path| hook.project.join(path)) else {
             return true;
         };
-        let mut own = self.code.paths().chain(self.code.rule_files.iter().map(|it| it.0.as_path()));
-        let is_file =
-            |parent| disk.kind(parent).is_some_and(|it| it != crate::lab::FileKind::Directory);
-        !own.any(|own| {
-            own == path
-                && hook.file.path.parent().is_some_and(|it| {
-                    own.starts_with(it) || self.code.paths().any(|script| script == own)
-                })
-        }) && disk.kind(&path) != Some(crate::lab::FileKind::Directory)
-            && !path.ancestors().skip(1).any(is_file)
+        let is_beside_config = hook.file.path.parent().is_some_and(|it| path.starts_with(it));
+        let is_rule_file = self.code.rule_files.iter().any(|(own, _)| *own == path);
+        let is_own = self.code.paths().any(|own| own == path) || (is_rule_file && is_beside_config);
+        let mut folders = path.ancestors().skip(1).filter_map(|folder| disk.kind(folder));
+        !is_own
+            && disk.kind(&path) != Some(FileKind::Directory)
+            && folders.all(|kind| kind == FileKind::Directory)
     }
 
     /// Cuts the event that a finding would show down to what the hook reacts to.
@@ -302,5 +353,13 @@ impl Planner<'_> {
             Ok(Some(experiment.action.act))
         })
         .map(drop)
+    }
+}
+
+/// A name for which `test` holds.
+fn name_for(test: &Test) -> Option<String> {
+    match test.comparison {
+        Comparison::Regex => samples::of_regex(&test.pattern).into_iter().next(),
+        _ => Some(samples::of_glob(&test.pattern)),
     }
 }

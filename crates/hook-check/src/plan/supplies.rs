@@ -1,35 +1,30 @@
 //! Choosing the files and variables for a hook that waits for them.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Planner;
 use super::programs::is_program_path;
 use crate::assumption::Sought;
+use crate::code::Location;
 use crate::failure::{Failure, Obstacle};
 use crate::lab::Staged;
 use crate::report::ReasonCode;
 use crate::source::Language;
-use crate::text::{has_any_phrase, is_among};
+use crate::text::{contains_any, has_any_phrase, is_among};
 use crate::trace::{Access, FileUse};
 use crate::trial::{Trial, is_litter};
-use crate::world::{Origin, Supplied, made_up_file, made_up_value};
+use crate::world::{Origin, Supplied, made_up_file, made_up_value, turns_off};
 
 impl Planner<'_> {
+    /// The keys, addresses and switches that the trial read, as far as their names show.
     pub(super) fn needed_variables(&self, trial: &Trial) -> Vec<(String, String)> {
         let mut variables = BTreeMap::new();
-        for (location, name) in &trial.trace.unset {
+        for (location, name) in self.unset_settings(trial) {
             let script = self.code.script(location.script);
             let has_default = script.variables.iter().any(|it| it.name == *name && it.has_default);
-            let is_about_event =
-                Sought::in_variable(name, self.bench.hook.is_about_tools()).is_some();
-            let is_in_handler =
-                self.bench.hook.config.options.get("env").is_some_and(|it| it.get(name).is_some());
-            if is_about_event || is_in_handler {
-                continue;
-            }
-            let line = self.code.line(*location);
-            let compared = ["true", "yes"].into_iter().find(|word| line.contains(word));
+            let compared = switched_on_by(self.code.line(*location));
             let value = match made_up_value(name) {
                 Some("1") => Some(compared.unwrap_or("1")),
                 Some(value) => Some(value).filter(|_| !has_default),
@@ -48,65 +43,115 @@ impl Planner<'_> {
         variables.into_iter().collect()
     }
 
-    /// What to lay at the path that the hook sought in vain, if anything.
-    pub(super) fn supply(&self, trial: &Trial, file: &FileUse) -> Option<Vec<Supplied>> {
+    /// The other variables that the trial compared with a word for yes.
+    pub(super) fn needed_switches(&self, trial: &Trial) -> Vec<(String, String)> {
+        let mut switches = BTreeMap::new();
+        for (location, name) in self.unset_settings(trial) {
+            // One that sounds like a harness's may be the very thing that is never set.
+            let mut prefixes = adapters::all().flat_map(|it| it.vocabulary().variable_prefixes);
+            let is_users = !prefixes.any(|prefix| name.starts_with(prefix.trim_end_matches('_')));
+            if let Some(value) = switched_on_by(self.code.line(*location))
+                && is_users
+                && !turns_off(name)
+            {
+                switches.insert(name.clone(), value.to_owned());
+            }
+        }
+        switches.into_iter().collect()
+    }
+
+    /// The unset variables of the trial that only the user could set.
+    fn unset_settings<'t>(&self, trial: &'t Trial) -> impl Iterator<Item = &'t (Location, String)> {
+        let hook = self.bench.hook;
+        trial.trace.unset.iter().filter(move |(_, name)| {
+            let is_about_event = Sought::in_variable(name, hook.is_about_tools()).is_some();
+            let in_handler = hook.config.options.get("env").and_then(|env| env.get(name));
+            !is_about_event && in_handler.is_none()
+        })
+    }
+
+    /// The path at which a run can be given a `file` of our making, if there is one.
+    pub(super) fn place_for(&self, trial: &Trial, file: &FileUse) -> Option<PathBuf> {
         const TURNS_OFF: &str = "disable*|skip*|off|lock|pause*|bypass|done|override|no|allow*";
-        let (hook, session) = (self.bench.hook, &trial.setup.session);
-        let path = file.path.strip_prefix(hook.project).unwrap_or(&file.path).to_owned();
-        let is_writable = path.is_relative()
-            || path.starts_with(&session.home)
-            || path.starts_with(self.bench.lab.temp())
-            || path.starts_with("/tmp");
+        let path = self.writable_path(trial, file)?;
         let name = path.file_name()?.to_string_lossy().to_lowercase().replace('_', " ");
         let is_own_output = trial.run.writes.iter().any(|write| write.path.starts_with(&path));
-        let is_given = trial.experiment.world.files.iter().any(|it| it.path == path);
-        let written = self.neighbours.iter().flat_map(|footprint| &footprint.written);
-        let left: Vec<_> = written.filter(|(own, _)| own.starts_with(&path)).collect();
-        if !is_writable
-            || is_given
-            || is_litter(&path)
-            || is_program_path(file)
-            || trial.experiment.path() == Some(&path)
-        {
-            return None;
-        }
-        if !left.is_empty() && !is_own_output {
-            let supplied = left.into_iter().map(|(path, text)| Supplied {
-                path: path.clone(),
-                staged: Staged::File(text.clone()),
-                origin: Origin::Neighbour,
-            });
-            return Some(supplied.collect());
-        }
         // What confinement hides is the user's to expose, and what the hook opens without looking
         // first is the project's to have.
-        let is_hidden = path.starts_with(&session.home) && self.bench.disk.kind(&path).is_some();
+        let is_hidden =
+            path.starts_with(&trial.setup.session.home) && self.bench.disk.kind(&path).is_some();
         let is_expected = matches!(trial.failure, Some(Failure::MissingFile(_)));
-        if is_hidden
-            || is_expected
-            || self.is_misspelt(&file.path)
+        let is_slip = (!file.exists && self.is_misspelt(&file.path))
             || is_among(&name, "null none undefined")
             || path.to_string_lossy().contains(':')
-        {
+            || path.iter().any(|part| part == "..");
+        // What the harness has made, such as the transcript, stays as it is.
+        let mut values = trial.event().fields().values();
+        let is_named = file.exists && values.any(|it| it.as_str() == file.path.to_str());
+        let is_taken = is_own_output || is_hidden || is_expected || is_named;
+        (!is_taken && !is_slip && !has_any_phrase(&name, TURNS_OFF)).then_some(path)
+    }
+
+    /// The path of `file` as a run is given it, unless that lies where nothing can be laid.
+    fn writable_path(&self, trial: &Trial, file: &FileUse) -> Option<PathBuf> {
+        let path = file.path.strip_prefix(self.bench.hook.project).unwrap_or(&file.path);
+        let is_writable = path.is_relative()
+            || path.starts_with(&trial.setup.session.home)
+            || path.starts_with(self.bench.lab.temp())
+            || path.starts_with("/tmp");
+        let is_taken = is_litter(path)
+            || is_program_path(file)
+            || trial.experiment.path() == Some(path)
+            || self.code.paths().any(|script| script == file.path);
+        (is_writable && !is_taken).then(|| path.to_owned())
+    }
+
+    /// What to lay at the path that the hook sought in vain, if anything.
+    pub(super) fn supply(&self, trial: &Trial, file: &FileUse) -> Option<Vec<Supplied>> {
+        let path = self.writable_path(trial, file)?;
+        if trial.experiment.world.files.iter().any(|it| it.path == path) {
             return None;
         }
-        if is_own_output || has_any_phrase(&name, TURNS_OFF) || path.iter().any(|it| it == "..") {
-            return None;
+        let is_own_output = trial.run.writes.iter().any(|write| write.path.starts_with(&path));
+        let left = self.left_by_neighbours(&path);
+        if !left.is_empty() && !is_own_output {
+            return Some(left);
         }
-        if name.contains('*') {
-            return Some(self.examples(&path)).filter(|examples| !examples.is_empty());
-        }
-        if let Some(shipped) = self.shipped(&path, Path::new(&session.home)) {
+        let mut path = self.place_for(trial, file)?;
+        if path.to_string_lossy().contains('*') {
+            let examples = self.examples(&path);
+            if !examples.is_empty() {
+                return Some(examples);
+            }
+            path = path.to_string_lossy().replace("**", "*").replace('*', "sample").into();
+        } else if let Some(shipped) = self.shipped(&path, Path::new(&trial.setup.session.home)) {
             return Some(vec![shipped]);
-        }
-        let staged = if Language::of_path(&path).is_some() || path.to_string_lossy().contains('*') {
-            return None;
         } else if file.access == Access::Lists {
-            Staged::Directory
-        } else {
-            Staged::File(made_up_file(&path, self.code))
-        };
+            return Some(vec![Supplied {
+                path,
+                staged: Staged::Directory,
+                origin: Origin::MadeUp,
+            }]);
+        }
+        let extension = path.extension().unwrap_or_default().to_string_lossy();
+        if Language::of_path(&path).is_some() || is_among(&extension, "ps1 bat cmd exe") {
+            return None;
+        }
+        let staged = Staged::File(made_up_file(&path, self.code));
         Some(vec![Supplied { path, staged, origin: Origin::MadeUp }])
+    }
+
+    /// What earlier hooks of the session write at `path`, or below it.
+    fn left_by_neighbours(&self, path: &Path) -> Vec<Supplied> {
+        let pattern = wildmatch::WildMatch::new(&path.to_string_lossy());
+        let mut left = Vec::new();
+        for (own, text) in self.neighbours.iter().flat_map(|footprint| &footprint.written) {
+            if own.starts_with(path) || pattern.matches(&own.to_string_lossy()) {
+                let staged = Staged::File(text.clone());
+                left.push(Supplied { path: own.clone(), staged, origin: Origin::Neighbour });
+            }
+        }
+        left
     }
 
     /// Whether a file of nearly the same name lies beside the absent one at `path`.
@@ -152,13 +197,12 @@ impl Planner<'_> {
     fn shipped(&self, path: &Path, home: &Path) -> Option<Supplied> {
         let (hook, disk) = (self.bench.hook, self.bench.disk);
         let name = path.file_name()?.to_string_lossy();
-        if path.starts_with(home)
-            && hook.plugin_root().is_some()
-            && Language::of_path(path).is_some()
-        {
+        let is_installed = hook.plugin_root().is_some() || hook.file.installed_as.is_some();
+        if path.starts_with(home) && is_installed && Language::of_path(path).is_some() {
             let namesakes = disk.files().iter().filter(|it| it.ends_with(&*name));
             let own = namesakes.max_by_key(|it| {
-                it.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b).count()
+                let shared_end = it.iter().rev().zip(path.iter().rev()).take_while(|(a, b)| a == b);
+                (shared_end.count(), nearness(it, &hook.file.path))
             })?;
             // A script needs those beside it.
             let staged = Staged::Link(own.parent()?.to_owned());
@@ -169,13 +213,25 @@ impl Planner<'_> {
             });
         }
         let root = hook.plugin_root().unwrap_or(hook.project);
-        let template = disk.files().iter().filter(|it| it.starts_with(root)).find(|candidate| {
+        let templates = disk.files().iter().filter(|it| it.starts_with(root)).filter(|candidate| {
             let own_name = candidate.file_name().unwrap_or_default().to_string_lossy();
             let bare =
                 own_name.replace(".example", "").replace(".template", "").replace(".sample", "");
             bare == name && (bare != own_name || candidate.iter().any(|it| it == "templates"))
-        })?;
+        });
+        let template = templates.min_by_key(|it| Reverse(nearness(it, &hook.file.path)))?;
         let staged = self.copy_of(template)?;
         Some(Supplied { path: path.to_owned(), staged, origin: Origin::Shipped })
     }
+}
+
+/// The word for yes that `line` compares something with.
+fn switched_on_by(line: &str) -> Option<&'static str> {
+    let is_one = contains_any(line, r#""1"|'1'|= 1 "#);
+    ["true", "yes"].into_iter().find(|word| line.contains(word)).or(is_one.then_some("1"))
+}
+
+/// How many folders two paths have in common.
+fn nearness(left: &Path, right: &Path) -> usize {
+    left.iter().zip(right).take_while(|(left, right)| left == right).count()
 }

@@ -69,12 +69,20 @@ impl Planner<'_> {
                     assumptions
                         .insert(Assumption::Field(Sought::Fact(Fact::Input), "tool.input".into()));
                 }
-                Some(sought) => drop(assumptions.insert(Assumption::Field(sought, path))),
-                None => {}
+                Some(sought) if sought.value(hook, event, trial.act(), "").is_some() => {
+                    assumptions.insert(Assumption::Field(sought, path));
+                }
+                _ => {}
             }
         }
-        for (_, name) in &trace.unset {
-            let sought = Sought::in_variable(name, on_tool);
+        for (location, name) in &trace.unset {
+            // Beside a variable of its own for the same thing, a harness's is only a fallback.
+            let has_own = trace.unset.iter().any(|(other_location, other)| {
+                other_location == location
+                    && Sought::in_variable(other, on_tool).is_none()
+                    && name.split_once('_').is_some_and(|(_, rest)| other.ends_with(rest))
+            });
+            let sought = Sought::in_variable(name, on_tool).filter(|_| !has_own);
             assumptions.extend(sought.map(|sought| Assumption::Variable(sought, name.clone())));
             let written = hook.config.options.get("env").and_then(|env| env.get(name));
             assumptions.extend(written.map(|_| Assumption::HandlerVariables));

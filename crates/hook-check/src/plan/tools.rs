@@ -67,12 +67,9 @@ impl Planner<'_> {
         let mut tools: Vec<_> = self.trial(id).trace.tools().map(|(tool, _)| tool).collect();
         tools.retain(|tool| {
             crate::tools::can_stand_in(tool.name())
+                && tool.purpose() != Purpose::Installs
+                && self.key_of(tool).is_some()
                 && !tool.arguments.iter().any(|it| it == "--version")
-        });
-        // No stand-in can be laid over a program outside the project.
-        tools.retain(|tool| {
-            let path = std::path::Path::new(&tool.program);
-            path.is_relative() || path.starts_with(self.bench.hook.project)
         });
         if tools.iter().any(|tool| tool.purpose() == Purpose::Checks) {
             tools.retain(|tool| tool.purpose() == Purpose::Checks);

@@ -179,8 +179,9 @@ fn line_at_fault(case: &Case<'_>, trial: &Trial) -> Option<Location> {
     }
     let control = case.evidence.control_of(trial);
     let reached = case.evidence.goals.iter().filter(|goal| goal.is_reached_in(trial, case.code));
-    let mut own =
-        reached.filter(|goal| control.is_none_or(|it| !goal.is_reached_in(it, case.code)));
+    let own = reached.filter(|goal| control.is_none_or(|it| !goal.is_reached_in(it, case.code)));
+    let last_script = trial.trace.last_in_scripts().map(|location| location.script);
+    let latest = own.max_by_key(|goal| Some(goal.script) == last_script);
     let failed = trial.failed_tool().map(|(_, start)| start.location);
-    own.next_back().map(crate::goals::Goal::location).or(failed)
+    latest.map(crate::goals::Goal::location).or(failed)
 }

@@ -80,7 +80,7 @@ fn waits_for_status(case: &Case<'_>, goal: &Goal, at: Location) -> bool {
     }
     let own_line = script.line(at.line).trim_start();
     let between: String = (at.line..=line).map(|number| script.line(number)).collect();
-    let conditions = goal.site.scope.conditions.concat();
+    let conditions: String = goal.site.scope.tests().collect();
     if script.language != Language::Shell {
         return contains_any(&conditions, "returncode|.status")
             && !contains_any(&conditions, "stdout|stderr");
@@ -92,12 +92,9 @@ fn waits_for_status(case: &Case<'_>, goal: &Goal, at: Location) -> bool {
             "grep jq awk python3 node wc",
         )
     });
-    let is_tested_in_place = goal
-        .site
-        .scope
-        .conditions
-        .iter()
-        .any(|it| own_line.contains(it.trim_end_matches([';', ' '])) && !it.is_empty());
+    let mut tests = goal.site.scope.tests();
+    let is_tested_in_place =
+        tests.any(|it| own_line.contains(it.trim_end_matches([';', ' '])) && !it.is_empty());
     let leaves_on_success = contains_any(own_line, "&& exit|&& return");
     !is_filtered && (between.contains("$?") || is_tested_in_place || leaves_on_success)
 }

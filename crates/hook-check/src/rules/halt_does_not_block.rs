@@ -1,6 +1,6 @@
 //! A guard that halts the turn where the action goes ahead all the same.
 
-use hook_protocol::{Consequence, LossCause};
+use hook_protocol::{Consequence, LossCause, Quirk};
 
 use super::{Case, Draft, Rule, Stage};
 use crate::report::{Effect, Severity};
@@ -21,6 +21,9 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         {
             let fix = r#"to keep the agent working, print {"decision":"block","reason":"…"}"#;
             Draft::new(Severity::Warning, "`continue: false` lets the agent stop", fix)
+        } else if is_only_echoed(case, trial) {
+            let message = format!("{} ignores `continue: false`", case.hook.event());
+            Draft::new(Severity::Error, message, case.how_to_block())
         } else {
             let lost = trial.lost(&[LossCause::HaltIgnored])?;
             Draft::new(
@@ -34,9 +37,12 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
 }
 
 fn wants_more_work(trial: &Trial) -> bool {
-    let halts = trial
-        .json
-        .as_ref()
-        .is_some_and(|json| json.get("continue").is_some_and(|value| value == false));
-    halts && Tone::of(&wording::json_prose(trial.stdout())) == Tone::Instruction
+    trial.asks_to_halt() && Tone::of(&wording::json_prose(trial.stdout())) == Tone::Instruction
+}
+
+/// Whether the harness shows the answer to the model as mere text, and goes ahead.
+fn is_only_echoed(case: &Case<'_>, trial: &Trial) -> bool {
+    trial.asks_to_halt()
+        && case.hook.has(Quirk::EchoesOutput)
+        && trial.judged.reaction.action_happened == Some(true)
 }

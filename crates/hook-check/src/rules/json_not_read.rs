@@ -31,7 +31,7 @@ fn misplaced(trial: &Trial, refuses: bool) -> Option<Draft> {
 fn unknown(case: &Case<'_>, trial: &Trial, refuses: bool) -> Option<Draft> {
     let is_unread =
         trial.judged.delivery == HookDelivery::Silent && trial.judged.decision.is_none();
-    if !is_unread || !(refuses || has_unread_message(trial)) {
+    if !is_unread || trial.asks_to_halt() || !(refuses || has_unread_message(trial)) {
         return None;
     }
     let (harness, event) = (case.hook.harness, case.hook.event());

@@ -7,10 +7,12 @@ use hook_delivery::Stream;
 use hook_protocol::LossCause;
 
 use super::{Case, Draft};
+use crate::goals::Goal;
 use crate::report::Severity;
 use crate::tools::Purpose;
 use crate::trial::{Outcome, Trial, Trigger};
 use crate::wording::Tone;
+use crate::world::Origin;
 
 /// The finding for a message that the hook loses through `cause`, if it has one.
 pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<Draft> {
@@ -69,7 +71,15 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
         Some(Trigger::State) if !has_other_purpose => {
             let repeats_file = trial.stdout().to_lowercase().contains("sample");
             let is_about_content = trial.rests_on_guess() && !repeats_file && !tone.is_addressed();
-            (!is_about_content).then_some(Severity::Warning)
+            let is_guessed =
+                trial.rests_on_guess() && !trial.experiment.world.has_files_of(Origin::TestedFor);
+            if is_about_content {
+                None
+            } else if is_guessed || has_other_channel(case, trial) {
+                Some(Severity::Warning)
+            } else {
+                Some(Severity::Error)
+            }
         }
         _ => {
             let has_purpose =
@@ -86,10 +96,18 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
 fn does_other_work(case: &Case<'_>, trial: &Trial) -> bool {
     let control = case.evidence.control_of(trial);
     let is_usual = |path: &std::path::Path| {
-        let is_state = trial.experiment.world.files.iter().any(|file| file.path == path);
+        let is_state = trial.experiment.world.files.iter().any(|file| file.path == path)
+            || trial.trace.files.iter().any(|file| file.path == case.hook.project.join(path));
         is_state || control.is_some_and(|it| it.writes().any(|write| write.path == path))
     };
     trial.action_taken().is_some()
         || trial.trace.tools().next().is_some()
         || trial.writes().any(|write| !is_usual(&write.path))
+}
+
+/// Whether the scripts that ran in `trial` have a way to be heard that no run has reached.
+fn has_other_channel(case: &Case<'_>, trial: &Trial) -> bool {
+    let is_near = |goal: &&Goal| trial.trace.marks.is_empty() || trial.trace.has_run(goal.script);
+    case.hook.is_only_for_user()
+        || case.evidence.goals.iter().filter(is_near).any(|goal| goal.demands.is_some())
 }

@@ -1,5 +1,7 @@
 //! A hook that dies of an error in its own code.
 
+use std::path::{Path, PathBuf};
+
 use super::{Case, Draft, Rule, Stage};
 use crate::failure::{Failure, is_slip};
 use crate::report::{Effect, Severity};
@@ -44,12 +46,25 @@ fn death(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
             let fix = "check that the variable or field that names it is set on this event";
             Draft::new(Severity::Warning, "the hook opens a path that is empty", fix)
         }
+        Failure::MissingFile(path) if is_plain && is_of_another_machine(case, path) => {
+            let path = case.mask(path);
+            let message = format!("the hook needs {path}, which is a path of another machine");
+            Draft::new(Severity::Error, message, format!("start from {}", case.hook.own_root()))
+        }
         Failure::MissingFile(path) if case.evidence.best_outcome().is_none() => {
             let fix = "correct the path, or create the file or its directory first";
             Draft::new(Severity::Warning, format!("the hook cannot open {}", case.mask(path)), fix)
         }
         _ => return None,
     })
+}
+
+/// Whether the hook spells out `path`, and that lies in a home which is not there.
+fn is_of_another_machine(case: &Case<'_>, path: &str) -> bool {
+    let home: PathBuf = Path::new(path).iter().take(3).collect();
+    ["/Users/", "/home/"].iter().any(|homes| path.starts_with(homes))
+        && case.code.text.contains(path)
+        && case.bench.disk.kind(&home).is_none()
 }
 
 /// A slip in its code that the hook catches, and after which it gives up.

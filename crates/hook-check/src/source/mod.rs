@@ -16,7 +16,7 @@ use tree_sitter::{Node, Parser, Tree};
 pub(crate) use self::shell::UNKNOWN;
 pub(crate) use self::untyped::without_types;
 use crate::text::{base_name, contains_any, is_identifier};
-use crate::wording::json_refuses;
+use crate::wording::{json_refuses, names_exemptions};
 
 /// A longer script is read up to here. The largest real bundles have about half of it.
 pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
@@ -137,13 +137,30 @@ pub(crate) enum Sink {
     Captured,
 }
 
+/// A test on which a piece of code depends.
+#[derive(Debug, Clone)]
+pub(crate) struct Condition {
+    pub(crate) text: Arc<str>,
+    /// Whether the code runs if the test holds, or else if it fails.
+    pub(crate) must_hold: bool,
+}
+
+/// An `if` or a `switch` of Python or JavaScript. No probe sees all that it compares with.
+#[derive(Debug, Clone)]
+pub(crate) struct Branch {
+    pub(crate) line: usize,
+    /// The strings in its condition, and those of the constants that it names.
+    pub(crate) strings: Vec<String>,
+    names: Vec<String>,
+}
+
 /// What must hold for a piece of code to run.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scope {
     /// The function that holds it.
     pub(crate) function: Option<Arc<str>>,
-    /// The text of each condition around it, the innermost last.
-    pub(crate) conditions: Vec<Arc<str>>,
+    /// The conditions around it, the innermost last.
+    pub(crate) conditions: Vec<Condition>,
     /// Whether it handles an error.
     pub(crate) is_handler: bool,
     pub(crate) stdout: Sink,
@@ -152,14 +169,30 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    fn under(&self, condition: &str) -> Self {
-        const MAX_CONDITIONS: usize = 8;
+    /// The scope of the code that runs if `test` holds.
+    fn under(&self, test: &str) -> Self {
+        self.with_condition(test, true)
+    }
+
+    /// The scope of the code that runs if `test` fails.
+    fn unless(&self, test: &str) -> Self {
+        self.with_condition(test, false)
+    }
+
+    fn with_condition(&self, test: &str, must_hold: bool) -> Self {
+        const MAX_CONDITIONS: usize = 16;
         let mut scope = self.clone();
         if scope.conditions.len() == MAX_CONDITIONS {
-            scope.conditions.remove(1);
+            scope.conditions.remove(MAX_CONDITIONS / 2);
         }
-        scope.conditions.push(crate::text::shortened(condition, 300).into());
+        let text = crate::text::shortened(test, 300).into();
+        scope.conditions.push(Condition { text, must_hold });
         scope
+    }
+
+    /// The texts of its conditions, the innermost last.
+    pub(crate) fn tests(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.conditions.iter().map(|condition| &*condition.text)
     }
 }
 
@@ -191,6 +224,7 @@ pub struct Script {
     pub(crate) sites: Vec<Site>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) cases: Vec<Case>,
+    pub(crate) branches: Vec<Branch>,
     /// The keys and properties that it looks up in some object.
     pub(crate) keys: Vec<String>,
     /// The numbers that it may compare a size or a count with.
@@ -203,6 +237,8 @@ pub struct Script {
     pub(crate) takes_argument: bool,
     assigned: HashSet<String>,
     functions: HashSet<String>,
+    /// The strings in the value of each constant.
+    constants: HashMap<String, Vec<String>>,
     /// For each variable, the sites at which it is set to a small number.
     codes: HashMap<String, Vec<Site>>,
     exit_variables: HashSet<String>,
@@ -250,6 +286,13 @@ impl Script {
         for name in names {
             self.sites.extend(codes.remove(&name).unwrap_or_default());
         }
+        let constants = std::mem::take(&mut self.constants);
+        for branch in &mut self.branches {
+            let named = branch.names.drain(..).filter(|name| !names_exemptions(name));
+            let named = named.filter_map(|name| constants.get(&name));
+            branch.strings.extend(named.flatten().cloned());
+        }
+        self.branches.retain(|branch| !branch.strings.is_empty());
         // A shell calls a function as it starts a program.
         for site in &mut self.sites {
             if let SiteKind::Starts(words) = &site.kind

@@ -3,8 +3,9 @@
 use tree_sitter::Node;
 
 use super::shell::UNKNOWN;
-use super::{Comparison, MAX_DEPTH, Reader, Scope, Sink, SiteKind, named_children};
+use super::{Branch, Comparison, MAX_DEPTH, Reader, Scope, Sink, SiteKind, named_children};
 use crate::text::{contains_any, is_among, is_identifier};
+use crate::wording::names_exemptions;
 
 const EXITS: &str = "sys.exit exit os._exit SystemExit process.exit Deno.exit";
 const STDOUT: &str = "print sys.stdout.write console.log console.info process.stdout.write puts";
@@ -30,6 +31,8 @@ impl Reader<'_> {
             }
             "if_statement" | "elif_clause" => self.branches(node, scope),
             "switch_case" => {
+                let switch = node.parent().unwrap_or(node);
+                self.add_branch(node.child_by_field_name("value"), switch);
                 self.program_children(node, &scope.under(self.field_text(node, "value")));
             }
             // A table of handlers chooses by its keys, as a `switch` does.
@@ -89,16 +92,50 @@ impl Reader<'_> {
 
     fn branches(&mut self, node: Node<'_>, scope: &Scope) {
         let condition = node.child_by_field_name("condition");
-        let inner = scope.under(self.field_text(node, "condition"));
-        for child in named_children(node) {
-            let is_else_if = child.kind() == "elif_clause"
-                || (child.kind() == "else_clause"
-                    && child.named_child(0).is_some_and(|it| it.kind() == "if_statement"));
-            self.program(
-                child,
-                if Some(child) == condition || is_else_if { scope } else { &inner },
-            );
+        let test = self.field_text(node, "condition");
+        if !scope.function.as_deref().is_some_and(names_exemptions) {
+            self.add_branch(condition, node);
         }
+        let (inner, mut otherwise) = (scope.under(test), scope.unless(test));
+        for child in named_children(node) {
+            match child.kind() {
+                _ if Some(child) == condition => self.program(child, scope),
+                "elif_clause" => {
+                    self.program(child, &otherwise);
+                    otherwise = otherwise.unless(self.field_text(child, "condition"));
+                }
+                "else_clause" => self.program(child, &otherwise),
+                _ => self.program(child, &inner),
+            }
+        }
+    }
+
+    /// Notes what the `test` of the statement `node` compares with.
+    fn add_branch(&mut self, test: Option<Node<'_>>, node: Node<'_>) {
+        let (strings, names) = test.map(|test| self.operands(test)).unwrap_or_default();
+        self.script.branches.push(Branch { line: self.line_of(node), strings, names });
+    }
+
+    /// The first strings and names in an expression, without the keys that it looks up.
+    fn operands(&self, expression: Node<'_>) -> (Vec<String>, Vec<String>) {
+        const MAX_NODES: usize = 120;
+        let (mut strings, mut names) = (Vec::new(), Vec::new());
+        let mut pending = vec![expression];
+        for _ in 0..MAX_NODES {
+            let Some(node) = pending.pop() else {
+                break;
+            };
+            match node.kind() {
+                "string" => strings.push(self.string_value(node)),
+                "identifier" => names.push(self.text_of(node).to_owned()),
+                "subscript" | "subscript_expression" => pending.extend(node.named_child(0)),
+                "call" if self.field_text(node, "function").ends_with(".get") => {
+                    pending.extend(node.named_child(0));
+                }
+                _ => pending.extend(named_children(node).into_iter().take(MAX_NODES).rev()),
+            }
+        }
+        (strings, names)
     }
 
     /// A handler for the failure of a child is a branch on its status, and no sign of bad input.
@@ -226,6 +263,11 @@ impl Reader<'_> {
         }
         if target.kind() != "identifier" {
             self.program(target, scope);
+        } else if is_among(value.kind(), "string list tuple set dictionary array new_expression")
+            || self.field_text(value, "function").ends_with("set")
+        {
+            let (strings, _) = self.operands(value);
+            self.script.constants.insert(name.to_owned(), strings);
         }
         self.program(value, scope);
     }

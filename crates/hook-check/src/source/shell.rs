@@ -5,12 +5,12 @@ use tree_sitter::Node;
 use super::{
     Case, Comparison, Language, MAX_DEPTH, Reader, Scope, Sink, SiteKind, Variable, named_children,
 };
-use crate::text::{base_name, is_among, is_identifier};
+use crate::text::{base_name, contains_any, is_among, is_identifier};
 
 /// Stands for the value of an expansion in a word.
 pub(crate) const UNKNOWN: char = '\u{1}';
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub(super) fn shell(&mut self, node: Node<'_>, scope: &Scope) {
         if self.depth == MAX_DEPTH {
             return;
@@ -58,14 +58,28 @@ impl Reader<'_> {
     }
 
     fn shell_if(&mut self, node: Node<'_>, scope: &Scope) {
-        let mut inner = scope.clone();
+        let (mut inner, mut otherwise) = (scope.clone(), scope.clone());
         for child in node.children(&mut node.walk()) {
             match child.kind() {
-                "then" => inner = scope.under(&self.text[node.start_byte()..child.start_byte()]),
-                "elif_clause" => self.shell(child, scope),
+                "then" => {
+                    let test = self.test_of(node);
+                    (inner, otherwise) = (scope.under(test), scope.unless(test));
+                }
+                "elif_clause" => {
+                    self.shell(child, &otherwise);
+                    otherwise = otherwise.unless(self.test_of(child));
+                }
+                "else_clause" => self.shell(child, &otherwise),
                 _ => self.shell(child, &inner),
             }
         }
+    }
+
+    /// The text of an `if` or an `elif`, up to its `then`.
+    fn test_of(&self, node: Node<'_>) -> &'a str {
+        let then = node.children(&mut node.walk()).find(|child| child.kind() == "then");
+        let end = then.map_or(node.start_byte(), |then| then.start_byte());
+        self.text.get(node.start_byte()..end).unwrap_or_default()
     }
 
     fn shell_list(&mut self, node: Node<'_>, scope: &Scope) {
@@ -77,7 +91,8 @@ impl Reader<'_> {
         let is_redirected = node.parent().is_some_and(|it| it.kind() == "redirected_statement");
         let unredirected = Scope { stdout: Sink::Stdout, ..scope.clone() };
         self.shell(*first, if is_redirected { &unredirected } else { scope });
-        let inner = scope.under(self.text_of(*first));
+        let is_fallback = node.children(&mut node.walk()).any(|child| child.kind() == "||");
+        let inner = scope.with_condition(self.text_of(*first), !is_fallback);
         for child in rest {
             self.shell(*child, &inner);
         }
@@ -99,7 +114,8 @@ impl Reader<'_> {
             self.shell_children(child, &scope.under(&format!("{subject} {}", patterns.join("|"))));
             arms.push((patterns, self.lines_of(child)));
         }
-        if !scope.is_embedded {
+        let is_about_system = contains_any(subject, "uname|OSTYPE");
+        if !scope.is_embedded && !is_about_system {
             self.script.cases.push(Case {
                 line: self.line_of(node),
                 subject: subject.into(),
@@ -236,7 +252,7 @@ impl Reader<'_> {
         let first_line = self.line_of(node) - 1;
         // Each level is one more condition, which bounds code that holds itself.
         let inner = Scope { is_embedded: true, ..scope.under("") };
-        if inner.conditions.iter().filter(|condition| condition.is_empty()).count() <= MAX_NESTING {
+        if inner.tests().filter(|test| test.is_empty()).count() <= MAX_NESTING {
             self.script.read(language, text, first_line, &inner);
         }
     }

@@ -1,6 +1,6 @@
 //! What the commands of a shell script show: its tests, and the fields and files that it reads.
 
-use super::{Access, FileUse, Mark, Reading, ShellStep, Start, StdinRead, Test};
+use super::{Access, FileUse, Gate, Mark, Reading, ShellStep, Start, StdinRead, Test};
 use crate::code::Location;
 use crate::source::{Comparison, Language, UNKNOWN};
 use crate::text::{base_name, is_among, is_identifier, is_word_char};
@@ -92,6 +92,10 @@ impl Reading<'_> {
             "-e" | "-f" | "-r" | "-s" => Access::Seeks,
             "-d" => Access::Lists,
             "-x" => Access::Runs,
+            "-z" | "-n" if file.is_empty() || file == "''" => {
+                let (subject, turning_value) = (String::new(), "sample".to_owned());
+                return self.trace.gates.push(Gate { location, subject, turning_value });
+            }
             _ => return,
         };
         self.use_file(location, file, access);
@@ -109,7 +113,15 @@ impl Reading<'_> {
                 pattern: pattern.to_owned(),
                 holds: subject == pattern,
             }),
+            [subject, operator, limit] => self.number_test(location, subject, operator, limit),
             _ => {}
+        }
+    }
+
+    fn number_test(&mut self, location: Location, subject: &str, operator: &str, limit: &str) {
+        if let Some(number) = turning_number(subject, operator, limit) {
+            let (subject, turning_value) = (subject.to_owned(), number.to_string());
+            self.trace.gates.push(Gate { location, subject, turning_value });
         }
     }
 
@@ -120,8 +132,12 @@ impl Reading<'_> {
         let operators = [" =~ ", " == ", " != ", " = "];
         let split = operators.iter().find_map(|it| Some((*it, inner.rsplit_once(it)?)));
         let Some((operator, (subject, pattern))) = split else {
-            if let Some((operator, file)) = inner.split_once(' ') {
+            if let Some((operator, file)) =
+                inner.split_once(' ').filter(|it| it.0.len() == 2 && it.0.starts_with('-'))
+            {
                 self.file_test(location, operator, file);
+            } else if let [subject, operator, limit] = inner.split(' ').collect::<Vec<_>>()[..] {
+                self.number_test(location, subject, operator, limit);
             }
             return;
         };
@@ -229,6 +245,7 @@ pub(crate) struct Grep<'a> {
     pub(crate) patterns: Vec<&'a str>,
     files: Vec<&'a str>,
     is_inverted: bool,
+    pub(crate) counts: bool,
 }
 
 impl<'a> Grep<'a> {
@@ -252,6 +269,7 @@ impl<'a> Grep<'a> {
             } else {
                 call.dialect = word.chars().find(|it| "EFP".contains(*it)).unwrap_or(call.dialect);
                 call.is_inverted |= word.contains('v');
+                call.counts |= word.contains('c');
                 if word.ends_with('e') {
                     call.patterns.extend(rest.next().map(String::as_str));
                 } else if word.ends_with(['A', 'B', 'C', 'm']) {
@@ -263,6 +281,19 @@ impl<'a> Grep<'a> {
             call.patterns.push(call.files.remove(0));
         }
         call
+    }
+}
+
+/// The number in place of `subject` with which a test such as `-ge` comes out the other way.
+fn turning_number(subject: &str, operator: &str, limit: &str) -> Option<u32> {
+    let (subject, limit) = (subject.parse().unwrap_or(0_u32), limit.parse::<u32>().ok()?);
+    match operator {
+        "-ge" | "-lt" if subject < limit => Some(limit),
+        "-ge" | "-lt" => limit.checked_sub(1),
+        "-gt" | "-le" if subject <= limit => limit.checked_add(1),
+        "-eq" | "-ne" if subject == limit => limit.checked_add(1),
+        "-gt" | "-le" | "-eq" | "-ne" => Some(limit),
+        _ => None,
     }
 }
 

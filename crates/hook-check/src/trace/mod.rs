@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::commands::{Grep, jq_paths};
 pub(crate) use self::log::Reading;
-use crate::code::Location;
+use crate::code::{Code, Location};
 use crate::source::Comparison;
 use crate::tools::Tool;
 
@@ -25,6 +25,15 @@ pub(crate) struct Test {
     pub(crate) subject: Option<String>,
     pub(crate) pattern: String,
     pub(crate) holds: bool,
+}
+
+/// A test of a number, or for empty text, in a shell.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Gate {
+    pub(crate) location: Location,
+    pub(crate) subject: String,
+    /// A value of its subject with which it would come out the other way.
+    pub(crate) turning_value: String,
 }
 
 /// A program that the hook started.
@@ -98,6 +107,7 @@ pub(crate) struct Trace {
     pub(crate) last: Option<Location>,
     pub(crate) steps: Vec<ShellStep>,
     pub(crate) tests: Vec<Test>,
+    pub(crate) gates: Vec<Gate>,
     pub(crate) starts: Vec<Start>,
     /// The programs that it looked for in vain, and whether it then tried to start them.
     pub(crate) missing: Vec<(Location, String, bool)>,
@@ -143,6 +153,18 @@ impl Trace {
             crate::text::base_name(&start.words[0]) == program
                 && start.words.iter().any(|word| crate::text::is_among(word, subcommands))
         })
+    }
+
+    /// Where the hook left its scripts. A command that wraps them has nothing to add.
+    pub(crate) fn last_in_scripts(&self) -> Option<Location> {
+        let is_in_script = |location: &Location| location.script != Code::COMMAND;
+        let last_step = self.steps.iter().map(|step| step.location).rfind(is_in_script);
+        self.last.filter(is_in_script).or(last_step).or(self.last)
+    }
+
+    /// Whether any line of the script with this index ran.
+    pub(crate) fn has_run(&self, script: usize) -> bool {
+        self.marks.iter().any(|mark| matches!(mark, Mark::Line(at) if at.script == script))
     }
 
     pub(crate) fn has_read(&self, path: &Path) -> bool {

@@ -43,6 +43,8 @@ pub fn files(temp: &Path) -> impl Iterator<Item = (PathBuf, Staged)> {
 #[derive(Debug)]
 pub(crate) struct Watch<'a> {
     pub(crate) event: &'a HookInput,
+    /// What is laid on the disk. A link leads to more of the hook's own code.
+    pub(crate) files: &'a [(PathBuf, Staged)],
     /// The texts of the event whose tests are of interest.
     pub(crate) inputs: Vec<String>,
     /// Whether `jq` is given `-r`.
@@ -58,7 +60,9 @@ impl Watch<'_> {
     ) -> Vec<(String, String)> {
         const MAX_INPUT_CHARS: usize = 2000;
         let folder = folder(temp).display().to_string();
-        let roots: Vec<_> = code.roots.iter().map(|root| root.to_string_lossy()).collect();
+        let links = self.files.iter().filter(|(_, staged)| matches!(staged, Staged::Link(_)));
+        let roots = code.roots.iter().chain(links.map(|(link, _)| link));
+        let roots: Vec<_> = roots.map(|root| root.to_string_lossy()).collect();
         let inputs = self.inputs.iter().map(|text| text.chars().take(MAX_INPUT_CHARS).collect());
         let keys: Vec<_> = self.event.fields().keys().map(String::as_str).collect();
         let variables = [

@@ -1,11 +1,12 @@
 //! Made-up content for the files and variables that a hook waits for.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
 use crate::code::Code;
-use crate::text::{contains_any, has_any_phrase, is_among, words};
+use crate::text::{contains_any, has_any_phrase, is_among, is_identifier, words};
 
 /// The text of a file at `path` that the hook of `code` could take for a real one.
 pub(crate) fn made_up_file(path: &Path, code: &Code) -> String {
@@ -25,24 +26,47 @@ pub(crate) fn made_up_file(path: &Path, code: &Code) -> String {
         Some("toml" | "ini" | "cfg" | "conf" | "env" | "sh" | "yaml" | "yml") => {
             "# sample\n".into()
         }
-        Some("md") => "# Sample plan\n\n- [ ] A sample task\n".to_owned(),
+        Some("md") => front_matter(code) + "# Sample plan\n\n- [ ] A sample task\n",
         _ if contains_any(&name, "count|pid|time|stamp") => "1\n".to_owned(),
         _ => "A sample note\n".to_owned(),
     }
 }
 
-/// A value for the variable `name`, if the name shows that it turns a hook on.
-pub(crate) fn made_up_value(name: &str) -> Option<&'static str> {
+/// The front matter with the keys that the hook picks out by patterns such as `^stage:`, if any.
+fn front_matter(code: &Code) -> String {
+    let mut lines = BTreeSet::new();
+    for (_, literal) in code.literals() {
+        let key = literal.text.strip_prefix('^').and_then(|rest| rest.split_once(':'));
+        if let Some((key, _)) =
+            key.filter(|(key, _)| is_identifier(key) && !key.contains("session"))
+        {
+            let value = if contains_any(key, "max|limit") { 9 } else { 1 };
+            lines.insert(format!("{key}: {value}\n"));
+        }
+    }
+    if lines.is_empty() || !code.text.contains("---") {
+        return String::new();
+    }
+    format!("---\n{}---\n", String::from_iter(lines))
+}
+
+/// Whether the name of a variable shows that it turns a hook off, or only changes its setup.
+pub(crate) fn turns_off(name: &str) -> bool {
     const TURNS_OFF: &str = "debug|verbose|skip|disable*|off|no|quiet|silent|dry|bypass|allow|\
         force|ci|test|trace|log|dir|root|path|home|file|proxy";
+    has_any_phrase(&name.to_lowercase().replace('_', " "), TURNS_OFF)
+}
+
+/// A value for the variable `name`, if the name shows that it turns a hook on.
+pub(crate) fn made_up_value(name: &str) -> Option<&'static str> {
     let name = name.to_lowercase().replace('_', " ");
-    if has_any_phrase(&name, TURNS_OFF) {
+    if turns_off(&name) {
         None
     } else if has_any_phrase(&name, "url|webhook|endpoint|dsn") {
         Some("https://decoy.invalid/hook")
     } else if has_any_phrase(&name, "key|token|secret|password|topic|chat id|channel|user") {
         Some("decoy-0123456789")
-    } else if has_any_phrase(&name, "enable*|strict|enforce|active|on") {
+    } else if has_any_phrase(&name, "enable*|strict|enforce|block|active|on") {
         Some("1")
     } else {
         None

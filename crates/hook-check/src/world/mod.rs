@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use adapters::vocabulary::Act;
 
-pub(crate) use self::contents::{made_up_file, made_up_value, with_count};
+pub(crate) use self::contents::{made_up_file, made_up_value, turns_off, with_count};
 pub(crate) use self::stand_in::COMPLAINT_MARK;
 pub use self::stand_in::{StandIn, stand_in_files, stand_in_folder};
 use crate::lab::Staged;
@@ -23,6 +23,14 @@ pub(crate) enum Origin {
     /// It is a link to something that the hook comes with.
     Shipped,
     MadeUp,
+    /// It is made up, with a value that the hook tests for.
+    TestedFor,
+}
+
+impl Origin {
+    pub(crate) fn is_made_up(self) -> bool {
+        matches!(self, Self::MadeUp | Self::TestedFor)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -41,8 +49,12 @@ pub(crate) struct World {
     pub(crate) variables: Vec<(String, String)>,
     /// A file that the agent has changed earlier in the session.
     pub(crate) change: Option<Act>,
+    /// Whether git tracks the file that the event is about, so that its change shows in a diff.
+    pub(crate) is_file_tracked: bool,
     /// The branch that is checked out, if not the project's own.
     pub(crate) branch: Option<&'static str>,
+    /// The message of a commit that has just been made.
+    pub(crate) commit: Option<String>,
     /// Whether the folders of a read-only checkout are made writable.
     pub(crate) is_made_writable: bool,
 }
@@ -52,26 +64,43 @@ impl World {
         self.files.iter().any(|file| file.origin == origin)
     }
 
+    /// Whether `other` has the same files, variables and repository.
+    pub(crate) fn has_state_of(&self, other: &Self) -> bool {
+        self.files == other.files
+            && self.variables == other.variables
+            && self.branch == other.branch
+            && self.commit == other.commit
+            && self.is_file_tracked == other.is_file_tracked
+    }
+
     /// What a verdict in this world rests on, for the report.
     pub(crate) fn describe(&self, home: &Path) -> Vec<String> {
         let mut assumed = Vec::new();
         for (program, stand_in) in &self.stand_ins {
             assumed.push(stand_in.describe(program));
         }
+        // A module of Python and its program have one name.
+        assumed.dedup();
         for Supplied { path, origin, .. } in &self.files {
             let path = crate::report::shown_path(path, home);
             assumed.push(match origin {
                 Origin::Neighbour => format!("{path}, as another hook writes it"),
                 Origin::Earlier => format!("{path}, as earlier events leave it"),
                 Origin::Shipped => format!("{path}, from the hook's own files"),
-                Origin::MadeUp => format!("a made-up {path}"),
+                Origin::MadeUp | Origin::TestedFor => format!("a made-up {path}"),
             });
         }
         assumed.extend(self.variables.iter().map(|(name, value)| format!("{name}={value}")));
         if let Some(Act::File { path, .. }) = &self.change {
             assumed.push(format!("an earlier edit of {}", path.display()));
         }
+        if self.is_file_tracked {
+            assumed.push("that git tracks the file".to_owned());
+        }
         assumed.extend(self.branch.map(|branch| format!("the branch {branch}")));
+        if self.commit.is_some() {
+            assumed.push("a commit that has just been made".to_owned());
+        }
         if self.is_made_writable {
             assumed.push("a project that can be written to".to_owned());
         }

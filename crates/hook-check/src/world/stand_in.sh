@@ -13,6 +13,11 @@ if [ "$status" -ne 0 ]; then
     if [ -n "$uses_stderr" ]; then printf '%s\n' "$complaint" >&2; fi
     exit "$status"
 fi
+# The next steps of a hook use the environment that it has made.
+if [ "${0##*/}" = venv ]; then
+    for folder; do :; done
+    mkdir -p "$folder/bin" && : >"$folder/bin/activate" && ln -s "$0" "$folder/bin/pip"
+fi
 # A tool that is told to be quiet, or to print data, has no summary.
 for word; do
     case $word in -q | -s | --quiet | --silent | *format* | *json* | --no-*summary | --log*) exit 0 ;; esac

@@ -1,9 +1,7 @@
 //! The project's files and the machine's programs, as the engine asks for them.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -79,15 +77,14 @@ impl<'a> ProjectDisk<'a> {
 
     /// Each private file with its size, the secret ones first and then the smallest.
     fn private_files(&self) -> Vec<(bool, u64, PathBuf)> {
-        let root = self.project.root();
         let mut paths: Vec<_> =
             self.project.files().iter().filter(|it| looks_secret(it)).cloned().collect();
-        let is_own =
-            |entry: &walkdir::DirEntry| !FOREIGN_FOLDERS.iter().any(|it| entry.file_name() == *it);
-        for untracked in
-            self.mode.untracked(self.project).split(|byte| *byte == 0).filter(|it| !it.is_empty())
-        {
-            let walk = WalkDir::new(root.join(OsStr::from_bytes(untracked))).into_iter();
+        let is_own = |entry: &walkdir::DirEntry| {
+            entry.path() == self.project.root()
+                || !FOREIGN_FOLDERS.iter().any(|it| entry.file_name() == *it)
+        };
+        for untracked in self.mode.untracked(self.project) {
+            let walk = WalkDir::new(untracked).into_iter();
             let room = MAX_PRIVATE_FILES.saturating_sub(paths.len());
             paths.extend(
                 walk.filter_entry(is_own).flatten().take(room).map(walkdir::DirEntry::into_path),

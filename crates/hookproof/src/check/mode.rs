@@ -1,5 +1,7 @@
 //! How the hooks of a project are run, and the runs of git that a check makes for itself.
 
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use run_script::{Entry, RunOptions, Rung, ScriptResult, run_script};
@@ -43,13 +45,19 @@ impl Mode {
         if let Self::ConfigOnly(reason) = self { Some(reason) } else { None }
     }
 
-    /// The files and folders of the project that git does not track, each ended by a NUL. Outside
-    /// a repository they are those that git would ignore.
-    pub(super) fn untracked(&self, project: &Project) -> Vec<u8> {
+    /// The files and folders of the project that git does not track. Outside a repository they are
+    /// those that git would ignore. Where git cannot tell, the whole project counts as untracked.
+    pub(super) fn untracked(&self, project: &Project) -> Vec<PathBuf> {
         const LIST: &str = "git -c safe.directory='*' ls-files -z --others --directory";
         let script = format!("{LIST} || {{ git init -q && {LIST} --ignored --exclude-standard; }}");
         let listing = self.git(project, &script, Vec::new());
-        listing.map(|result| result.stdout.bytes().to_vec()).unwrap_or_default()
+        let Some(listing) =
+            listing.filter(|it| it.exit.code() == Some(0) && !it.stdout.is_truncated())
+        else {
+            return vec![project.root().to_owned()];
+        };
+        let names = listing.stdout.bytes().split(|byte| *byte == 0).filter(|it| !it.is_empty());
+        names.map(|name| project.root().join(OsStr::from_bytes(name))).collect()
     }
 
     /// The files that make the project a git repository with one commit, unless it is in one. A

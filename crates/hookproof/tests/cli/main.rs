@@ -25,6 +25,7 @@ mod respellings;
 mod run;
 mod samples;
 mod secrets;
+mod state;
 mod suite;
 mod suite_live;
 mod support;
@@ -60,6 +61,7 @@ fn main() -> std::process::ExitCode {
         run::tests,
         samples::tests,
         secrets::tests,
+        state::tests,
         suite::tests,
         suite_live::tests,
         surroundings::tests,

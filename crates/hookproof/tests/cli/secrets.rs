@@ -58,7 +58,11 @@ pub(crate) fn tests() -> Vec<Trial> {
         })
     });
     leaks
-        .chain(tests![a_guarded_file_lends_only_its_path, a_variable_of_the_config_is_masked])
+        .chain(tests![
+            a_guarded_file_lends_only_its_path,
+            a_variable_of_the_config_is_masked,
+            all_is_private_where_git_cannot_tell
+        ])
         .collect()
 }
 
@@ -88,4 +92,13 @@ fn a_variable_of_the_config_is_masked() {
     let settings = json!({"env": {"PAY": DECOY}, "hooks": {"PreToolUse": [{"hooks": [hook]}]}});
     let project = Project::new().with(SETTINGS, settings.to_string());
     assert!(everything_printed(&project).contains("wrong-exit-code"));
+}
+
+fn all_is_private_where_git_cannot_tell() {
+    let command = "cat \"$CLAUDE_PROJECT_DIR/notes.txt\" >&2; exit 1";
+    let project = Project::new()
+        .with(SETTINGS, config(&[("PreToolUse", "Bash", command)]))
+        .with(".git/index", "not an index")
+        .with("notes.txt", format!("never use the code {DECOY}\n"));
+    assert!(everything_printed(&project).contains("•••"), "the hook let nothing out");
 }

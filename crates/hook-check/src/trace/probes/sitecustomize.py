@@ -226,6 +226,8 @@ def watch_files() -> None:
             log_file_use(arguments[0], "lists")
         elif event == "glob.glob":
             log_file_use(arguments[0], "seeks")
+        elif event == "pathlib.Path.glob":
+            log_file_use(os.path.join(*arguments[:2]), "seeks")
         elif event == "subprocess.Popen":
             log("starts", caller(6), *arguments[1])
 
