@@ -2,6 +2,7 @@
 //!
 //! The course is the same on every machine, unless [`TIME_BUDGET`] runs out.
 
+mod aims;
 mod confirm;
 mod forms;
 mod gates;
@@ -195,7 +196,7 @@ struct Planner<'a> {
     /// No experiment is made twice.
     made: HashMap<Experiment, TrialId>,
     seen: BTreeSet<Mark>,
-    aimed: HashSet<search::AimKey>,
+    aimed: HashSet<aims::AimKey>,
     /// The stand-ins that have proved to be needed, which every later run gets.
     stand_ins: BTreeMap<String, StandIn>,
     useless_needs: Vec<needs::Need>,
@@ -233,12 +234,14 @@ impl Planner<'_> {
             self.shrink()?;
         }
         self.confirm()?;
-        if !self.is_stuck() {
+        if self.is_stuck() {
+            return Ok(());
+        }
+        if self.busy <= self.budget {
             self.try_other_tools()?;
             self.try_forms()?;
-            self.repeat_block()?;
         }
-        Ok(())
+        self.repeat_block()
     }
 
     fn trial(&self, id: TrialId) -> &Trial {

@@ -15,6 +15,9 @@ use crate::world::{Origin, StandIn, Supplied};
 /// The needs in a row that may be met to no avail.
 const MAX_MISSES: usize = 3;
 
+/// The needs of one hook that may be met to no avail. A large hook looks for many optional files.
+const MAX_USELESS_NEEDS: usize = 8;
+
 const PLAIN_COMMIT: &str = "Change the sundry module";
 
 /// Something that a run can be given.
@@ -64,7 +67,9 @@ impl Planner<'_> {
         // A hook that has only said what it lacks has not shown all that it does.
         let is_idle = self.evidence.best_outcome().is_none() && self.evidence.misreading.is_none();
         let is_wanted = is_hindered || (self.reacted_at.is_none() && (is_idle || !self.is_done()));
-        if !is_wanted || misses >= MAX_MISSES || self.is_out_of_budget() {
+        let is_in_vain =
+            misses >= MAX_MISSES || (!is_hindered && self.useless_needs.len() >= MAX_USELESS_NEEDS);
+        if !is_wanted || is_in_vain || self.is_out_of_budget() {
             return None;
         }
         let mut needs = Vec::new();

@@ -129,7 +129,7 @@ impl Reader<'_> {
                 "string" => strings.push(self.string_value(node)),
                 "identifier" => names.push(self.text_of(node).to_owned()),
                 "subscript" | "subscript_expression" => pending.extend(node.named_child(0)),
-                "call" if self.field_text(node, "function").ends_with(".get") => {
+                "call" if self.field_text(node, "function").rsplit('.').next() == Some("get") => {
                     pending.extend(node.named_child(0));
                 }
                 _ => pending.extend(named_children(node).into_iter().take(MAX_NODES).rev()),
