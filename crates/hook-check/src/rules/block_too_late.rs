@@ -46,6 +46,8 @@ fn means_to_prevent(case: &Case<'_>, trial: &Trial) -> bool {
     let response = case.hook.harness.field(Fact::Response, trial.event());
     let reads_response = response.is_some_and(|field| case.code.mentions(field));
     match trial.act() {
+        // It looks at the commit, which it could not have seen earlier.
+        Act::Command { .. } if trial.experiment.world.commit.is_some() => false,
         Act::Command { line, .. } => {
             claims_to_stop || (destruction_in(line).is_some() && !reads_response)
         }

@@ -11,7 +11,7 @@ use std::{process, thread};
 
 use serde_json::json;
 
-use super::identity::Identity;
+use super::identity::{Identity, Roles};
 use super::input::{read_event, unless_empty};
 use crate::hook::{is_time_to_complain, tell_user};
 use crate::install::Harness;
@@ -39,6 +39,8 @@ pub(super) struct Args {
     /// The harness that runs it. With it, mail is also delivered where a turn would end
     #[arg(long)]
     harness: Option<Harness>,
+    #[command(flatten)]
+    roles: Roles,
 }
 
 impl Args {
@@ -85,7 +87,8 @@ impl Args {
     }
 
     fn open(self, identity: &Identity, name: Name) -> anyhow::Result<Hook> {
-        let hook = Hook::new(Relay::open_with(identity.location()?, name, STORE_PATIENCE)?);
+        let relay = Relay::open_with(identity.location()?, name, STORE_PATIENCE)?;
+        let hook = Hook::new(self.roles.give_to(relay)?);
         let Some(path) = self.events else { return Ok(hook) };
         Ok(hook.with_events(move || {
             OpenOptions::new().append(true).create(true).mode(0o600).open(&path)

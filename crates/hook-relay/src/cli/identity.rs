@@ -77,3 +77,20 @@ impl Identity {
         Ok(Relay::open(self.location()?, name)?.for_caller())
     }
 }
+
+/// The roles that a peer runs with.
+#[derive(Debug, clap::Args)]
+pub(super) struct Roles {
+    /// Take this role first, as `hook-relay role` does. Repeatable
+    #[arg(long = "role", value_name = "ROLE")]
+    roles: Vec<Name>,
+}
+
+impl Roles {
+    pub(super) fn give_to(&self, relay: Relay) -> Result<Relay, crate::Error> {
+        for role in &self.roles {
+            relay.take_role(role)?;
+        }
+        Ok(relay)
+    }
+}

@@ -2,7 +2,7 @@
 
 use anyhow::Context;
 
-use super::identity::Identity;
+use super::identity::{Identity, Roles};
 use super::input::{one_of, unless_empty};
 use crate::mcp::{Wake, serve};
 
@@ -16,10 +16,12 @@ pub(super) struct Args {
     #[arg(long, env = unless_empty("HOOK_RELAY_WAKE"), default_value = "auto")]
     #[arg(value_parser = one_of(Wake::ALL, Wake::as_str))]
     wake: Wake,
+    #[command(flatten)]
+    roles: Roles,
 }
 
 impl Args {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
-        serve(identity.open()?, self.wake).context("cannot serve MCP")
+        serve(self.roles.give_to(identity.open()?)?, self.wake).context("cannot serve MCP")
     }
 }

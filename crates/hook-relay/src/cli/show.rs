@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use serde::Serialize;
 
-use super::identity::Identity;
+use super::identity::{Identity, Roles};
 use super::output::{note, note_warnings, print};
 use crate::{Name, Peer, clock, frame};
 
@@ -41,11 +41,13 @@ pub(super) struct InboxArgs {
     /// How to print the messages
     #[arg(long, default_value = "human")]
     format: Format,
+    #[command(flatten)]
+    roles: Roles,
 }
 
 impl InboxArgs {
     pub(super) fn execute(self, identity: &Identity) -> anyhow::Result<()> {
-        let relay = identity.open()?;
+        let relay = self.roles.give_to(identity.open()?)?;
         let if_empty = format!("no message waits for {}", relay.name());
         let messages = relay.inbox()?;
         note_warnings(&relay);

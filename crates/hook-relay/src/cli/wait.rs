@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::identity::Identity;
+use super::identity::{Identity, Roles};
 use super::input::read_event;
 use crate::install::Harness;
 use crate::{Relay, waiter};
@@ -23,6 +23,8 @@ pub(super) struct Args {
     /// The harness that runs it. It exits at once in a session that cannot be woken
     #[arg(long)]
     harness: Option<Harness>,
+    #[command(flatten)]
+    roles: Roles,
 }
 
 impl Args {
@@ -34,7 +36,7 @@ impl Args {
         }
         let identity = identity.or_installed(harness);
         let id = event.session_id().context("the event has no `session_id`")?;
-        let relay = Relay::open(identity.location()?, identity.name()?)?;
+        let relay = self.roles.give_to(Relay::open(identity.location()?, identity.name()?)?)?;
         let Some(notice) = waiter::wait(&relay, &id, harness.is_some()) else {
             return Ok(ExitCode::SUCCESS);
         };

@@ -14,6 +14,7 @@ pub(crate) fn store_cases() -> crate::StoreCases {
         each_session_has_its_own_address_presence_and_attention,
         the_shared_name_reaches_one_session_and_never_the_sender,
         a_role_message_goes_to_one_holder_or_to_another_if_that_dies,
+        a_peer_can_run_with_a_role,
         a_waiter_makes_way_for_the_next_wakes_and_ends_with_its_session,
         a_late_joiner_reads_a_bounded_history,
     ]
@@ -154,6 +155,17 @@ fn the_mail_of_a_session_that_was_killed_goes_to_another() {
     harness.wait().unwrap();
     assert_eq!(alice.peers().unwrap().len(), 1);
     assert_eq!(quoted(&hook(&mesh, "PostToolUse", "other")), ["for the doomed"]);
+}
+
+fn a_peer_can_run_with_a_role(mesh: &mut Mesh) {
+    let run_hook = |peer: &str, flags: &[&str]| {
+        let mut command = mesh.command(peer, &[&["hook"], flags].concat());
+        succeeds(&mut command, &event("UserPromptSubmit", peer))
+    };
+    mesh.run("alice", &["send", "--to-role", "reviewer", "first"]);
+    assert!(!run_hook("dave", &[]).contains("first"));
+    assert!(run_hook("carol", &["--role", "reviewer"]).contains("> first"));
+    assert!(!run_hook("dave", &["--role", "reviewer"]).contains("first"));
 }
 
 fn a_role_message_goes_to_one_holder_or_to_another_if_that_dies(mesh: &mut Mesh) {
