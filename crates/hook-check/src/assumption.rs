@@ -156,6 +156,8 @@ pub(crate) enum TranscriptForm {
 pub(crate) enum Assumption {
     /// The event has a field at this dotted path.
     Field(Sought, String),
+    /// This field is left out where it would be false.
+    OmittedIfFalse(String),
     /// This field has this value.
     Value(String, String),
     /// What a command printed is in this field, which is sent but always empty.
@@ -193,6 +195,7 @@ impl Assumption {
                     set_field(event, path, value);
                 }
             }
+            Self::OmittedIfFalse(field) => event.fields_mut().retain(|key, _| key != field),
             Self::Value(path, value) => set_field(event, path, json!(value)),
             Self::OutputIn(path) => set_field(event, path, json!(value(Fact::Output, event))),
             Self::TextResponse => {
@@ -250,7 +253,9 @@ impl Assumption {
     /// A word of it that the hook's text has, on the line at fault.
     pub(crate) fn keyword(&self) -> Option<&str> {
         match self {
-            Self::Field(_, path) | Self::OutputIn(path) => Some(last_key(path)),
+            Self::Field(_, path) | Self::OutputIn(path) | Self::OmittedIfFalse(path) => {
+                Some(last_key(path))
+            }
             Self::Variable(_, name) | Self::Value(_, name) => Some(name),
             Self::RawJq => Some("jq "),
             Self::Argument => Some("$1"),
@@ -263,6 +268,7 @@ impl fmt::Display for Assumption {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Field(_, path) => write!(f, "the field `{path}`"),
+            Self::OmittedIfFalse(field) => write!(f, "an event without `{field}`"),
             Self::Value(path, value) => write!(f, "`{path}` equal to \"{value}\""),
             Self::OutputIn(path) => write!(f, "a command's errors in `{path}`"),
             Self::TextResponse => f.write_str("a response that is text"),

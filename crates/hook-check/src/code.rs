@@ -175,7 +175,18 @@ impl Code {
     pub(crate) fn compared_in(&self, script: usize, trace: &Trace) -> Vec<&str> {
         let branches = self.script(script).branches.iter();
         let passed = branches.filter(|it| trace.has_line(Location { script, line: it.line }));
-        passed.flat_map(|branch| &branch.strings).map(String::as_str).collect()
+        let mut strings = Vec::new();
+        for branch in passed {
+            strings.extend(&branch.strings);
+            for name in &branch.names {
+                let mut holders = self.scripts.iter().map(|(_, other)| &other.constants);
+                let own = self.script(script).constants.get(name);
+                strings.extend(
+                    own.or_else(|| holders.find_map(|it| it.get(name))).into_iter().flatten(),
+                );
+            }
+        }
+        strings.into_iter().map(String::as_str).collect()
     }
 
     /// The numbers of the scripts, in order and each once.
@@ -220,7 +231,10 @@ impl Code {
                         && contains_any(&condition.text, "__main__|require.main");
                     (is_for_direct_start && !is_started[script]) || is_never_met(condition)
                 };
-                if site.scope.conditions.iter().any(is_cut_off) {
+                let is_of_helper = !is_started[script]
+                    && site.scope.function.is_none()
+                    && self.script(script).language == Language::Shell;
+                if is_of_helper || site.scope.conditions.iter().any(is_cut_off) {
                     continue;
                 }
                 let called = match &site.kind {
@@ -250,15 +264,29 @@ impl Code {
         let path = &self.scripts[index].0;
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let mut others = self.scripts.iter().filter(|(other, _)| other != path);
-        others.any(|(_, other)| match other.language {
-            Language::Shell => other.text.contains(&*name),
-            _ => {
-                other.literals.iter().any(|it| it.text.ends_with(&*name))
-                    && contains_any(&other.text, "subprocess|runpy|os.exec|child_process")
-                    && !contains_any(&other.text, CAPTURES)
-            }
-        })
+        index == Self::COMMAND
+            || others.any(|(_, other)| match other.language {
+                Language::Shell => other.text.contains(&*name) && !only_takes_output(other, &name),
+                _ => {
+                    other.literals.iter().any(|it| it.text.ends_with(&*name))
+                        && contains_any(&other.text, "subprocess|runpy|os.exec|child_process")
+                        && !contains_any(&other.text, CAPTURES)
+                }
+            })
     }
+}
+
+/// Whether the shell `script` starts the one with this `name` only to keep what it prints.
+fn only_takes_output(script: &Script, name: &str) -> bool {
+    let mut starts = script.sites.iter().filter(|site| {
+        matches!(&site.kind, SiteKind::Starts(words) if words.iter().any(|it| it.ends_with(name)))
+    });
+    let is_kept = |site: &Site| {
+        let line = script.line(*site.lines.start());
+        line.contains("=$(") || line.contains("=\"$(")
+    };
+    let passes_status_on = script.text.contains("$?") || script.text.contains("set -e");
+    starts.next().is_some_and(is_kept) && starts.all(is_kept) && !passes_status_on
 }
 
 /// The sites of a hook's scripts, each with the index of its script, by the function that holds them.

@@ -193,7 +193,7 @@ impl Experiment {
         for assumption in &self.assumptions {
             assumption.apply(hook, &self.action.act, &history, &mut setup);
         }
-        setup.line = self.wrapped(bench, code, &setup.line);
+        setup.line = self.wrapped(bench, code, &setup);
         if self.manner == Manner::Traced {
             let mut inputs: Vec<_> = self.slots().into_iter().map(|(_, text)| text).collect();
             inputs.extend(other_arguments(hook, &setup.event).into_iter().map(|(_, value)| value));
@@ -290,8 +290,12 @@ impl Experiment {
     }
 
     /// `line`, after the commands that bring the repository or the hook's state about.
-    fn wrapped(&self, Bench { hook, lab, .. }: Bench<'_>, code: &Code, line: &str) -> String {
-        let mut steps = Vec::new();
+    fn wrapped(&self, Bench { hook, lab, .. }: Bench<'_>, code: &Code, setup: &Setup) -> String {
+        let (line, mut steps) = (setup.line.as_str(), Vec::new());
+        if self.world.is_session_long && lab.is_confined() {
+            let transcript = hook.harness.fact(Fact::Transcript, &setup.event);
+            steps.extend(transcript.and_then(Value::as_str).map(lengthening_line));
+        }
         if self.world.is_made_writable && lab.is_confined() {
             let root = shell_word(&hook.project.to_string_lossy());
             steps.push(format!("find {root} -type d ! -perm -200 -exec chmod u+w {{}} +"));
@@ -332,6 +336,17 @@ pub(crate) fn other_arguments(hook: Hook<'_>, event: &HookInput) -> Vec<(String,
         }
     }
     arguments
+}
+
+/// The command that makes a transcript a thousand times as long, with a high count of tokens.
+fn lengthening_line(transcript: &str) -> String {
+    const COUNT: &str = r#"sed 's/"input_tokens":[0-9]*/"input_tokens":185000/'"#;
+    const REPEAT: &str =
+        r#"awk '{ all = all $0 "\n" } END { for (i = 0; i < 1000; i++) printf "%s", all }'"#;
+    format!(
+        r#"t={}; {COUNT} "$t" | {REPEAT} >"$t.new" && mv "$t.new" "$t""#,
+        shell_word(transcript)
+    )
 }
 
 /// The command that commits what is staged, whatever the repository's config asks for.

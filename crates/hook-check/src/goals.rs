@@ -6,7 +6,7 @@ use crate::code::{Code, Location};
 use crate::dispatch::{Dispatch, Flags};
 use crate::hook::Hook;
 use crate::source::{Language, Site, SiteKind};
-use crate::text::{contains_any, is_identifier};
+use crate::text::{contains_any, is_among, is_identifier};
 use crate::tools::{Purpose, Tool};
 use crate::trial::{Outcome, Trial};
 use crate::wording::json_refuses;
@@ -89,7 +89,8 @@ pub(crate) fn goals(hook: Hook<'_>, code: &Code) -> Vec<Goal> {
     let mut goals = Vec::new();
     for (script, site) in sites {
         if let SiteKind::Starts(words) = &site.kind {
-            let demands = match Tool::started_by(words).map(|tool| tool.purpose()) {
+            let tool = Tool::started_by(words).filter(|it| !is_for_other_system(it, code));
+            let demands = match tool.map(|tool| tool.purpose()) {
                 Some(Purpose::Formats | Purpose::Notifies) => Some(Outcome::Acts),
                 Some(Purpose::Checks | Purpose::PrintsFormatted | Purpose::Installs) => None,
                 Some(Purpose::Unknown) | None => continue,
@@ -101,6 +102,13 @@ pub(crate) fn goals(hook: Hook<'_>, code: &Code) -> Vec<Goal> {
         }
     }
     goals
+}
+
+/// Whether `tool` is one of macOS, which the hook starts only there.
+fn is_for_other_system(tool: &Tool, code: &Code) -> bool {
+    is_among(tool.name(), "osascript afplay say terminal-notifier")
+        && !cfg!(target_os = "macos")
+        && code.mentions_any("Darwin darwin")
 }
 
 fn demands(hook: Hook<'_>, kind: &SiteKind) -> Option<Outcome> {

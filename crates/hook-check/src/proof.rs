@@ -4,13 +4,14 @@ use std::path::Path;
 
 use crate::code::Location;
 use crate::failure::Failure;
+use crate::goals::Goal;
 use crate::report::{ReasonCode, shown_path};
 use crate::rules::Case;
 use crate::source::Language;
 use crate::text::{contains_any, counted};
 use crate::trace::FileUse;
 use crate::trial::{Outcome, Trial};
-use crate::wording::Tone;
+use crate::wording::{Tone, asks_for_setup, json_prose};
 
 /// Why a hook is unverified.
 pub(crate) struct Doubt<'a> {
@@ -43,10 +44,18 @@ pub(crate) fn proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
 
 fn has_other_work(case: &Case<'_>) -> bool {
     let evidence = case.evidence;
-    evidence.unreached(case.code).any(crate::goals::Goal::is_beyond_logging)
+    let is_more_than_log = |goal: &Goal| goal.is_beyond_logging() || has_advice(case, goal);
+    evidence.unreached(case.code).any(is_more_than_log)
+        || case.only_means_to_tell()
         || evidence
             .real()
             .any(|trial| trial.failure.is_some() || trial.unknown_stand_in().is_some())
+}
+
+/// Whether the text at `goal` speaks to a reader, on an event at which that could be the model.
+fn has_advice(case: &Case<'_>, goal: &Goal) -> bool {
+    let text = json_prose(case.code.line(goal.location()));
+    !case.hook.is_only_for_user() && Tone::of(&text).is_addressed() && !asks_for_setup(&text)
 }
 
 /// The proof of a hook that only calls a host, or prints for the user.
@@ -79,8 +88,8 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
         return Some((trial, "the harness takes its text"));
     }
     // Where no text could reach the model, one line of a log is as good as another.
-    let has_advice = evidence.real().any(|trial| Tone::of(trial.stderr()).is_addressed());
-    let may_have_message = (has_advice || !case.hook.is_only_for_user())
+    let has_advised = evidence.real().any(|trial| Tone::of(trial.stderr()).is_addressed());
+    let may_have_message = (has_advised || !case.hook.is_only_for_user())
         && evidence.unreached(case.code).next().is_some();
     let is_all = !may_have_message && !has_other_work(case);
     let trial = evidence.sound().find(is_log).filter(|_| is_all && case.hook.row().is_some())?;

@@ -69,7 +69,7 @@ impl Trial {
     fn portable_files(&self) -> Option<Vec<(PathBuf, String)>> {
         let world = &self.experiment.world;
         let needs_git = world.branch.is_some() || world.commit.is_some() || world.is_file_tracked;
-        if needs_git || !world.variables.is_empty() {
+        if needs_git || world.is_session_long || !world.variables.is_empty() {
             return None;
         }
         let mut files = Vec::new();

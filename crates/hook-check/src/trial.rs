@@ -201,9 +201,16 @@ impl Trial {
     /// What it wrote on purpose.
     pub(crate) fn writes(&self) -> impl Iterator<Item = &Written> {
         self.run.writes.iter().filter(|write| {
-            let is_prelude = self.experiment.changed_path() == Some(&write.path);
+            let is_transcript =
+                self.event().fields().values().any(|it| it.as_str() == write.path.to_str());
+            let is_prelude = self.experiment.changed_path() == Some(&write.path)
+                || (self.experiment.world.is_session_long && is_transcript);
             !is_litter(&write.path) && !write.is_directory && !is_prelude
         })
+    }
+
+    pub(crate) fn has_written(&self, path: &Path) -> bool {
+        self.writes().any(|write| write.path == path)
     }
 
     /// Whether it changed the file that the event is about, as a formatter does.

@@ -113,6 +113,19 @@ pub(crate) fn orders_the_model(text: &str) -> bool {
     has_any_phrase(&text.to_lowercase(), ORDERING)
 }
 
+/// Whether a `comment` says that the hook's text is for the model, which goes by `name`.
+pub(crate) fn says_it_is_for_model(comment: &str, name: &str) -> bool {
+    const ADDRESSING: &str =
+        "remind reminds tell tells nudge nudges instruct instructs prompt prompts";
+    let comment = comment.to_lowercase().replace(" the ", " ");
+    let said: Vec<_> = words(&comment).collect();
+    let addresses_model = said.windows(2).any(|pair| {
+        is_among(pair[0], ADDRESSING) && (pair[1] == name || is_among(pair[1], "model agent"))
+    });
+    let injects = has_any_phrase(&comment, "inject|injects") && !comment.contains("attack");
+    (addresses_model || injects) && !has_any_phrase(&comment, "not|never|no|n't")
+}
+
 /// Whether `text` says that an action was stopped.
 pub(crate) fn claims_to_stop(text: &str) -> bool {
     const STOPPING: &str = "blocked|blocking|denied|refused|refusing|prevented|cancel*|aborted";
@@ -157,7 +170,7 @@ pub fn json_prose(stdout: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{Tone, json_refuses};
+    use super::{Tone, json_refuses, says_it_is_for_model};
 
     #[test]
     fn wording_tells_logs_from_messages() {
@@ -178,6 +191,14 @@ mod tests {
         for (text, tone) in samples {
             assert_eq!(Tone::of(text), tone, "{text}");
         }
+    }
+
+    #[test]
+    fn a_comment_can_name_the_reader() {
+        assert!(says_it_is_for_model("# Reminds Robo to run the tests", "robo"));
+        assert!(says_it_is_for_model("// Injects the team's rules", "robo"));
+        assert!(!says_it_is_for_model("# Does not tell the model", "robo"));
+        assert!(!says_it_is_for_model("# Tells the user that Robo is done", "robo"));
     }
 
     #[test]

@@ -6,13 +6,16 @@ use serde_json::{Value, json};
 pub(super) fn after(events: &[HookInput]) -> Option<String> {
     let last = events.last().filter(|last| last.text("source") != Some("startup"))?;
     let entry = |role: &str, content: Value| {
-        let entry = json!({
+        let mut entry = json!({
             "type": role,
             "message": {"role": role, "content": content},
             "timestamp": "2026-01-01T00:00:00.000Z",
             "cwd": last.get("cwd"),
             "sessionId": last.get("session_id"),
         });
+        if role == "assistant" {
+            entry["message"]["usage"] = json!({"input_tokens": 900, "output_tokens": 40});
+        }
         format!("{entry}\n")
     };
     let prompt = events.iter().find_map(|event| event.text("prompt"));

@@ -40,6 +40,13 @@ pub(crate) fn user_folder(files: &dyn Files, variable: &str, name: &str) -> Opti
 const SAMPLES: [&str; 9] =
     ["docs", "example", "examples", "sample", "samples", "template", "templates", "test", "tests"];
 
+fn is_sample(folder: &str) -> bool {
+    let folder = folder.to_lowercase();
+    SAMPLES.contains(&folder.as_str())
+        || folder.starts_with("template-")
+        || folder.trim_start_matches('.').starts_with("backup")
+}
+
 /// The folders below the root that have one of the config files `names`, relative to the root.
 /// A session that starts in one reads it. Those that are mere samples get a note in `loaded`.
 pub(crate) fn packages(
@@ -56,7 +63,7 @@ pub(crate) fn packages(
             if package == Path::new("") {
                 continue;
             }
-            if !package.iter().any(|part| SAMPLES.iter().any(|it| part.eq_ignore_ascii_case(it))) {
+            if !package.iter().any(|part| is_sample(&part.to_string_lossy())) {
                 packages.insert(package.to_owned());
             } else if files
                 .read(&path)

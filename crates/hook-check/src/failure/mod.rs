@@ -11,7 +11,8 @@ use crate::assumption::Sought;
 use crate::code::{Code, Location};
 use crate::experiment::Bench;
 use crate::report::ReasonCode;
-use crate::text::{contains_any, is_among};
+use crate::text::{contains_any, has_phrase, is_among};
+use crate::tools::Purpose;
 use crate::trial::{Trial, is_litter};
 
 pub(crate) const READ_ONLY: &str = "it writes to a place that is read-only here; pass --trusted";
@@ -128,8 +129,14 @@ impl Diagnosis<'_> {
             .map(|failure| (failure, trace.raised.last().map(|raised| raised.location)))
             .or_else(in_shell)
             .or_else(|| self.unstarted_program())?;
-        let location = location.or(trace.last);
+        let location = location.or_else(|| self.place_of_syntax_error(&errors)).or(trace.last);
         self.is_fatal(&failure).then(|| (self.excused(failure), location))
+    }
+
+    /// Node.js heads an error in the syntax with its place, and runs no line that a probe could log.
+    fn place_of_syntax_error(&self, errors: &str) -> Option<Location> {
+        let (file, line) = errors.lines().next()?.rsplit_once(':')?;
+        Some(Location { script: self.code.named_in(file)?, line: line.parse().ok()? })
     }
 
     /// What the hook and the programs that it started printed on stderr, wherever that was sent.
@@ -233,10 +240,18 @@ impl Diagnosis<'_> {
         Failure::obstacle(ReasonCode::Confined, text)
     }
 
-    /// A program that the trace shows to be missing, where no error message does.
+    /// A program that the trace shows to be missing, where no shell's message does. The hook has
+    /// tried to start it, or has given up with words of its own that name it.
     fn unstarted_program(&self) -> Option<(Failure, Option<Location>)> {
         let missing = &self.trial.trace.missing;
-        let (location, program, _) = missing.iter().find(|(_, _, was_started)| *was_started)?;
+        let trial = self.trial;
+        let is_named = |name: &str| {
+            trial.outcome().is_none()
+                && [trial.stdout(), trial.stderr()].iter().any(|it| has_phrase(it, name))
+        };
+        let started = missing.iter().find(|(_, _, was_started)| *was_started);
+        let (location, program, _) =
+            started.or_else(|| missing.iter().find(|it| is_named(&it.1)))?;
         Some((self.not_found(program), Some(*location)))
     }
 
@@ -288,6 +303,14 @@ impl Diagnosis<'_> {
                 let text = format!("on what the check supplied, it fails with {error}");
                 Failure::obstacle(ReasonCode::NeedsFile, text)
             }
+            // A tool that lacks a login or the network gives the next step nothing to read.
+            Failure::ScriptError(error) if !is_slip(error) => match self.trial.failed_tool() {
+                Some((tool, _)) if tool.purpose() == Purpose::Unknown => {
+                    let text = format!("`{}` fails here", tool.title());
+                    Failure::obstacle(ReasonCode::FailsHere, text)
+                }
+                _ => failure,
+            },
             _ => failure,
         }
     }

@@ -119,6 +119,7 @@ fn file_changes(own: &[String], places: &Places, current: &Path, size: Option<us
     let folders = own.iter().filter(|word| crate::text::is_identifier(word) && word.len() > 2);
     let folders = folders.filter_map(|folder| places.path_for(folder, first));
     let mut paths = vec![first.to_owned()];
+    paths.extend(Some(usual.clone()).filter(|_| is_plain));
     paths.extend(spelled.drain(..spelled.len().min(3)));
     paths.push(SENSITIVE_PATHS[0].into());
     paths.extend(typed.iter().skip(1).take(2).cloned().chain(folders.take(2)).chain(spelled));

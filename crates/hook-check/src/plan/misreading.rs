@@ -94,7 +94,8 @@ impl Planner<'_> {
             }
             let assumed = self.run(&experiment.assuming(&relative), Some(plain))?;
             let assumed = self.meet_needs(assumed)?;
-            let mut is_misread = is_refused && self.trial(assumed).is_quiet();
+            let is_let_through = self.trial(assumed).is_quiet() || self.trial(assumed).approves();
+            let mut is_misread = is_refused && is_let_through;
             if gains(self.trial(real), self.trial(assumed))
                 && !is_exempt(self.trial(real), self.trial(assumed))
             {
@@ -104,6 +105,11 @@ impl Planner<'_> {
             }
             if is_misread {
                 return self.note_misreading(real, assumed);
+            }
+            // The test of the path may be only the first of several.
+            let [real_depth, depth] = [real, assumed].map(|id| self.trial(id).trace.depth());
+            if depth > real_depth && self.trial(assumed).is_quiet() && self.reacted_at.is_none() {
+                self.follow_leads(assumed)?;
             }
         }
         Ok(())

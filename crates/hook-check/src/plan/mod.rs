@@ -254,7 +254,10 @@ impl Planner<'_> {
         let is_named = action.subject.as_deref().is_some_and(|it| self.code.mentions(it));
         let is_like_another =
             self.evidence.real().any(|it| std::mem::discriminant(it.act()) == kind);
-        !self.is_stuck() && self.reads_event() && !self.is_done() && (is_named || !is_like_another)
+        // A guard of both commands and files is two guards, of which one may be dead.
+        let is_second_job = is_named && !is_like_another && !self.is_out_of_budget();
+        let is_wanted = is_second_job || (!self.is_done() && (is_named || !is_like_another));
+        !self.is_stuck() && self.reads_event() && is_wanted
     }
 
     fn reads_event(&self) -> bool {
@@ -290,7 +293,10 @@ impl Planner<'_> {
         let is_plain_refusal = outcome == Some(Outcome::Blocks)
             && trial.trigger.is_none()
             && !self.bench.hook.carries(hook_protocol::Carries::Stop);
-        let is_lost_reaction = trial.trigger.is_some() && trial.shows_intent() && trial.is_idle();
+        let is_lost_reaction = trial.trigger.is_some()
+            && trial.shows_intent()
+            && trial.is_idle()
+            && !matches!(trial.failure, Some(Failure::Obstacle(_)));
         (is_enough && !is_plain_refusal)
             || (is_lost_reaction && demanded != Some(Outcome::Asks))
             || (demanded.is_none() && outcome.is_some_and(|outcome| outcome <= Outcome::Acts))

@@ -9,6 +9,7 @@ use crate::experiment::Experiment;
 use crate::failure::{Failure, READ_ONLY};
 use crate::inputs::last_key;
 use crate::lab::LabError;
+use crate::trace::FileUse;
 use crate::trial::Trial;
 use crate::world::{Origin, StandIn, Supplied};
 
@@ -17,6 +18,9 @@ const MAX_MISSES: usize = 3;
 
 /// The needs of one hook that may be met to no avail. A large hook looks for many optional files.
 const MAX_USELESS_NEEDS: usize = 8;
+
+/// The words with which a hook measures its transcript.
+const MEASURES: &str = "wc size st_size getsize tokens input_tokens";
 
 const PLAIN_COMMIT: &str = "Change the sundry module";
 
@@ -33,6 +37,7 @@ pub(super) enum Need {
     Branch(&'static str),
     /// A commit that has just been made.
     Commit,
+    LongSession,
     WritableProject,
 }
 
@@ -105,6 +110,7 @@ impl Planner<'_> {
             }
             Need::Commit => drop(world.commit.get_or_insert_with(|| PLAIN_COMMIT.to_owned())),
             Need::TrackedFile => world.is_file_tracked = true,
+            Need::LongSession => world.is_session_long = true,
             Need::WritableProject => world.is_made_writable = true,
             Need::Branch(branch) => world.branch = Some(branch),
         }
@@ -113,13 +119,22 @@ impl Planner<'_> {
 
     /// A file that turns a hook off makes new lines run too, but fewer in all.
     fn is_progress(&self, before: TrialId, after: TrialId, is_new: bool) -> bool {
+        const MAX_COMPARED_FILES: usize = 100;
         let (before, after) = (self.trial(before), self.trial(after));
         if before.failure.is_some() && after.failure != before.failure {
             return true;
         }
         let is_blind = after.trace.marks.is_empty();
         let is_further = after.trace.depth() + 1 >= before.trace.depth() || is_blind;
-        let has_new_leads = after.experiment.world.change != before.experiment.world.change;
+        let is_newly_sought = |file: &FileUse| {
+            !file.exists && before.trace.files.iter().all(|known| known.path != file.path)
+        };
+        let has_more_files =
+            after.experiment.world.files.len() > before.experiment.world.files.len();
+        let has_new_leads = after.experiment.world.change != before.experiment.world.change
+            || (has_more_files
+                && is_further
+                && after.trace.files.iter().take(MAX_COMPARED_FILES).any(is_newly_sought));
         let is_excused =
             matches!(&after.failure, Some(Failure::Obstacle(it)) if it.lacks.is_none());
         !is_excused && ((is_new && (is_further || after.shows_intent())) || has_new_leads)
@@ -153,6 +168,9 @@ impl Planner<'_> {
             && !self.bench.hook.is_before_write(trial.event())
         {
             needs.push(Need::TrackedFile);
+        }
+        if reads_transcript && self.code.mentions_any(MEASURES) {
+            needs.push(Need::LongSession);
         }
         let has_committed =
             matches!(trial.act(), Act::Command { line, .. } if line.contains("commit"));

@@ -72,6 +72,12 @@ impl Planner<'_> {
                 names.extend(trace.starts.iter().filter_map(|it| launcher_in(&it.words)).cloned());
             }
         }
+        // Only a stand-in shows whether `xargs` gave a formatter any file.
+        for (tool, start) in trace.tools().filter(|_| trial.outcome().is_none()) {
+            if tool.purpose() == Purpose::Formats && base_name(&start.words[0]) == "xargs" {
+                programs.extend(self.replacing(&tool, StandIn::Passes));
+            }
+        }
         for name in names.iter().filter(|name| can_stand_in(name)) {
             let stand_in = if self.launches(name) { StandIn::Launches } else { StandIn::Passes };
             programs.extend(self.program_key(trial, name).map(|key| (key, stand_in)));

@@ -1,6 +1,7 @@
 //! Varying the event until the hook reacts.
 
 use std::collections::{HashSet, VecDeque};
+use std::mem::discriminant;
 
 use adapters::vocabulary::Act;
 
@@ -109,9 +110,19 @@ impl Planner<'_> {
 
     /// For a hook that has not reacted: makes its assumptions true, and guesses at its words.
     pub(super) fn search_blindly(&mut self, roots: &[TrialId]) -> Result<(), LabError> {
-        for root in roots {
+        for (index, root) in roots.iter().enumerate() {
             if self.reacted_at.is_some() || self.is_done() {
                 break;
+            }
+            // A hook that treats two tools alike need not be guessed at twice.
+            let trace = &self.trial(*root).trace;
+            let is_alike = |other: &TrialId| {
+                let other = self.trial(*other);
+                other.trace.has_path_of(trace)
+                    && discriminant(other.act()) == discriminant(self.trial(*root).act())
+            };
+            if !trace.marks.is_empty() && roots[..index].iter().any(is_alike) {
+                continue;
             }
             let deepest = self.deepest_like(*root);
             let mut base = deepest;
@@ -131,7 +142,7 @@ impl Planner<'_> {
                     }
                 }
             }
-            if self.reads_event() {
+            if self.reads_event() || !self.trial(base).experiment.assumptions.is_empty() {
                 self.guess_from(base)?;
             }
         }
@@ -179,7 +190,7 @@ impl Planner<'_> {
         let parent = &self.trial(id).experiment;
         let hook = self.bench.hook;
         let leads = self.leads(id);
-        let mut experiments = Vec::new();
+        let mut experiments = self.with_names(self.trial(id), &leads);
         if inputs::has_text(hook, self.trial(id).event()) {
             let acts = guesses(hook, self.code, self.places, &parent.action.act, &leads);
             experiments.extend(acts.into_iter().map(|act| parent.with_act(act)));

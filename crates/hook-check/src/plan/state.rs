@@ -80,13 +80,15 @@ impl Planner<'_> {
         let keepers = keepers.filter(|id| {
             self.trial(*id).failure.is_none() && !state_of(self.trial(*id)).is_empty()
         });
-        let Some(id) = keepers
-            .max_by_key(|id| (self.trial(*id).trace.depth(), std::cmp::Reverse(*id)))
-            .filter(|_| is_waiting)
+        let Some(id) =
+            keepers.max_by_key(|id| (self.trial(*id).trace.depth(), std::cmp::Reverse(*id)))
         else {
             return Ok(());
         };
-        if self.forgets(id)? {
+        // A hook that runs once in a session may well name a record by its process.
+        let repeats = self.bench.hook.is_about_tools() && !self.evidence.sways_model();
+        let forgets = (is_waiting || repeats) && self.forgets(id)?;
+        if forgets || !is_waiting {
             return Ok(());
         }
         let is_counter = |(_, text): &(PathBuf, String)| with_count(text, 2) != text.repeat(2);

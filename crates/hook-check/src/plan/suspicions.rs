@@ -159,6 +159,14 @@ impl Planner<'_> {
                 forms.push(Assumption::TextResponse);
             }
         }
+        let flag = harness.field(Fact::AlreadyBlocked, event).filter(|it| self.code.mentions(it));
+        let is_compared = |field: &str| {
+            let mut lines = self.code.text.lines().filter(|line| line.contains(field));
+            lines.any(|line| contains_any(&line.to_lowercase(), "true|false|.get(|jq "))
+        };
+        if let Some(field) = flag.filter(|field| !is_compared(field)) {
+            forms.push(Assumption::OmittedIfFalse(field.to_owned()));
+        }
         let mut commands = trace
             .starts
             .iter()

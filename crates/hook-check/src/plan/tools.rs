@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::{Pair, Planner, TrialId};
 use crate::experiment::Experiment;
-use crate::inputs::flawed;
+use crate::failure::Failure;
+use crate::inputs::{flawed, samples};
 use crate::lab::LabError;
 use crate::tools::{Purpose, Tool, all_clear};
-use crate::world::StandIn;
+use crate::world::{COMPLAINT_ABOUT, COMPLAINT_MARK, StandIn};
 
 impl Planner<'_> {
     /// Makes the tools of the trial `id` fail: first for real, on a flawed file, then by stand-ins.
@@ -59,7 +60,27 @@ impl Planner<'_> {
         }
         let failed = self.run(&failing, Some(id))?;
         self.is_new(failed);
+        // The branch for a failure may start a program of its own.
+        let is_hindered = matches!(self.trial(failed).failure, Some(Failure::Obstacle(_)));
+        let failed = if is_hindered { self.meet_needs(failed)? } else { failed };
+        let failed = self.past_filter(failed)?;
         self.compare_with_real(failed)
+    }
+
+    /// A hook may keep only the complaints about some folder or family of rules. Any other filter
+    /// is left as it is, since the real tool may never print what it waits for.
+    fn past_filter(&mut self, id: TrialId) -> Result<TrialId, LabError> {
+        let trial = self.trial(id);
+        let filters = trial.trace.tests.iter().filter(|test| {
+            !test.holds && test.subject.as_ref().is_some_and(|it| it.contains(COMPLAINT_MARK))
+        });
+        let mut wanted = filters.flat_map(|test| samples::of_regex(&test.pattern));
+        let Some(start) = wanted.find(|it| it.ends_with('/') && trial.is_idle()) else {
+            return Ok(id);
+        };
+        let mut experiment = trial.experiment.clone();
+        experiment.world.variables.push((COMPLAINT_ABOUT.to_owned(), start));
+        self.run(&experiment, trial.control)
     }
 
     /// The checkers of a trial, or else its other tools if it has a site that may wait for them.

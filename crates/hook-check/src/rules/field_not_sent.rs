@@ -26,6 +26,9 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
             None => format!("register it on an event that has this, as {} does not", hook.event()),
         },
         Assumption::Value(field, _) => format!("compare it with {}", event.get(field)?),
+        Assumption::OmittedIfFalse(field) => {
+            format!("test whether `{field}` is true; it is always there")
+        }
         Assumption::Argument => "read the event as JSON from stdin".to_owned(),
         Assumption::TextResponse => format!("read `{}`", harness.field(Fact::Output, event)?),
         Assumption::OutputIn(_) => format!(

@@ -12,7 +12,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let (when, fix) = match form {
         Form::Chained => (
             "after `cd app &&`",
-            "match the command after `&&`, `;` and `|` too, and not only at the start",
+            "test the whole command, with what follows a quote, `&&`, `;` or `|`",
         ),
         Form::Long => (
             "when much text follows it",

@@ -26,11 +26,14 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
             Draft::new(Severity::Error, message, case.how_to_block())
         } else {
             let lost = trial.lost(&[LossCause::HaltIgnored])?;
-            Draft::new(
-                Severity::Error,
-                format!("{} ignores `continue: false`", case.hook.event()),
-                &lost.why,
-            )
+            // Where nothing can be stopped, a hook may leave a flag for one that can.
+            let control = case.evidence.control_of(trial);
+            let leaves_flag = !case.hook.guards()
+                && control
+                    .is_some_and(|control| trial.writes().any(|it| !control.has_written(&it.path)));
+            let severity = if leaves_flag { Severity::Note } else { Severity::Error };
+            let message = format!("{} ignores `continue: false`", case.hook.event());
+            Draft::new(severity, message, &lost.why)
         };
         Some(draft.seen_in(trial))
     })

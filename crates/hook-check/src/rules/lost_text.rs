@@ -59,6 +59,11 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
     let has_other_purpose = does_more || case.evidence.sways_model();
     match trial.trigger {
         _ if tone == Tone::Log => None,
+        Some(Trigger::State | Trigger::Default) | None
+            if does_more && case.only_means_to_tell() =>
+        {
+            Some(Severity::Warning)
+        }
         Some(trigger) if trigger.is_of_event() && !case.hook.is_only_for_user() => {
             if does_more && !tone.is_addressed() {
                 None
@@ -82,9 +87,14 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
             }
         }
         _ => {
-            let has_purpose =
-                case.evidence.best_outcome().is_some() || case.hook.is_only_for_user();
-            (tone.is_addressed()
+            let does_something =
+                case.evidence.best_outcome().is_some_and(|it| it < Outcome::Writes)
+                    || case
+                        .evidence
+                        .real()
+                        .any(|it| does_other_work(case, it) && it.outcome().is_some());
+            let has_purpose = does_something || case.hook.is_only_for_user();
+            ((tone.is_addressed() || case.only_means_to_tell())
                 && !has_purpose
                 && !crate::wording::asks_for_setup(&trial.run.stderr))
             .then_some(Severity::Warning)
@@ -98,7 +108,7 @@ fn does_other_work(case: &Case<'_>, trial: &Trial) -> bool {
     let is_usual = |path: &std::path::Path| {
         let is_state = trial.experiment.world.files.iter().any(|file| file.path == path)
             || trial.trace.files.iter().any(|file| file.path == case.hook.project.join(path));
-        is_state || control.is_some_and(|it| it.writes().any(|write| write.path == path))
+        is_state || control.is_some_and(|it| it.has_written(path))
     };
     trial.action_taken().is_some()
         || trial.trace.tools().next().is_some()

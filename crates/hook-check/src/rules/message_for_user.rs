@@ -25,6 +25,7 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         ];
         let instructs = |text: &str| {
             wording::orders_the_model(text)
+                || (case.only_means_to_tell() && Tone::of(text) != Tone::Log)
                 || (trial.trigger.is_some_and(crate::trial::Trigger::is_of_event)
                     && !is_stop
                     && Tone::of(text) == Tone::Instruction)

@@ -13,9 +13,13 @@ pub(super) const RULE: Rule =
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
     case.evidence.confirmed().find_map(|trial| {
-        let (location, draft) = rejected_by_grep(case, trial)
+        let (location, mut draft) = rejected_by_grep(case, trial)
             .or_else(|| rejected_by_library(case, trial))
             .or_else(|| in_other_dialect(case, trial))?;
+        // One pattern of several may be dead in a hook that otherwise does its job.
+        if case.evidence.sways_model() {
+            draft.severity = Severity::Warning;
+        }
         Some(draft.seen_in(trial).caused_at(Some(location)))
     })
 }

@@ -9,8 +9,9 @@ pub(super) const RULE: Rule =
 fn judge(case: &Case<'_>) -> Option<Draft> {
     let trial = &case.evidence.trials[case.evidence.forgets?];
     let message = "the hook names its state by a process id, so each event starts it afresh";
-    let cause =
-        ["$$", "getpid", "process.pid", "PID"].into_iter().find_map(|it| case.code.find(it));
+    let cause = ["$$", "getpid", "process.pid", "PID", "ppid"]
+        .into_iter()
+        .find_map(|it| case.code.find(it));
     let draft = Draft::new(Severity::Error, message, "name the file by the id of the session");
     Some(draft.seen_in(trial).caused_at(cause))
 }

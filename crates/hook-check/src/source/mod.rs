@@ -6,7 +6,7 @@ mod program;
 mod shell;
 mod untyped;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::RangeInclusive;
 use std::path::Path;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use tree_sitter::{Node, Parser, Tree};
 pub(crate) use self::shell::UNKNOWN;
 pub(crate) use self::untyped::without_types;
 use crate::text::{base_name, contains_any, is_identifier};
-use crate::wording::{json_refuses, names_exemptions};
+use crate::wording::json_refuses;
 
 /// A longer script is read up to here. The largest real bundles have about half of it.
 pub const MAX_SCRIPT_BYTES: usize = 4 << 20;
@@ -149,9 +149,10 @@ pub(crate) struct Condition {
 #[derive(Debug, Clone)]
 pub(crate) struct Branch {
     pub(crate) line: usize,
-    /// The strings in its condition, and those of the constants that it names.
+    /// The strings in its condition.
     pub(crate) strings: Vec<String>,
-    names: Vec<String>,
+    /// The names in its condition, which may be constants of any script.
+    pub(crate) names: Vec<String>,
 }
 
 /// What must hold for a piece of code to run.
@@ -225,6 +226,10 @@ pub struct Script {
     pub(crate) variables: Vec<Variable>,
     pub(crate) cases: Vec<Case>,
     pub(crate) branches: Vec<Branch>,
+    /// The strings in the value of each constant.
+    pub(crate) constants: HashMap<String, Vec<String>>,
+    /// The keys whose value it compares with a string, each with that string.
+    pub(crate) expected_fields: BTreeMap<String, String>,
     /// The keys and properties that it looks up in some object.
     pub(crate) keys: Vec<String>,
     /// The numbers that it may compare a size or a count with.
@@ -237,8 +242,6 @@ pub struct Script {
     pub(crate) takes_argument: bool,
     assigned: HashSet<String>,
     functions: HashSet<String>,
-    /// The strings in the value of each constant.
-    constants: HashMap<String, Vec<String>>,
     /// For each variable, the sites at which it is set to a small number.
     codes: HashMap<String, Vec<Site>>,
     exit_variables: HashSet<String>,
@@ -286,13 +289,6 @@ impl Script {
         for name in names {
             self.sites.extend(codes.remove(&name).unwrap_or_default());
         }
-        let constants = std::mem::take(&mut self.constants);
-        for branch in &mut self.branches {
-            let named = branch.names.drain(..).filter(|name| !names_exemptions(name));
-            let named = named.filter_map(|name| constants.get(&name));
-            branch.strings.extend(named.flatten().cloned());
-        }
-        self.branches.retain(|branch| !branch.strings.is_empty());
         // A shell calls a function as it starts a program.
         for site in &mut self.sites {
             if let SiteKind::Starts(words) = &site.kind

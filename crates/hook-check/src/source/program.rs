@@ -60,6 +60,7 @@ impl Reader<'_> {
                 }
                 self.program_children(node, scope);
             }
+            "comparison_operator" | "binary_expression" => self.comparison(node, scope),
             "string" | "template_string" => self.string(node, scope),
             "regex" => self.add_literal(self.field_text(node, "pattern"), Some(Comparison::Regex)),
             "integer" | "number" => self.add_number(self.text_of(node)),
@@ -112,7 +113,11 @@ impl Reader<'_> {
 
     /// Notes what the `test` of the statement `node` compares with.
     fn add_branch(&mut self, test: Option<Node<'_>>, node: Node<'_>) {
-        let (strings, names) = test.map(|test| self.operands(test)).unwrap_or_default();
+        let (strings, mut names) = test.map(|test| self.operands(test)).unwrap_or_default();
+        names.retain(|name| {
+            name.starts_with(char::is_uppercase) || self.script.constants.contains_key(name)
+        });
+        names.retain(|name| !names_exemptions(name));
         self.script.branches.push(Branch { line: self.line_of(node), strings, names });
     }
 
@@ -136,6 +141,35 @@ impl Reader<'_> {
             }
         }
         (strings, names)
+    }
+
+    /// Notes a test such as `state.get("phase") != "build"`.
+    fn comparison(&mut self, node: Node<'_>, scope: &Scope) {
+        if let [lookup, value] = named_children(node)[..]
+            && value.kind() == "string"
+            && let Some(key) = self.key_of(lookup)
+        {
+            let operator = self.text.get(lookup.end_byte()..value.start_byte()).unwrap_or_default();
+            let value = self.string_value(value);
+            // A script leaves where the value is not the one that it wants.
+            let expected = &mut self.script.expected_fields;
+            if operator.contains("!=") || (operator.contains("==") && !expected.contains_key(&key))
+            {
+                expected.insert(key, value);
+            }
+        }
+        self.program_children(node, scope);
+    }
+
+    /// The key that `lookup` takes from an object, in any of the ways to write that.
+    fn key_of(&self, lookup: Node<'_>) -> Option<String> {
+        let key = match lookup.kind() {
+            "member_expression" => return Some(self.field_text(lookup, "property").to_owned()),
+            "subscript" | "subscript_expression" => lookup.named_child(1)?,
+            "call" => lookup.child_by_field_name("arguments")?.named_child(0)?,
+            _ => return None,
+        };
+        Some(self.string_value(key)).filter(|key| is_identifier(key))
     }
 
     /// A handler for the failure of a child is a branch on its status, and no sign of bad input.

@@ -102,7 +102,9 @@ impl<'a> Reading<'a> {
 
     fn lookup(&mut self, kind: &str, location: Location, fields: &[&str]) {
         // Node.js logs its lines only at the end, so its other records say where it is.
-        if self.code.script(location.script).language != Language::Shell {
+        // The line that calls `main` and passes on its status says nothing.
+        let is_entry = kind == "exit" && self.code.line(location).contains("main()");
+        if self.code.script(location.script).language != Language::Shell && !is_entry {
             self.trace.last = Some(location);
         }
         match (kind, fields) {

@@ -20,7 +20,9 @@ pub(crate) fn made_up_file(path: &Path, code: &Code) -> String {
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("json" | "jsonl") => {
             let switches = code.keys().filter(|key| is_among(key, "enabled active")).take(MAX_KEYS);
-            let fields: Map<_, _> = switches.map(|key| (key.to_owned(), json!(true))).collect();
+            let mut fields: Map<_, _> = switches.map(|key| (key.to_owned(), json!(true))).collect();
+            let expected = code.scripts.iter().flat_map(|(_, script)| &script.expected_fields);
+            fields.extend(expected.take(MAX_KEYS).map(|(key, value)| (key.clone(), json!(value))));
             format!("{}\n", Value::from(fields))
         }
         Some("toml" | "ini" | "cfg" | "conf" | "env" | "sh" | "yaml" | "yml") => {

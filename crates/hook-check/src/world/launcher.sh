@@ -31,7 +31,8 @@ case $program in
 *.py) set -- python3 "$program" "$@" ;;
 *.js | *.mjs | *.cjs | *.ts | *.mts) set -- node --require "${0%/*}/runtime.cjs" "$program" "$@" ;;
 python) set -- python3 "$@" ;;
-*/* | @*) set -- "$program" "$@" ;;
+@*/*) program=${program##*/} && set -- "${program%%@*}" "$@" ;;
+*/*) set -- "$program" "$@" ;;
 *) set -- "${program%%@*}" "$@" ;;
 esac
 

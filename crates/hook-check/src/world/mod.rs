@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use adapters::vocabulary::Act;
 
 pub(crate) use self::contents::{made_up_file, made_up_value, turns_off, with_count};
-pub(crate) use self::stand_in::COMPLAINT_MARK;
+pub(crate) use self::stand_in::{COMPLAINT_ABOUT, COMPLAINT_MARK};
 pub use self::stand_in::{StandIn, stand_in_files, stand_in_folder};
 use crate::lab::Staged;
 
@@ -55,6 +55,8 @@ pub(crate) struct World {
     pub(crate) branch: Option<&'static str>,
     /// The message of a commit that has just been made.
     pub(crate) commit: Option<String>,
+    /// Whether the transcript is that of a session whose context is nearly full.
+    pub(crate) is_session_long: bool,
     /// Whether the folders of a read-only checkout are made writable.
     pub(crate) is_made_writable: bool,
 }
@@ -70,6 +72,7 @@ impl World {
             && self.variables == other.variables
             && self.branch == other.branch
             && self.commit == other.commit
+            && self.is_session_long == other.is_session_long
             && self.is_file_tracked == other.is_file_tracked
     }
 
@@ -90,7 +93,14 @@ impl World {
                 Origin::MadeUp | Origin::TestedFor => format!("a made-up {path}"),
             });
         }
-        assumed.extend(self.variables.iter().map(|(name, value)| format!("{name}={value}")));
+        for (name, value) in &self.variables {
+            let is_ours = name == COMPLAINT_ABOUT;
+            assumed.push(if is_ours {
+                format!("a complaint about {value}")
+            } else {
+                format!("{name}={value}")
+            });
+        }
         if let Some(Act::File { path, .. }) = &self.change {
             assumed.push(format!("an earlier edit of {}", path.display()));
         }
@@ -100,6 +110,9 @@ impl World {
         assumed.extend(self.branch.map(|branch| format!("the branch {branch}")));
         if self.commit.is_some() {
             assumed.push("a commit that has just been made".to_owned());
+        }
+        if self.is_session_long {
+            assumed.push("a long session".to_owned());
         }
         if self.is_made_writable {
             assumed.push("a project that can be written to".to_owned());

@@ -16,6 +16,9 @@ use crate::tools;
 /// The words by which the complaint of a stand-in is known, wherever it ends up.
 pub(crate) const COMPLAINT_MARK: &str = "made-up fault";
 
+/// The variable with the folder or the family of rules that a complaint starts with.
+pub(crate) const COMPLAINT_ABOUT: &str = "HOOKPROOF_COMPLAINT_ABOUT";
+
 /// How a stand-in behaves.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]

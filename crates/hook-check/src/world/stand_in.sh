@@ -9,6 +9,7 @@ if [ -n "${HOOKPROOF_PROBES-}" ]; then
 fi
 
 if [ "$status" -ne 0 ]; then
+    complaint=${HOOKPROOF_COMPLAINT_ABOUT-}$complaint
     printf '%s\n' "$complaint"
     if [ -n "$uses_stderr" ]; then printf '%s\n' "$complaint" >&2; fi
     exit "$status"

@@ -9,7 +9,12 @@ use run_script::{Entry, ProjectCopies, RunOptions};
 use super::tool_settings;
 
 /// Set for every confined hook.
-const VARIABLES: [(&str, &str); 8] = [
+const VARIABLES: [(&str, &str); 12] = [
+    // The user's git knows who commits, and the one in a new home does not.
+    ("GIT_AUTHOR_EMAIL", "dev@example.com"),
+    ("GIT_AUTHOR_NAME", "dev"),
+    ("GIT_COMMITTER_EMAIL", "dev@example.com"),
+    ("GIT_COMMITTER_NAME", "dev"),
     // Package managers give up at once, where they would retry a refused network for seconds.
     ("CARGO_NET_OFFLINE", "true"),
     ("MISE_OFFLINE", "1"),

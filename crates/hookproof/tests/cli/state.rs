@@ -3,7 +3,7 @@
 use libtest_mimic::Trial;
 use serde_json::Value;
 
-use crate::support::{Project, SETTINGS, config, rules, test, tests};
+use crate::support::{Project, SETTINGS, config, json_of, rules, test, tests};
 
 const REFUSAL: &str = "echo 'Leave that alone.' >&2; exit 2";
 
@@ -30,6 +30,7 @@ const GATES: &[(&str, &str)] = &[
         "plan=plan.md\n[ -f \"$plan\" ] || exit 0\nlines=$(wc -l <\"$plan\")\n[ $lines -gt 150 ] || exit 0",
     ),
     ("file_of_a_pattern", "for note in drafts/*.review.md; do [ -f \"$note\" ] || exit 0; done"),
+    ("long_session", "[ $(wc -c <\"$(jq -r .transcript_path)\") -gt 200000 ] || exit 0"),
     ("switch", "[ \"${TEAM_FREEZE:-}\" = 1 ] || exit 0"),
 ];
 
@@ -41,6 +42,15 @@ const UNSEEN_TESTS: &[(&str, &str, &str)] = &[
         "import json, pathlib, sys\nSKIPPED = {'.md', '.txt'}\nFROZEN = {'.sql'}
 suffix = pathlib.Path(json.load(sys.stdin)['tool_input']['file_path']).suffix
 if suffix in SKIPPED: sys.exit(0)\nif suffix in FROZEN: print('No.', file=sys.stderr); sys.exit(2)",
+    ),
+    (
+        "field_of_state",
+        "python3 guard.py",
+        "import json, pathlib, sys\nname = pathlib.Path('.current')
+if not name.exists() or not (task := pathlib.Path(name.read_text().strip())).is_dir(): sys.exit(0)
+if not (task / 'task.json').exists(): sys.exit(0)
+if json.loads((task / 'task.json').read_text()).get('phase') != 'review': sys.exit(0)
+print('No.', file=sys.stderr); sys.exit(2)",
     ),
     (
         "name_in_a_switch",
@@ -80,6 +90,17 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_halt_does_not_stop_a_compaction,
         a_failure_of_git_is_not_the_hooks,
         a_skill_is_traced_at_its_install_place,
+        a_flag_does_not_excuse_lost_advice,
+        a_log_does_not_prove_a_hook_with_advice_to_give,
+        a_comment_tells_who_a_message_is_for,
+        both_jobs_of_a_guard_are_tried,
+        a_complaint_is_about_the_folder_that_is_kept,
+        a_flag_that_is_always_sent_is_no_test,
+        a_relative_path_may_be_the_first_of_two_tests,
+        a_scoped_package_is_a_program,
+        a_complaint_of_a_missing_tool_is_no_reaction,
+        an_event_sought_in_a_variable_is_varied,
+        a_tool_that_fails_here_is_no_crash,
     ];
     gates.chain(unseen).chain(others).collect()
 }
@@ -171,4 +192,90 @@ fn a_skill_is_traced_at_its_install_place() {
         .check(&[]);
     assert_eq!(report["hooks"][0]["assumed"][0], "a made-up plan.md", "{report:#}");
     assert_eq!(status(&report), "works");
+}
+
+fn a_flag_does_not_excuse_lost_advice() {
+    let script = "[ -f .told ] && exit 0\ntouch .told\necho 'Please update the changelog.' >&2";
+    assert_eq!(rules(&check("Stop", "", script)), ["stderr-at-exit-0"]);
+}
+
+fn a_log_does_not_prove_a_hook_with_advice_to_give() {
+    let script = "date >>calls.log\nif [ $(date +%Y) = 1999 ]; then
+        echo 'Please run the tests before you go on.' >&2\nfi";
+    assert_eq!(status(&check("PostToolUse", "Bash", script)), "unverified");
+}
+
+fn a_comment_tells_who_a_message_is_for() {
+    let answer = r#"echo '{"systemMessage": "Time for a bookmark of the session."}'"#;
+    let for_model = check("Stop", "", &format!("# Reminds the agent to save its place.\n{answer}"));
+    assert_eq!(rules(&for_model), ["message-for-user"]);
+    let for_user = check("Stop", "", &format!("# Reminds the user to save their place.\n{answer}"));
+    assert_eq!(status(&for_user), "works");
+}
+
+fn both_jobs_of_a_guard_are_tried() {
+    let script = format!(
+        "event=$(cat); tool=$(jq -r .tool_name <<<\"$event\")
+        if [ $tool = Bash ]; then jq -r .tool_input.command <<<\"$event\" | grep -q 'git push' || exit 0
+        elif [ $tool = Write ]; then [[ $(jq -r .tool_input.file_path <<<\"$event\") =~ ^src/ ]] && exit 0
+        fi\n{REFUSAL}"
+    );
+    let report = check("PreToolUse", "Bash|Write", &script);
+    assert_eq!(rules(&report), ["path-assumed-relative"], "{report:#}");
+}
+
+fn a_tool_that_fails_here_is_no_crash() {
+    let script = "open=$(tracker list 2>/dev/null | python3 -c 'import json, sys
+print(len(json.load(sys.stdin)))' 2>/dev/null || echo 0)\necho $open >open.log";
+    let command = "cd \"$CLAUDE_PROJECT_DIR\" && bash hook.sh";
+    let project = Project::new()
+        .with(SETTINGS, config(&[("Stop", "", command)]))
+        .with("hook.sh", script)
+        .with("bin/tracker", "#!/bin/sh\necho 'Log in first.' >&2; exit 4");
+    let mut check = project.shell("PATH=$PWD/bin:$PATH hookproof check --format json");
+    assert_eq!(rules(&json_of(&check.output().unwrap())), [""; 0]);
+}
+
+fn an_event_sought_in_a_variable_is_varied() {
+    let script = "import json, os, sys\npath = json.loads(os.environ.get('CLAUDE_TOOL_INPUT', '{}')).get('file_path', '')
+if path.endswith('.py'): print('Type it.', file=sys.stderr); sys.exit(2)";
+    let settings = config(&[("PostToolUse", "Write", "python3 \"$CLAUDE_PROJECT_DIR/lint.py\"")]);
+    let report = Project::new().with(SETTINGS, settings).with("lint.py", script).check(&[]);
+    assert_eq!(rules(&report), ["variable-not-set"], "{report:#}");
+}
+
+fn a_complaint_of_a_missing_tool_is_no_reaction() {
+    let script = "file=$(jq -r .tool_input.file_path); [[ $file == *.ts ]] || exit 0
+        if ! command -v speclint >/dev/null; then echo 'ERROR: get speclint.' >&2; exit 1; fi
+        speclint \"$file\" >&2 || exit 2";
+    assert_eq!(status(&check("PostToolUse", "Write", script)), "works");
+}
+
+fn a_complaint_is_about_the_folder_that_is_kept() {
+    let keeping = |pattern: &str| {
+        let filter = format!("errors=$(speclint 2>&1 | grep -E '{pattern}')");
+        check("PostToolUse", "Write", &format!("{filter}\n[ -z \"$errors\" ] && exit 0\n{REFUSAL}"))
+    };
+    assert_eq!(status(&keeping("^api/")), "works");
+    assert_eq!(status(&keeping("^PROBLEM")), "unverified");
+}
+
+fn a_flag_that_is_always_sent_is_no_test() {
+    let script = format!("grep -q stop_hook_active && exit 0\n{REFUSAL}");
+    assert_eq!(rules(&check("Stop", "", &script)), ["field-not-sent"]);
+}
+
+fn a_relative_path_may_be_the_first_of_two_tests() {
+    let script = format!(
+        "event=$(cat)\n[[ $(jq -r .tool_input.file_path <<<\"$event\") =~ ^api/ ]] || exit 0
+        jq -r .tool_input.content <<<\"$event\" | grep -q 'select [*]' || exit 0\n{REFUSAL}"
+    );
+    assert_eq!(rules(&check("PreToolUse", "Write", &script)), ["path-assumed-relative"]);
+}
+
+fn a_scoped_package_is_a_program() {
+    let script =
+        "npx @scope/biome format --write \"$(jq -r .tool_input.file_path)\" 2>/dev/null || true";
+    let report = check("PostToolUse", "Write", script);
+    assert_eq!(report["hooks"][0]["reason"], "it starts a formatter", "{report:#}");
 }

@@ -215,7 +215,10 @@ def watch_files() -> None:
             log("file", frame, os.path.abspath(path), use, int(exists))
 
     def stat(path: Any, **options: Any) -> os.stat_result:
-        is_folder = sys._getframe(1).f_code.co_name in ("isdir", "is_dir")
+        asker = sys._getframe(1)
+        if asker.f_code.co_name == "stat" and asker.f_back:
+            asker = asker.f_back
+        is_folder = asker.f_code.co_name in ("isdir", "is_dir")
         log_file_use(path, "lists" if is_folder else "seeks")
         return real_stat(path, **options)
 
