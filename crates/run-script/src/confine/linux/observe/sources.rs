@@ -1,6 +1,6 @@
 //! Recording every real path on which a command's course can depend.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -15,9 +15,12 @@ const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub(crate) struct SourceLog {
-    paths: BTreeMap<OsString, Use>,
+    paths: HashMap<OsString, Use>,
     /// The command's paths whose links have been followed since it last changed a name.
     followed: HashSet<(OsString, Use)>,
+    /// Where we find each of the folders that it has passed through in that time.
+    folders: HashMap<OsString, Option<PathBuf>>,
+    followed_bytes: usize,
     bytes: usize,
     is_incomplete: bool,
 }
@@ -48,6 +51,8 @@ impl SourceLog {
             }
             if lookup.is_none() {
                 self.followed.clear();
+                self.folders.clear();
+                self.followed_bytes = 0;
             }
         }
         if let Some(Lookup { path, purpose: Purpose::Execute(_), .. }) = lookup
@@ -57,27 +62,46 @@ impl SourceLog {
         }
     }
 
-    /// Adds `path` and the folders above it, each also by the name that its links lead to. A link
-    /// may be staged or the command's own, so the real disk cannot tell that later.
-    fn add(&mut self, path: &Path, mut how: Use, files: &impl Files) {
+    /// Adds where `path` leads, and each link on the way. A link may be staged or the command's
+    /// own, so the real disk cannot tell that later.
+    fn add(&mut self, path: &Path, how: Use, files: &impl Files) {
         if path.starts_with("/proc") || is_pseudo_file(path) {
-            let leads_out =
-                |name: &str| path.parent().is_some_and(|it| it.iter().any(|it| it == name));
-            self.is_incomplete |= leads_out("root") || leads_out("cwd");
+            let mut folders = path.parent().into_iter().flatten();
+            self.is_incomplete |= folders.any(|name| name == "root" || name == "cwd");
             return;
         }
-        for path in path.ancestors() {
-            if self.is_incomplete || !self.followed.insert((path.into(), how)) {
+        if self.is_incomplete || !self.followed.insert((path.into(), how)) {
+            return;
+        }
+        // A command can spell one path in countless ways.
+        self.followed_bytes += path.as_os_str().len();
+        self.is_incomplete |= self.followed_bytes > MAX_BYTES;
+        let folder = path.parent().and_then(|parent| self.enter(parent, files));
+        if let (Some(folder), Some(name)) = (folder, path.file_name()) {
+            let place = folder.join(name);
+            self.insert(files.real(&place), how);
+            if !place.is_symlink() {
                 return;
             }
-            self.insert(files.real(path), how);
-            for follows in [false, true] {
-                if let Some(place) = files.place(path, follows) {
-                    self.insert(files.real(&place), how);
-                }
-            }
-            how = Use::Examined;
         }
+        if let Some(place) = files.place(path, true) {
+            self.insert(files.real(&place), how);
+        }
+    }
+
+    /// Adds the way to the command's `folder`, and returns where we find it.
+    fn enter(&mut self, folder: &Path, files: &impl Files) -> Option<PathBuf> {
+        // Folders are added from the top down, as a path may have too many for a recursion.
+        let is_new = |above: &&Path| !self.folders.contains_key(above.as_os_str());
+        let new: Vec<_> = folder.ancestors().take_while(is_new).collect();
+        for above in new.into_iter().rev() {
+            if self.is_incomplete {
+                return None;
+            }
+            self.add(above, Use::Examined, files);
+            self.folders.insert(above.into(), files.place(above, true));
+        }
+        self.folders.get(folder.as_os_str())?.clone()
     }
 
     fn insert(&mut self, path: PathBuf, how: Use) {
