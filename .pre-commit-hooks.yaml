@@ -1,5 +1,6 @@
 # pre-commit cannot `cargo install` from a workspace, so it builds the wheel.
-# A hook may call any file of the project, so these run whatever has changed.
+# A hook may call any file of the project, so these start whatever has changed. The cache of `check`
+# then spares the hooks that the change does not touch.
 - id: hookproof-check
   name: hookproof check
   description: Run the project's agent hooks confined, and fail if one is dead.

@@ -143,7 +143,8 @@ pub fn explain(
     let mut assume = Assumptions::default();
     assume.approval = Approval::Approved;
     let reaction = hook_delivery::react(event, &finished, facts, assume);
-    let public: String = answers.iter().map(|answer| answer.code.text.as_str()).collect();
+    let mut public: String = answers.iter().map(|answer| answer.code.text.as_str()).collect();
+    public.extend(hooks.first().map(|(hook, _)| hook.project.to_string_lossy()));
     let mask = |text: &str| disk.mask(text, &public);
     Ok(Explanation {
         version: 1,

@@ -35,7 +35,14 @@ fn transcripts_of(harness: &Harness, project: &Path, home: &Path) -> Option<Path
     if !folder.ends_with(flattened(RECORDED_PROJECT)) {
         return None;
     }
-    Some(folder.with_file_name(flattened(&project.to_string_lossy())))
+    let folder = folder.with_file_name(flattened(&project.to_string_lossy()));
+    let moved = harness.vocabulary().transcripts_variable.and_then(std::env::var_os);
+    let Some(moved) = moved.filter(|moved| !moved.is_empty()) else {
+        return Some(folder);
+    };
+    let mut below_home = folder.strip_prefix(home).ok()?.iter();
+    below_home.next();
+    Some(Path::new(&moved).join(below_home.as_path()))
 }
 
 fn flattened(path: &str) -> String {
@@ -57,11 +64,18 @@ fn tail(path: &Path) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
+/// An agent that asks for us has its own call of `why --last` at the end of the transcript.
+fn is_this_question(call: &Value) -> bool {
+    let line = call["input"]["command"].as_str().unwrap_or_default();
+    line.split_once("hookproof why ").is_some_and(|(_, flags)| flags.contains("--last"))
+}
+
 /// The last call on one line. A line that is still being written has none.
 fn call_in(line: &str) -> Option<(String, Value)> {
     let line = hook_protocol::mend_surrogates(line.trim_start_matches('\u{feff}'));
     let entry: Value = serde_json::from_str(&line).ok()?;
     let blocks = entry["message"]["content"].as_array()?;
-    let call = blocks.iter().rfind(|block| block["type"] == "tool_use")?;
+    let call =
+        blocks.iter().rfind(|block| block["type"] == "tool_use" && !is_this_question(block))?;
     Some((call["name"].as_str()?.to_owned(), call.get("input")?.clone()))
 }

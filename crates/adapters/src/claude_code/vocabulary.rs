@@ -8,6 +8,7 @@ pub(super) const VOCABULARY: Vocabulary = Vocabulary {
     plugin_variable: Some("CLAUDE_PLUGIN_ROOT"),
     variable_prefixes: &["CLAUDE_"],
     config_folders: &[".claude", ".claude-plugin"],
+    transcripts_variable: Some("CLAUDE_CONFIG_DIR"),
     user_message_field: Some("systemMessage"),
     side_effects: SIDE_EFFECTS,
     events: &[

@@ -11,6 +11,7 @@ pub(super) const VOCABULARY: Vocabulary = Vocabulary {
     plugin_variable: Some("PLUGIN_ROOT"),
     variable_prefixes: &["COPILOT_"],
     config_folders: &[".github/hooks", ".github/copilot"],
+    transcripts_variable: None,
     user_message_field: None,
     side_effects: &[],
     timeout: ("timeoutSec", TimeUnit::Seconds),

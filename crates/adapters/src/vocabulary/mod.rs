@@ -95,6 +95,8 @@ pub struct Vocabulary {
     pub variable_prefixes: &'static [&'static str],
     /// The folders of a project that hold its config.
     pub config_folders: &'static [&'static str],
+    /// The variable that moves the folder of the home that holds its transcripts, if we read them.
+    pub transcripts_variable: Option<&'static str>,
     /// The field of a hook's answer that is shown to the user.
     pub user_message_field: Option<&'static str>,
     /// The fields of an answer that act in ways for which its table has no column.
@@ -123,6 +125,7 @@ impl Vocabulary {
         plugin_variable: None,
         variable_prefixes: &[],
         config_folders: &[],
+        transcripts_variable: None,
         user_message_field: None,
         side_effects: &[],
         timeout: ("timeout", TimeUnit::Seconds),

@@ -128,6 +128,10 @@ impl Planner<'_> {
         if is_alike && plain.failure.is_none() {
             (plain.failure, plain.failed_at) = (traced.failure, traced.failed_at);
         }
+        // The exits in the trace are those of a run that went another way.
+        if plain.run.code != traced.run.code {
+            plain.trace.exits.clear();
+        }
         let has_lost_effect = !is_alike
             && plain.is_idle()
             && plain.failure.as_ref().is_none_or(|it| !it.keeps_from_starting());

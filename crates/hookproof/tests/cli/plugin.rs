@@ -4,7 +4,7 @@ use libtest_mimic::Trial;
 use serde_json::json;
 
 use crate::support::{
-    Project, Ran, SETTINGS, alarms, in_workspace, settings, tests, text_of, with_stdin,
+    Project, Ran, SETTINGS, alarms, in_workspace, json_of, settings, tests, text_of, with_stdin,
 };
 
 pub(crate) fn tests() -> Vec<Trial> {
@@ -12,8 +12,12 @@ pub(crate) fn tests() -> Vec<Trial> {
 }
 
 fn it_passes_our_own_check() {
-    let report = Project::copy_of(&in_workspace("plugin")).check(&[]);
-    assert!(alarms(&report).is_empty() && report["hooks"][0]["status"] == "works", "{report}");
+    let project = Project::copy_of(&in_workspace("plugin"));
+    // A user has `hookproof` on the PATH, where the hook finds it too.
+    let installed = json_of(&project.shell("hookproof check --format json").output().unwrap());
+    for report in [project.check(&[]), installed] {
+        assert!(alarms(&report).is_empty() && report["hooks"][0]["status"] == "works", "{report}");
+    }
 }
 
 fn it_speaks_only_after_the_edit_of_a_dead_hook() {

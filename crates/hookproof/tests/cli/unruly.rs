@@ -13,6 +13,11 @@ const INNOCENT: &[(&str, &str, &str)] = &[
     ("unbuilt_script", "Stop", "node \"$CLAUDE_PROJECT_DIR/dist/hook.js\""),
     ("missing_key", "Stop", "python3 -c 'import os; os.environ[\"CHAT_TOKEN\"]'"),
     ("log_on_stderr", "PreToolUse", "echo \"[audit] saw $(jq -r .tool_name)\" >&2"),
+    (
+        "refuses_only_while_traced",
+        "PreToolUse",
+        "grep -q 'git push' && [ -n \"$BASH_ENV\" ] && { echo No. >&2; exit 2; }; exit 0",
+    ),
     ("empty_object", "PreToolUse", "echo '{}'"),
     ("echoed_input", "PostToolUse", "cat"),
     (

@@ -67,7 +67,9 @@ fn a_private_file_is_not_quoted() {
 
 fn last_replays_the_newest_call() {
     let last = |project: &Project| {
-        hookproof(&project.root).env("HOME", &project.home).args(["why", "--last"]).output()
+        let mut why = hookproof(&project.root);
+        why.env("HOME", &project.home).env_remove("CLAUDE_CONFIG_DIR");
+        why.args(["why", "--last"]).output()
     };
     let call = |command: &str| {
         let call = json!({"type": "tool_use", "name": "Bash", "input": {"command": command}});
@@ -81,4 +83,10 @@ fn last_replays_the_newest_call() {
     last(&project).unwrap().ends(2).says("no tool call in a known form");
     let project = project.with(&path, format!("{}\n{}\n{{\"cut", call("ls"), call("x --force")));
     last(&project).unwrap().ends(0).says("outcome: blocked");
+
+    let calls = format!("{}\n{}\n", call("moved"), call("hookproof why --user --last"));
+    let project = project.with(&format!("~/work/projects/{folder}/b.jsonl"), calls);
+    let mut why = hookproof(&project.root);
+    why.env("HOME", &project.home).env("CLAUDE_CONFIG_DIR", project.home.join("work"));
+    why.args(["why", "--last"]).output().unwrap().ends(0).says(r#"{"command":"moved"}"#);
 }

@@ -77,7 +77,10 @@ impl SourceLog {
         self.followed_bytes += path.as_os_str().len();
         self.is_incomplete |= self.followed_bytes > MAX_BYTES;
         let folder = path.parent().and_then(|parent| self.enter(parent, files));
-        if let (Some(folder), Some(name)) = (folder, path.file_name()) {
+        // The root of a copy stands for another path than its name says.
+        if let (Some(folder), Some(name)) = (folder, path.file_name())
+            && files.real(path).ends_with(name)
+        {
             let place = folder.join(name);
             self.insert(files.real(&place), how);
             if !place.is_symlink() {
