@@ -301,7 +301,11 @@ impl Experiment {
             steps.push(format!("find {root} -type d ! -perm -200 -exec chmod u+w {{}} +"));
         }
         if lab.is_confined() && code.mentions("git") {
-            steps.extend(self.world.branch.map(|branch| format!("git checkout -q -B {branch}")));
+            // A checkout would look at every file, and so make the verdict rest on them all.
+            if let Some(branch) = self.world.branch {
+                let name = format!("refs/heads/{branch}");
+                steps.push(format!("git update-ref {name} HEAD; git symbolic-ref HEAD {name}"));
+            }
             if let Some(path) = self.changed_path() {
                 // It is changed both in the index and in the work tree.
                 let path = shell_word(&path.to_string_lossy());

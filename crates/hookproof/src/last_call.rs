@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use adapters::vocabulary::{Fact, Role};
 use adapters::{Harness, Session};
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use serde_json::Value;
 
 /// Only the end of a transcript is read, since a long session's has hundreds of megabytes.
@@ -21,9 +21,7 @@ pub(crate) fn find(harness: &Harness, project: &Path) -> anyhow::Result<(String,
     let path = newest_in(&folder)
         .with_context(|| format!("this project has no transcript in {}", folder.display()))?;
     let tail = tail(&path).with_context(|| format!("cannot read {}", path.display()))?;
-    tail.lines().rev().find_map(call_in).with_context(|| {
-        format!("{} has no tool call in a known form; give --tool and --input", path.display())
-    })
+    last_call(&tail).map_err(|fault| anyhow!("{} {fault}; give --tool and --input", path.display()))
 }
 
 /// The folder of the project's transcripts, if the recordings show it to be named for the project.
@@ -70,10 +68,27 @@ fn is_this_question(call: &Value) -> bool {
     line.split_once("hookproof why ").is_some_and(|(_, flags)| flags.contains("--last"))
 }
 
-/// The last call on one line. A line that is still being written has none.
-fn call_in(line: &str) -> Option<(String, Value)> {
-    let line = hook_protocol::mend_surrogates(line.trim_start_matches('\u{feff}'));
-    let entry: Value = serde_json::from_str(&line).ok()?;
+/// The last call in `transcript`, or what is wrong with it.
+fn last_call(transcript: &str) -> Result<(String, Value), String> {
+    for line in transcript.split_inclusive('\n').rev() {
+        let mended = hook_protocol::mend_surrogates(line.trim_start_matches('\u{feff}'));
+        match serde_json::from_str(&mended) {
+            Ok(entry) => {
+                if let Some(call) = call_in(&entry) {
+                    return Ok(call);
+                }
+            }
+            // An earlier call must not pass for this one. A line without an end is still being written.
+            Err(error) if line.ends_with('\n') && line.contains("\"tool_use\"") => {
+                return Err(format!("has its latest tool call on a line that is no JSON: {error}"));
+            }
+            Err(_) => {}
+        }
+    }
+    Err("has no tool call in a known form".to_owned())
+}
+
+fn call_in(entry: &Value) -> Option<(String, Value)> {
     let blocks = entry["message"]["content"].as_array()?;
     let call =
         blocks.iter().rfind(|block| block["type"] == "tool_use" && !is_this_question(block))?;

@@ -22,9 +22,6 @@ pub struct Calls {
     pub hidden: Vec<PathBuf>,
     /// Whether a list is incomplete: it was full, or a process could not be looked into.
     pub is_cut: bool,
-    /// `None` unless they were asked for, and none can be missing.
-    #[doc(hidden)]
-    pub sources: Option<crate::Sources>,
 }
 
 /// A program that a command started.

@@ -408,11 +408,11 @@ impl RunOptions {
         self
     }
 
-    /// Records the calls, and among them every path on which the command's course can depend.
+    /// Records every path on which the command's course can depend.
     #[doc(hidden)]
     pub fn record_sources(mut self) -> Self {
         self.record_sources = true;
-        self.record_calls(true)
+        self
     }
 
     /// What a confined command with these options is given.

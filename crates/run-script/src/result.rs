@@ -37,6 +37,9 @@ pub struct ScriptResult {
     pub egress: Option<Vec<EgressAttempt>>,
     /// The programs that it started and the paths that it looked up, if that was asked for.
     pub calls: Option<Calls>,
+    /// `None` unless they were asked for, and none can be missing.
+    #[doc(hidden)]
+    pub sources: Option<crate::Sources>,
     /// The limits of confinement that it ran into.
     pub limits_reached: Vec<Limit>,
     /// The confinement that it really had; `None` if it had none.
@@ -57,6 +60,7 @@ impl ScriptResult {
             transient_writes: None,
             egress: None,
             calls: None,
+            sources: None,
             limits_reached: Vec::new(),
             confinement: None,
         }

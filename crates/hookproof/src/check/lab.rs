@@ -110,13 +110,8 @@ impl HookLab<'_> {
         }
         let options = self.options(setup).script(run_script::RunOptions::record_sources);
         let _beside_others = self.shared.machine.read().unwrap_or_else(PoisonError::into_inner);
-        let mut result = start(setup, &options)?;
-        let sources = result.calls.as_mut().and_then(|calls| calls.sources.take());
-        // The engine must see what it would without a cache.
-        if !setup.records_calls {
-            result.calls = None;
-        }
-        Ok((plain_data(&result), sources))
+        let result = start(setup, &options)?;
+        Ok((plain_data(&result), result.sources))
     }
 
     /// What each confined run of the hook is given, whatever its event.

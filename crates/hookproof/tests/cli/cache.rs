@@ -100,6 +100,7 @@ pub(crate) fn tests() -> Vec<Trial> {
     let others = crate::support::tests![
         a_kept_verdict_gives_the_same_report_in_every_format,
         only_the_hook_whose_script_was_edited_runs,
+        a_guard_of_a_branch_does_not_rest_on_the_work_tree,
         the_environment_the_options_and_the_program_are_part_of_the_key,
         what_a_neighbour_leaves_reaches_the_hook_and_not_the_cache,
         a_verdict_that_rests_on_the_clock_is_not_kept,
@@ -237,6 +238,19 @@ fn only_the_hook_whose_script_was_edited_runs() {
     assert_eq!(run(&project), [false, false, true]);
     shell(&project, "echo pass >src/app.py; touch src/new.py");
     assert_eq!(run(&project), [false; 3]);
+}
+
+fn a_guard_of_a_branch_does_not_rest_on_the_work_tree() {
+    let guard = "grep -q 'git push' || exit 0\n\
+                 if [ \"$(git branch --show-current)\" = main ]; then echo No. >&2; exit 2; fi";
+    let project = with_script(guard)
+        .with(SETTINGS, config(&[("PreToolUse", "Bash", HOOK)]))
+        .with("src/app.py", "");
+    let commit = "git -c user.name=A -c user.email=a@example.invalid commit -qm Start";
+    shell(&project, &format!("git init -q -b work; git add .; {commit}"));
+    assert_eq!(report(&mut check(&project))["hooks"][0]["status"], "works");
+    project.append("src/app.py", "pass\n");
+    assert_eq!(run(&project), [false]);
 }
 
 fn the_environment_the_options_and_the_program_are_part_of_the_key() {

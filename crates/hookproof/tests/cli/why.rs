@@ -83,6 +83,8 @@ fn last_replays_the_newest_call() {
     last(&project).unwrap().ends(2).says("no tool call in a known form");
     let project = project.with(&path, format!("{}\n{}\n{{\"cut", call("ls"), call("x --force")));
     last(&project).unwrap().ends(0).says("outcome: blocked");
+    let project = project.with(&path, format!("{}\n{},\n", call("ls"), call("x --force")));
+    last(&project).unwrap().ends(2).says("on a line that is no JSON");
 
     let calls = format!("{}\n{}\n", call("moved"), call("hookproof why --user --last"));
     let project = project.with(&format!("~/work/projects/{folder}/b.jsonl"), calls);

@@ -111,7 +111,7 @@ impl<P: Policy> Run<'_, '_, P> {
             return Err(Failure::Rung(unavailable(self.rung, "cannot read the command's memory")));
         }
         let (policy, seen) = (&mut *self.policy, &mut *self.seen);
-        let is_wanted = policy.is_lazy() || seen.trace.is_some();
+        let is_wanted = policy.is_lazy() || seen.trace.is_some() || seen.sources.is_some();
         let lookup = if is_wanted { Lookup::of(&call, &seen.attempts.root) } else { Ok(None) };
         if policy.is_lazy() {
             let start = Instant::now();

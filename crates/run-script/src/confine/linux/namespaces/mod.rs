@@ -126,7 +126,7 @@ fn run_in(
         filter: match oversight {
             Oversight::Unwatched => &UNWATCHED_FILTER,
             Oversight::Watched if cell.has_copy => &COPYING_FILTER,
-            Oversight::Watched if options.record_calls => &TRACING_FILTER,
+            Oversight::Watched if options.record_calls || options.record_sources => &TRACING_FILTER,
             Oversight::Watched => &FILTER,
         },
         listens: oversight == Oversight::Watched,

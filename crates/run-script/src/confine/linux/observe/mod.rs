@@ -87,8 +87,6 @@ impl Observations {
         self.attempts.finish(result);
         self.egress.finish(result);
         result.calls = self.trace.map(Trace::finish);
-        if let Some(calls) = &mut result.calls {
-            calls.sources = self.sources.and_then(SourceLog::finish);
-        }
+        result.sources = self.sources.and_then(SourceLog::finish);
     }
 }

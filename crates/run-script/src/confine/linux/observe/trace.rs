@@ -142,7 +142,6 @@ impl Trace {
             missing: self.missing.paths,
             hidden: self.hidden.paths,
             is_cut: self.is_cut,
-            sources: None,
         }
     }
 }
