@@ -327,24 +327,24 @@ fn nothing_is_kept_without_a_complete_record() {
 
 fn no_content_of_a_file_is_kept() {
     let hooks = [
-        ("SessionStart", "", "cat .env NOTES.md"),
+        ("SessionStart", "", "cat .env fixtures/notes.md"),
         (
             "SessionStart",
             "",
-            "ls \"$(cat .env)\" \"$(cat NOTES.md)\" >/dev/null 2>&1; echo Use tabs.",
+            "ls \"$(cat .env)\" \"$(cat fixtures/notes.md)\" >/dev/null 2>&1; echo Use tabs.",
         ),
         ("SessionStart", "", "cat .env >~/copy"),
         ("SessionStart", "", "touch \"/tmp/$(cat .env)\""),
         (
             "Stop",
             "",
-            "echo \"Warning: you must fix $(cat \"$CLAUDE_PROJECT_DIR/NOTES.md\")\" >&2; exit 1",
+            "echo \"Warning: you must fix $(cat \"$CLAUDE_PROJECT_DIR/fixtures/notes.md\")\" >&2; exit 1",
         ),
     ];
     let project = Project::new()
         .with(SETTINGS, config(&hooks))
         .with(".env", "KEY=DECOY4private\n")
-        .with("NOTES.md", "The DECOY of the notes.\n");
+        .with("fixtures/notes.md", "The DECOY of the notes.\n");
     assert!(report(&mut check(&project)).to_string().contains("DECOY of the notes"));
     assert_eq!(run(&project), [false, false, false, true, true]);
     assert!(!stored_text(&project).contains("DECOY"));

@@ -81,6 +81,13 @@ impl Candidate<'_> {
         })
     }
 
+    /// Whether `path` is a file of the project's own. The messages of a tool stand in its package.
+    fn is_users(&self, path: &Path) -> bool {
+        let Ok(inside) = path.strip_prefix(self.hook.project) else { return false };
+        !inside.iter().any(|name| name == "node_modules" || name == "site-packages")
+            && path.is_file()
+    }
+
     /// Whether `memo` has text that the hook printed from a file other than its own `code`.
     fn quotes_file(&self, memo: &Memo, code: &str) -> bool {
         let Ok(memo) = serde_json::to_value(memo) else { return true };
@@ -94,10 +101,9 @@ impl Candidate<'_> {
         if quotes.is_empty() {
             return false;
         }
-        // The report has masked what is private, so the project's own files are left.
-        let is_read = |path: &Path| self.record.sources.get(path.as_os_str()) == Some(&Use::Opened);
-        let read = self.disk.files().iter().filter(|path| is_read(path));
-        let mut texts = read.filter_map(|path| self.disk.text(path));
+        let opened = self.record.sources.iter().filter(|(_, how)| **how == Use::Opened);
+        let own = opened.map(|(path, _)| Path::new(path)).filter(|path| self.is_users(path));
+        let mut texts = own.filter_map(|path| self.disk.text(path));
         texts.any(|text| windows(&text).any(|window| quotes.contains(window)))
     }
 }
