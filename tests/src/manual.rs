@@ -26,6 +26,7 @@ pub fn follow(page: &str, program: &str, set_up: impl Fn(&mut Command, &Path)) {
         } else if info.starts_with("console") {
             let status = info.split_once("status:").map_or(0, |(_, code)| code.parse().unwrap());
             let mut shell = Command::new("sh");
+            shell.env("HOOKPROOF_CACHE_DIR", "");
             set_up(shell.current_dir(&directory).env("PATH", &path), directory.path());
             replay(&mut shell, body, status);
             sessions += 1;

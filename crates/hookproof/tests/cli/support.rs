@@ -248,6 +248,7 @@ impl Project {
         let path = format!("{}:{}", programs().display(), std::env::var("PATH").unwrap());
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).env("PATH", path).current_dir(&self.root);
+        shell.env("HOOKPROOF_CACHE_DIR", "");
         shell
     }
 
