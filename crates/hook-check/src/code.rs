@@ -278,8 +278,12 @@ impl Code {
 
 /// Whether the shell `script` starts the one with this `name` only to keep what it prints.
 fn only_takes_output(script: &Script, name: &str) -> bool {
-    let mut starts = script.sites.iter().filter(|site| {
-        matches!(&site.kind, SiteKind::Starts(words) if words.iter().any(|it| it.ends_with(name)))
+    let mut starts = script.sites.iter().filter(|site| match &site.kind {
+        SiteKind::Starts(words) => {
+            let is_interpreted = Language::of_interpreter(&words[0]).is_some();
+            words.get(usize::from(is_interpreted)).is_some_and(|word| word.ends_with(name))
+        }
+        _ => false,
     });
     let is_kept = |site: &Site| {
         let line = script.line(*site.lines.start());

@@ -142,6 +142,7 @@ fn write(tree: &Hir, variant: usize, filler: &str, sample: &mut String) {
                     sample.push_str(filler);
                 }
             }
+            _ if is_any_text(tree) => sample.push_str("sample"),
             HirKind::Class(class) if repeat.min > 1 => {
                 let usable: Vec<_> = members(class).filter(|char| *char != ' ').collect();
                 sample.extend(usable.iter().cycle().take(repeat.min.min(MAX_REPEATS) as usize));
@@ -207,6 +208,7 @@ mod tests {
             r"\bnpm (install|i) (--global|-g)\b",
             r"AKIA[0-9A-Z]{16}",
             r"^db/.*\.sql$",
+            r"notes/.+\.md$",
             r"\b[A-Z]{2,6}-\d+\b",
             r"\bgit\b[^|&]*\bcommit\b",
         ] {

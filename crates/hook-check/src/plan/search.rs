@@ -114,17 +114,9 @@ impl Planner<'_> {
             if self.reacted_at.is_some() || self.is_done() {
                 break;
             }
-            // A hook that treats two tools alike need not be guessed at twice.
-            let trace = &self.trial(*root).trace;
-            let is_alike = |other: &TrialId| {
-                let other = self.trial(*other);
-                other.trace.has_path_of(trace)
-                    && discriminant(other.act()) == discriminant(self.trial(*root).act())
-            };
-            if !trace.marks.is_empty() && roots[..index].iter().any(is_alike) {
+            let Some(deepest) = self.start_of_search(*root, &roots[..index])? else {
                 continue;
-            }
-            let deepest = self.deepest_like(*root);
+            };
             let mut base = deepest;
             for assumptions in &self.assumption_sets(deepest) {
                 if assumptions.is_empty() || self.is_done() {
@@ -147,6 +139,28 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The trial from which to search on for the subject of `root`. There is none if the hook treats
+    /// it as it does the subject of an `earlier` root, even on the act that got furthest there.
+    fn start_of_search(&mut self, root: TrialId, earlier: &[TrialId]) -> Result<Option<TrialId>, LabError> {
+        let own = self.trial(root);
+        let is_alike = |other: &&TrialId| {
+            let other = self.trial(**other);
+            !other.trace.marks.is_empty()
+                && other.trace.has_path_of(&own.trace)
+                && discriminant(other.act()) == discriminant(own.act())
+        };
+        let Some(model) = earlier.iter().find(is_alike).map(|it| self.deepest_like(*it)) else {
+            return Ok(Some(self.deepest_like(root)));
+        };
+        let mut experiment = self.trial(model).experiment.clone();
+        experiment.action.subject.clone_from(&own.experiment.action.subject);
+        if !self.admits(&experiment) {
+            return Ok(None);
+        }
+        let id = self.run(&experiment, Some(root))?;
+        Ok((!self.trial(id).trace.has_path_of(&self.trial(model).trace)).then_some(id))
     }
 
     /// Guesses from the trial `id`, and again from the guess that got furthest, which has new leads.
