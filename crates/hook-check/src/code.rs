@@ -156,6 +156,21 @@ impl Code {
             .find_map(|(script, (_, text))| Some(Location { script, line: text.line_with(part)? }))
     }
 
+    /// The first line that ran in `trace`, and that holds `part`.
+    pub(crate) fn find_in(&self, trace: &Trace, part: &str) -> Option<Location> {
+        for (script, (_, source)) in self.scripts.iter().enumerate() {
+            for (index, text) in source.text.lines().enumerate() {
+                let location = Location { script, line: index + 1 };
+                let is_comment =
+                    ["//", "/*", "*"].iter().any(|it| text.trim_start().starts_with(it));
+                if text.contains(part) && !is_comment && trace.has_line(location) {
+                    return Some(location);
+                }
+            }
+        }
+        None
+    }
+
     pub(crate) fn line(&self, location: Location) -> &str {
         self.script(location.script).line(location.line)
     }
@@ -289,7 +304,8 @@ fn only_takes_output(script: &Script, name: &str) -> bool {
         let line = script.line(*site.lines.start());
         line.contains("=$(") || line.contains("=\"$(")
     };
-    let passes_status_on = script.text.contains("$?") || script.text.contains("set -e");
+    let mut lines = script.text.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let passes_status_on = lines.any(|line| contains_any(line, "$?|set -e"));
     starts.next().is_some_and(is_kept) && starts.all(is_kept) && !passes_status_on
 }
 

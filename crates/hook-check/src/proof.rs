@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use crate::code::Location;
+use crate::code::{Code, Location};
 use crate::failure::Failure;
 use crate::goals::Goal;
 use crate::report::{ReasonCode, shown_path};
 use crate::rules::Case;
-use crate::source::Language;
-use crate::text::{contains_any, counted};
+use crate::source::{Language, Site, SiteKind};
+use crate::text::{contains_any, counted, has_any_phrase, is_among};
 use crate::trace::FileUse;
 use crate::trial::{Outcome, Trial};
 use crate::wording::{Tone, asks_for_setup, json_prose};
@@ -87,6 +87,9 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
     if let Some(trial) = evidence.sound().find(is_taken).filter(|_| case.hook.row().is_some()) {
         return Some((trial, "the harness takes its text"));
     }
+    if let Some(trial) = evidence.sound().find(|trial| is_placeholder(case, trial)) {
+        return Some((trial, "it is a placeholder, whose code has nothing to do"));
+    }
     // Where no text could reach the model, one line of a log is as good as another.
     let has_advised = evidence.real().any(|trial| Tone::of(trial.stderr()).is_addressed());
     let may_have_message = (has_advised || !case.hook.is_only_for_user())
@@ -94,6 +97,41 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
     let is_all = !may_have_message && !has_other_work(case);
     let trial = evidence.sound().find(is_log).filter(|_| is_all && case.hook.row().is_some())?;
     Some((trial, "it prints a log, and has nothing else to do"))
+}
+
+/// Whether `trial` ran all of the hook's code but its handlers of errors, and none of that code is
+/// meant to have an effect.
+fn is_placeholder(case: &Case<'_>, trial: &Trial) -> bool {
+    const SETS_ENVIRONMENT: &str = "export unset source alias chdir putenv environ process.env";
+    let code = case.code;
+    let is_inert = |script: usize, site: &Site| match &site.kind {
+        _ if site.scope.is_handler => true,
+        SiteKind::Starts(words) => {
+            is_among(&words[0], "true : cat") || (script == Code::COMMAND && code.scripts.len() > 1)
+        }
+        SiteKind::Calls(_) => trial.trace.has_line(Location { script, line: *site.lines.start() }),
+        _ => false,
+    };
+    let is_all_inert = code.scripts.iter().enumerate().all(|(index, (_, script))| {
+        let has_run = trial.trace.has_run(index) && !script.text.trim().is_empty();
+        has_run && script.sites.iter().all(|site| is_inert(index, site))
+    });
+    let is_mute = |trial: &Trial| {
+        let text = if trial.json.is_some() { &json_prose(trial.stdout()) } else { trial.stdout() };
+        trial.is_success()
+            && trial.failure.is_none()
+            && !trial.asks_to_halt()
+            && text.trim().is_empty()
+            && trial.stderr().trim().is_empty()
+    };
+    let has_only_paths = code.script(Code::COMMAND).sites.len() <= 2;
+    is_all_inert
+        && has_only_paths
+        && !code.mentions_any(SETS_ENVIRONMENT)
+        && case.evidence.goals.is_empty()
+        && case.evidence.real().all(is_mute)
+        && trial.trace.raised.is_empty()
+        && trial.trace.tools().next().is_none()
 }
 
 pub(crate) fn doubt<'a>(case: &Case<'a>) -> Doubt<'a> {
@@ -128,8 +166,9 @@ pub(crate) fn doubt<'a>(case: &Case<'a>) -> Doubt<'a> {
 /// may lie far from its last line.
 fn leaves_at(case: &Case<'_>, location: Location) -> bool {
     let script = case.code.script(location.script);
-    let mut lines = (location.line..location.line + 3).map(|line| script.line(line));
-    script.language == Language::Shell || lines.any(|line| contains_any(line, "return|exit"))
+    let lines: String = (location.line..location.line + 3).map(|line| script.line(line)).collect();
+    script.language == Language::Shell
+        || (has_any_phrase(&lines, "if|catch|except") && has_any_phrase(&lines, "return|exit"))
 }
 
 /// What the hook lacked in `trial`, where it got furthest.

@@ -147,7 +147,7 @@ impl Tool {
             Purpose::Notifies
         } else if self.installs() {
             Purpose::Installs
-        } else if self.has_flag("--version -V") {
+        } else if self.asks_for_version() {
             Purpose::Unknown
         } else if fixes || printing.is_some_and(|(_, flags)| self.has_flag(flags)) {
             if is_formatter || is_checker { Purpose::Formats } else { Purpose::Unknown }
@@ -162,9 +162,13 @@ impl Tool {
         }
     }
 
+    pub(crate) fn asks_for_version(&self) -> bool {
+        self.has_flag("--version -V")
+    }
+
     fn installs(&self) -> bool {
         let mut subcommands = self.subcommands().take(2);
-        (self.is_module && self.name() == "venv")
+        self.name() == "venv"
             || (is_among(self.name(), INSTALLERS) && subcommands.any(|it| is_among(it, INSTALLING)))
     }
 

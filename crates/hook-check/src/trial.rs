@@ -226,6 +226,8 @@ impl Trial {
     pub(crate) fn failed_tool(&self) -> Option<(Tool, &Start)> {
         // From 126 on, a status says that the tool was not started or was killed.
         let failed = self.trace.tools().filter(|(_, it)| matches!(it.status, Some(1..126)));
+        // A hook asks for the version to learn whether a tool is there.
+        let failed = failed.filter(|(tool, _)| !tool.asks_for_version());
         failed.min_by_key(|(tool, _)| tool.purpose() != Purpose::Checks)
     }
 

@@ -78,7 +78,8 @@ fn is_trace(line: &str) -> bool {
     // A sentence may start with a word such as "audit" too.
     let is_sentence = line.starts_with("audit ") || line.starts_with("log ");
     let has_level = (lead.next().is_some_and(|word| is_among(word, LOG_LEVELS)) && !is_sentence)
-        || (line.starts_with('[') && lead.next().is_some_and(|word| is_among(word, LOG_LEVELS)));
+        || (line.starts_with('[')
+            && lead.next().is_some_and(|word| is_among(word, LOG_LEVELS) && word != "log"));
     let finds_nothing =
         line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"));
     let untagged = line.strip_prefix('[').and_then(|it| it.split_once("] ")).map(|it| it.1);

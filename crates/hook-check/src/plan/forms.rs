@@ -143,7 +143,12 @@ impl Planner<'_> {
             let trial = self.trial(*id);
             let is_risky = !matches!(trial.act(), Act::Text(_))
                 && (hook.is_before_write(trial.event()) || trial.experiment.path().is_none());
-            is_risky && trial.approves() && trial.judged.reaction.final_input.is_none()
+            // With its key, the hook would ask a service before it answers.
+            let lacks_key = trial.trace.unset.iter().any(|(_, name)| name.contains("KEY"));
+            is_risky
+                && !lacks_key
+                && trial.approves()
+                && trial.judged.reaction.final_input.is_none()
         };
         let first = self.evidence.real.first().copied().filter(approves);
         let Some(id) = first.filter(|_| {

@@ -315,8 +315,10 @@ impl Planner<'_> {
     fn is_done(&self) -> bool {
         let evidence = &self.evidence;
         let is_all_reached = evidence.unreached(self.code).next().is_none();
-        let only_logs =
-            evidence.best_outcome().is_some() || evidence.real().any(|it| !it.is_quiet());
+        // A hook that tests its event may print something else for another.
+        let is_log =
+            |trial: &Trial| !trial.is_quiet() && trial.trace.tests.iter().all(|it| it.holds);
+        let only_logs = evidence.best_outcome().is_some() || evidence.real().any(is_log);
         let is_satisfied = match self.reacted_at {
             Some(runs) => is_all_reached || evidence.runs >= runs + MAX_FURTHER_RUNS,
             None => is_all_reached && only_logs && evidence.demanded().is_none(),

@@ -72,6 +72,15 @@ impl Planner<'_> {
                 names.extend(trace.starts.iter().filter_map(|it| launcher_in(&it.words)).cloned());
             }
         }
+        // Python hides from the trace whether a module failed or is absent.
+        if let Some((tool, start)) = trial.failed_tool()
+            && tool.is_module
+            && !start.is_stand_in
+            && trial.is_idle()
+            && tool.purpose() == Purpose::Formats
+        {
+            programs.extend(self.replacing(&tool, StandIn::Passes));
+        }
         // Only a stand-in shows whether `xargs` gave a formatter any file.
         for (tool, start) in trace.tools().filter(|_| trial.outcome().is_none()) {
             if tool.purpose() == Purpose::Formats && base_name(&start.words[0]) == "xargs" {

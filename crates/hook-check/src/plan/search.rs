@@ -143,7 +143,11 @@ impl Planner<'_> {
 
     /// The trial from which to search on for the subject of `root`. There is none if the hook treats
     /// it as it does the subject of an `earlier` root, even on the act that got furthest there.
-    fn start_of_search(&mut self, root: TrialId, earlier: &[TrialId]) -> Result<Option<TrialId>, LabError> {
+    fn start_of_search(
+        &mut self,
+        root: TrialId,
+        earlier: &[TrialId],
+    ) -> Result<Option<TrialId>, LabError> {
         let own = self.trial(root);
         let is_alike = |other: &&TrialId| {
             let other = self.trial(**other);

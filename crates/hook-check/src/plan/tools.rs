@@ -90,7 +90,7 @@ impl Planner<'_> {
             crate::tools::can_stand_in(tool.name())
                 && tool.purpose() != Purpose::Installs
                 && self.key_of(tool).is_some()
-                && !tool.arguments.iter().any(|it| it == "--version")
+                && !tool.asks_for_version()
         });
         if tools.iter().any(|tool| tool.purpose() == Purpose::Checks) {
             tools.retain(|tool| tool.purpose() == Purpose::Checks);

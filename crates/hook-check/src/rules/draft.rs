@@ -4,7 +4,9 @@ use adapters::Harness;
 use adapters::config::{ConfigFile, Repair, Span};
 
 use super::{Case, Rule};
+use crate::assumption::Assumption;
 use crate::code::Location;
+use crate::inputs::needs_relative_path;
 use crate::locate::Locator;
 use crate::plan::Pair;
 use crate::report::{Detail, Effect, Finding, Severity};
@@ -61,10 +63,15 @@ impl Draft {
     pub(super) fn seen_beside(self, case: &Case<'_>, pair: Pair) -> Self {
         let control = &case.evidence.trials[pair.control];
         let keyword = control.experiment.assumptions.iter().find_map(|it| it.keyword());
-        let held = control.trace.tests.iter().rfind(|test| test.holds).map(|test| test.location);
+        let is_about_path = control.experiment.assumptions.contains(&Assumption::RelativePath);
+        let mut held = control.trace.tests.iter().filter(|test| test.holds);
+        let held = held.rfind(|test| !is_about_path || needs_relative_path(test));
         let cause = match keyword {
-            Some(keyword) => case.code.find(keyword),
-            None => held.filter(|_| !control.experiment.assumptions.is_empty()),
+            Some(keyword) => {
+                case.code.find_in(&control.trace, keyword).or_else(|| case.code.find(keyword))
+            }
+            None if control.experiment.assumptions.is_empty() => None,
+            None => held.map(|test| test.location),
         };
         let draft = Self { control: Some(control.clone()), cause: self.cause.or(cause), ..self };
         draft.seen_in(&case.evidence.trials[pair.faulty])

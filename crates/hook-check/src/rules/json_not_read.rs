@@ -46,9 +46,9 @@ fn unknown(case: &Case<'_>, trial: &Trial, refuses: bool) -> Option<Draft> {
 }
 
 fn has_unread_message(trial: &Trial) -> bool {
-    let Some(json) =
-        trial.json.as_ref().filter(|_| !trial.stdout().is_empty() && trial.outcome().is_none())
-    else {
+    let Some(json) = trial.json.as_ref().filter(|_| {
+        !trial.stdout().is_empty() && trial.outcome().is_none_or(|it| it == Outcome::Writes)
+    }) else {
         return false;
     };
     let specific = json.get("hookSpecificOutput").and_then(|specific| specific.as_object());
@@ -64,6 +64,8 @@ fn has_unread_message(trial: &Trial) -> bool {
         .filter(|(key, _)| *key != "systemMessage" && *key != "hookSpecificOutput")
         .any(|(key, value)| match Tone::of(&wording::json_prose(&value.to_string())) {
             Tone::Log => false,
+            // A hook that keeps a record may well print that record too.
+            tone if trial.outcome().is_some() => tone.is_addressed(),
             tone => tone.is_addressed() || is_for_model(key) || trial.trigger.is_some(),
         })
 }

@@ -31,6 +31,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         "put the path in double quotes and write $HOME for `~`: \
          as it is, the shell does not expand it"
             .to_owned()
+    } else if is_of_another_checkout(case, Path::new(&path)) {
+        format!("start the path from {}: as it is, it holds on one machine only", hook.own_root())
     } else if let Some(similar) = similar_file(case, &hook.project.join(&path)) {
         format!("did you mean {similar}?")
     } else {
@@ -46,6 +48,14 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
     let repair = command.and_then(|it| Repair::set_option(hook.file, hook.config, "command", &it));
     let message = format!("{shown} does not exist{blocks}");
     Some(Draft::new(Severity::Error, message, fix).seen_in(trial).repaired_by(repair))
+}
+
+/// Whether `path` leads to one of the project's scripts, but from another root.
+fn is_of_another_checkout(case: &Case<'_>, path: &Path) -> bool {
+    let mut scripts = case.code.paths().filter_map(|it| it.strip_prefix(case.hook.project).ok());
+    path.is_absolute()
+        && !path.starts_with(case.hook.project)
+        && scripts.any(|it| path.ends_with(it))
 }
 
 /// The variable for a folder that the command uses, and that nothing sets.

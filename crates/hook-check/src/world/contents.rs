@@ -77,7 +77,9 @@ pub(crate) fn made_up_value(name: &str) -> Option<&'static str> {
 
 /// The state `text`, which one event left, as `count` events would leave it.
 pub(crate) fn with_count(text: &str, count: usize) -> String {
-    let is_counter = words(text).any(|word| word == "1") && text.lines().count() < 20;
+    // Some hooks store 0 at the first event.
+    let first = if words(text).any(|word| word == "1") { "1" } else { "0" };
+    let is_counter = words(text).any(|word| word == first) && text.lines().count() < 20;
     let is_json = serde_json::from_str::<Value>(text).is_ok();
     if !is_counter || !(is_json || words(text).count() <= 3) {
         return text.repeat(count);
@@ -85,7 +87,7 @@ pub(crate) fn with_count(text: &str, count: usize) -> String {
     let is_gap = |char: char| !char.is_alphanumeric() && !".-".contains(char);
     let mut counted = String::new();
     for part in text.split_inclusive(is_gap) {
-        if part.trim_end_matches(is_gap) == "1" {
+        if part.trim_end_matches(is_gap) == first {
             counted.extend([count.to_string().as_str(), &part[1..]]);
         } else {
             counted.push_str(part);
@@ -102,6 +104,7 @@ mod tests {
     fn a_counter_is_advanced_and_a_log_is_repeated() {
         assert_eq!(with_count("1\n", 9), "9\n");
         assert_eq!(with_count(r#"{"n": 1, "at": 1.5}"#, 9), r#"{"n": 9, "at": 1.5}"#);
+        assert_eq!(with_count(r#"{"edits": 0}"#, 9), r#"{"edits": 9}"#);
         assert_eq!(with_count("a.py\n", 2), "a.py\na.py\n");
     }
 }

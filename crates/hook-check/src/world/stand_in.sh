@@ -9,7 +9,9 @@ if [ -n "${HOOKPROOF_PROBES-}" ]; then
 fi
 
 if [ "$status" -ne 0 ]; then
-    complaint=${HOOKPROOF_COMPLAINT_ABOUT-}$complaint
+    # A real report has several lines, which a hook must escape to put them in JSON.
+    complaint="${HOOKPROOF_COMPLAINT_ABOUT-}$complaint
+  on this line"
     printf '%s\n' "$complaint"
     if [ -n "$uses_stderr" ]; then printf '%s\n' "$complaint" >&2; fi
     exit "$status"

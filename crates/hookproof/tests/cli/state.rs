@@ -94,6 +94,9 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_log_does_not_prove_a_hook_with_advice_to_give,
         a_comment_tells_who_a_message_is_for,
         both_jobs_of_a_guard_are_tried,
+        a_look_for_a_tool_is_no_failure_of_it,
+        a_report_that_is_pasted_into_json_breaks_it,
+        only_code_without_any_aim_is_a_placeholder,
         a_complaint_is_about_the_folder_that_is_kept,
         a_flag_that_is_always_sent_is_no_test,
         a_relative_path_may_be_the_first_of_two_tests,
@@ -278,4 +281,28 @@ fn a_scoped_package_is_a_program() {
         "npx @scope/biome format --write \"$(jq -r .tool_input.file_path)\" 2>/dev/null || true";
     let report = check("PostToolUse", "Write", script);
     assert_eq!(report["hooks"][0]["reason"], "it starts a formatter", "{report:#}");
+}
+
+fn only_code_without_any_aim_is_a_placeholder() {
+    let status_of = |script: &str| {
+        let settings = config(&[("Stop", "", "python3 \"$CLAUDE_PROJECT_DIR/stop.py\"")]);
+        status(&Project::new().with(SETTINGS, settings).with("stop.py", script).check(&[])).clone()
+    };
+    assert_eq!(status_of("import json, sys\njson.load(sys.stdin)  # More to come.\n"), "works");
+    assert_eq!(status_of("def main():\n    open('log', 'a').write('x')\n"), "unverified");
+    assert_eq!(status_of("import os\nos.environ['STAGE'] = 'dev'\n"), "unverified");
+    assert_eq!(status_of(""), "unverified");
+}
+
+fn a_report_that_is_pasted_into_json_breaks_it() {
+    let script = r#"report=$(speclint 2>/dev/null) && exit 0
+        printf '{"decision": "block", "reason": "%s"}' "$report""#;
+    assert_eq!(rules(&check("PostToolUse", "Write", script)), ["json-rejected"]);
+}
+
+fn a_look_for_a_tool_is_no_failure_of_it() {
+    let script =
+        "command -v speclint >/dev/null || python3 -m speclint --version 2>/dev/null || exit 0
+        speclint --fix a.spec\nspeclint a.spec\nexit 0";
+    assert_eq!(status(&check("PostToolUse", "Write", script)), "broken");
 }
