@@ -15,6 +15,7 @@ use crate::text::{contains_any, is_among, shortened};
 use crate::tools::{Purpose, Tool};
 use crate::trace::{Start, Trace};
 use crate::wording::Tone;
+use crate::world::Origin;
 
 /// What made a hook react otherwise than in the control run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -237,6 +238,7 @@ impl Trial {
         let mut made_up = self.experiment.world.files.iter().filter(|it| it.origin.is_made_up());
         made_up.any(|file| self.trace.has_read(&project.join(&file.path)))
             || self.unknown_stand_in().is_some()
+            || self.experiment.world.has_files_of(Origin::Module)
             || self.trace.missing.iter().any(|(_, _, was_started)| *was_started)
     }
 

@@ -14,6 +14,7 @@ use crate::report::ReasonCode;
 use crate::text::{contains_any, has_phrase, is_among};
 use crate::tools::Purpose;
 use crate::trial::{Trial, is_litter};
+use crate::world::Origin;
 
 pub(crate) const READ_ONLY: &str = "it writes to a place that is read-only here; pass --trusted";
 
@@ -291,7 +292,8 @@ impl Diagnosis<'_> {
         let is_assumed = self.trial.rests_on_guess()
             || self.trial.trace.starts.iter().any(|start| start.is_stand_in)
             || !world.variables.is_empty()
-            || world.has_files_of(crate::world::Origin::Shipped)
+            || world.has_files_of(Origin::Shipped)
+            || world.has_files_of(Origin::Module)
             || self
                 .code
                 .scripts

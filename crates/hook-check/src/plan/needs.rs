@@ -82,6 +82,7 @@ impl Planner<'_> {
             needs.push(Need::WritableProject);
         }
         needs.push(Need::Programs(self.needed_programs(trial)));
+        needs.extend(self.needed_module(trial).map(|module| Need::Files(vec![module])));
         if trial.failure.as_ref().is_none_or(|it| !it.keeps_from_starting()) {
             needs.extend(self.needed_state(trial));
         }

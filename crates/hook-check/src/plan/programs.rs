@@ -7,11 +7,11 @@ use super::Planner;
 use crate::failure::{Failure, Obstacle};
 use crate::report::ReasonCode;
 use crate::source::{Language, SiteKind};
-use crate::text::base_name;
+use crate::text::{base_name, is_identifier};
 use crate::tools::{Purpose, Tool, can_stand_in, is_launch, is_launcher, launcher_in};
 use crate::trace::{Access, FileUse};
 use crate::trial::Trial;
-use crate::world::StandIn;
+use crate::world::{StandIn, Supplied};
 
 impl Planner<'_> {
     /// The launchers that the hook names and that could not work here: one that is absent, or one
@@ -93,6 +93,19 @@ impl Planner<'_> {
         }
         programs.retain(|key, _| !trial.setup.stand_ins.contains_key(key));
         programs
+    }
+
+    /// The module that the trial lacks only because a stand-in has taken the place of `uv`.
+    pub(super) fn needed_module(&self, trial: &Trial) -> Option<Supplied> {
+        let Some(Failure::Obstacle(obstacle)) = &trial.failure else {
+            return None;
+        };
+        let name = obstacle.lacks.as_deref().filter(|name| is_identifier(name))?;
+        let mut scripts = self.code.scripts.iter().map(|(_, script)| &script.text);
+        let is_declared = scripts.any(|text| text.contains("# /// script"));
+        let is_replaced = trial.setup.stand_ins.get("uv") == Some(&StandIn::Launches);
+        (obstacle.code == ReasonCode::NeedsModule && is_declared && is_replaced)
+            .then(|| Supplied::module(name, &self.bench.lab.temp()))
     }
 
     fn launches(&self, name: &str) -> bool {

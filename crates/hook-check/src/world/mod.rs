@@ -12,6 +12,7 @@ pub(crate) use self::contents::{made_up_file, made_up_value, turns_off, with_cou
 pub(crate) use self::stand_in::{COMPLAINT_ABOUT, COMPLAINT_MARK};
 pub use self::stand_in::{StandIn, stand_in_files, stand_in_folder};
 use crate::lab::Staged;
+use crate::text::base_name;
 
 /// Where a supplied file comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,6 +23,8 @@ pub(crate) enum Origin {
     Earlier,
     /// It is a link to something that the hook comes with.
     Shipped,
+    /// It stands in for a module of Python.
+    Module,
     MadeUp,
     /// It is made up, with a value that the hook tests for.
     TestedFor,
@@ -39,6 +42,18 @@ pub(crate) struct Supplied {
     pub(crate) path: PathBuf,
     pub(crate) staged: Staged,
     pub(crate) origin: Origin,
+}
+
+impl Supplied {
+    /// The stand-in for the module `name`, in a run whose temporary folder is `temp`.
+    pub(crate) fn module(name: &str, temp: &Path) -> Self {
+        let path = stand_in_folder(temp).join(format!("{name}.py"));
+        Self {
+            path,
+            staged: Staged::File(include_str!("module.py").into()),
+            origin: Origin::Module,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -90,6 +105,9 @@ impl World {
                 Origin::Neighbour => format!("{path}, as another hook writes it"),
                 Origin::Earlier => format!("{path}, as earlier events leave it"),
                 Origin::Shipped => format!("{path}, from the hook's own files"),
+                Origin::Module => {
+                    format!("a stand-in for {}, which can only be imported", base_name(&path))
+                }
                 Origin::MadeUp | Origin::TestedFor => format!("a made-up {path}"),
             });
         }

@@ -94,6 +94,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_log_does_not_prove_a_hook_with_advice_to_give,
         a_comment_tells_who_a_message_is_for,
         both_jobs_of_a_guard_are_tried,
+        a_declared_module_can_be_imported_and_not_used,
         a_look_for_a_tool_is_no_failure_of_it,
         a_report_that_is_pasted_into_json_breaks_it,
         only_code_without_any_aim_is_a_placeholder,
@@ -305,4 +306,17 @@ fn a_look_for_a_tool_is_no_failure_of_it() {
         "command -v speclint >/dev/null || python3 -m speclint --version 2>/dev/null || exit 0
         speclint --fix a.spec\nspeclint a.spec\nexit 0";
     assert_eq!(status(&check("PostToolUse", "Write", script)), "broken");
+}
+
+fn a_declared_module_can_be_imported_and_not_used() {
+    let status_of = |test: &str| {
+        let script = format!(
+            "# /// script\n# dependencies = ['no-such-sdk']\n# ///\nimport sys\nfrom no_such_sdk import judge
+if {test}: print('No.', file=sys.stderr); sys.exit(2)"
+        );
+        let settings = config(&[("PreToolUse", "Bash", "uv run \"$CLAUDE_PROJECT_DIR/guard.py\"")]);
+        status(&Project::new().with(SETTINGS, settings).with("guard.py", script).check(&[])).clone()
+    };
+    assert_eq!(status_of("'git push' in sys.stdin.read()"), "works");
+    assert_eq!(status_of("not judge(sys.stdin.read())"), "unverified");
 }
