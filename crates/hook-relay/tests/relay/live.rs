@@ -38,6 +38,9 @@ struct Project(TempDir);
 impl Project {
     fn installed_for(harnesses: &[&str]) -> Self {
         let project = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        // Inside a linked worktree, Codex would read the hooks of the main checkout.
+        let init = Command::new("git").args(["init", "--quiet"]).arg(project.path()).status();
+        assert!(init.unwrap().success());
         fs::hard_link(BINARY, project.path().join("hook-relay")).unwrap();
         for harness in harnesses {
             project.relay(&["install", "--harness", harness, "--name", "bob"]);
