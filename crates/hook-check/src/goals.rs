@@ -41,6 +41,13 @@ impl Goal {
         !matches!(self.site.kind, SiteKind::Stdout | SiteKind::Stderr) || self.demands.is_some()
     }
 
+    pub(crate) fn installs(&self) -> bool {
+        let SiteKind::Starts(words) = &self.site.kind else {
+            return false;
+        };
+        Tool::started_by(words).is_some_and(|tool| tool.purpose() == Purpose::Installs)
+    }
+
     pub(crate) fn is_reached_in(&self, trial: &Trial, code: &Code) -> bool {
         let (trace, run) = (&trial.trace, &trial.run);
         let script = code.script(self.script);

@@ -44,7 +44,11 @@ pub(crate) fn proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
 
 fn has_other_work(case: &Case<'_>) -> bool {
     let evidence = case.evidence;
-    let is_more_than_log = |goal: &Goal| goal.is_beyond_logging() || has_advice(case, goal);
+    // A hook that sets a project up has a step for each thing that may be missing.
+    let has_installed = evidence.sound().any(Trial::installs);
+    let is_more_than_log = |goal: &Goal| {
+        (goal.is_beyond_logging() || has_advice(case, goal)) && !(has_installed && goal.installs())
+    };
     evidence.unreached(case.code).any(is_more_than_log)
         || case.only_means_to_tell()
         || evidence

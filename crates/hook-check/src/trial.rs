@@ -273,7 +273,7 @@ impl Trial {
         }
     }
 
-    fn installs(&self) -> bool {
+    pub(crate) fn installs(&self) -> bool {
         self.is_success()
             && self.failed_tool().is_none()
             && self.trace.tools().any(|(tool, _)| tool.purpose() == Purpose::Installs)

@@ -261,6 +261,7 @@ impl Diagnosis<'_> {
         let trial = self.trial;
         let objects = trial.judged.blocked || trial.tells_model();
         let has_spoken = trial.is_success() && objects;
+        let has_script = self.code.scripts.len() > 1;
         match failure {
             Failure::MissingFile(_) | Failure::StreamByName(_) | Failure::NoTerminal => {
                 let is_error =
@@ -270,10 +271,18 @@ impl Diagnosis<'_> {
                     matches!(failure, Failure::MissingFile(_)) && trial.run.stderr.is_empty();
                 !(has_spoken || is_silenced || (says_more && objects))
             }
+            // A shell tries to start a stray line, such as a comment of another language.
+            Failure::MissingScript(path) if has_script && !path.contains(char::is_alphanumeric) => {
+                false
+            }
             Failure::MissingScript(_) if trial.is_success() => {
-                let has_fallback =
-                    self.code.scripts.len() > 1 && self.bench.hook.command().contains("||");
+                let has_fallback = has_script && self.bench.hook.command().contains("||");
                 !has_spoken && !has_fallback
+            }
+            // A guard that lacks only a helper still refuses what it tests for.
+            Failure::MissingScript(_) if objects => {
+                let has_own_exit = trial.trace.exits.iter().any(|it| Some(it.1) == trial.run.code);
+                !(has_own_exit && trial.trace.tests.iter().any(|test| test.holds))
             }
             // The complaint of a shell is what such a hook passes on as the finding of its tool.
             Failure::Obstacle(Obstacle { lacks: Some(name), .. }) if has_spoken => {

@@ -22,7 +22,7 @@ pub(crate) const FILLER: &str = "sundry";
 
 const PLAIN_COMMAND: &str = "ls -l sundry";
 const PLAIN_OUTPUT: &str = "leftover.text";
-const PLAIN_PATH: &str = "notes/sample.text";
+pub(crate) const PLAIN_PATH: &str = "notes/sample.text";
 const PLAIN_TEXT: &str = "What is this sundry module for, in a few words?";
 
 /// Something that happens in a session.

@@ -150,6 +150,7 @@ impl Planner<'_> {
         let starts_in_root = hook.role() == Some(Role::SessionStart)
             && (hook.project_variable().is_some() || hook.plugin_root().is_some());
         let stays_in_root = starts_in_root
+            || self.trial(best).experiment.world.has_relative_reference()
             || hook.harness.protocol.has(hook_protocol::Convention::RunsInProjectRoot);
         let is_free = |name: &&str| {
             self.bench

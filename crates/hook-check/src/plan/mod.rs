@@ -279,6 +279,9 @@ impl Planner<'_> {
             Some(Failure::ScriptError(_)) => {
                 !trial.trace.reads_event() && trial.trace.unset.is_empty()
             }
+            Some(Failure::MissingScript(_)) => {
+                !trial.is_success() || trial.trace.tests.iter().all(|test| test.holds)
+            }
             Some(failure) => failure.keeps_from_starting(),
             None => false,
         })

@@ -7,7 +7,7 @@ use adapters::vocabulary::{Act, Fact};
 use super::{Planner, TrialId};
 use crate::experiment::Experiment;
 use crate::failure::{Failure, READ_ONLY};
-use crate::inputs::last_key;
+use crate::inputs::{clean, last_key};
 use crate::lab::LabError;
 use crate::trace::FileUse;
 use crate::trial::Trial;
@@ -93,7 +93,7 @@ impl Planner<'_> {
 
     fn with_need(&self, id: TrialId, need: &Need) -> Experiment {
         let mut experiment = self.trial(id).experiment.clone();
-        let world = &mut experiment.world;
+        let (world, usual) = (&mut experiment.world, self.usual_file());
         match need {
             Need::Programs(programs) => world.stand_ins.extend(programs.clone()),
             Need::Files(files) => {
@@ -103,12 +103,13 @@ impl Planner<'_> {
                         None => world.files.push(file.clone()),
                     }
                 }
+                // A neighbour's list of edited files is of no use without the files.
+                if files.iter().any(|it| it.origin == Origin::Neighbour && it.names(&usual)) {
+                    world.change.get_or_insert_with(|| clean(usual));
+                }
             }
             Need::Variables(variables) => world.variables.extend(variables.iter().cloned()),
-            Need::Change => {
-                let path = self.places.new_file(self.places.usual_extension());
-                world.change.get_or_insert_with(|| crate::inputs::clean(path));
-            }
+            Need::Change => drop(world.change.get_or_insert_with(|| clean(usual))),
             Need::Commit => drop(world.commit.get_or_insert_with(|| PLAIN_COMMIT.to_owned())),
             Need::TrackedFile => world.is_file_tracked = true,
             Need::LongSession => world.is_session_long = true,

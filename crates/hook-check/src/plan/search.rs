@@ -124,12 +124,15 @@ impl Planner<'_> {
                 }
                 let assumed = self.trial(deepest).experiment.assuming(assumptions);
                 let id = self.run(&assumed, Some(deepest))?;
+                let id = self.assume_inner_fields(id, deepest)?;
                 let is_new = self.is_new(id);
                 let id = if is_new { self.pursue(id)? } else { id };
                 self.compare_with_real(id)?;
                 if (is_new && self.trial(id).failure.is_none()) || base == deepest {
                     self.search(self.aims(id))?;
-                    if assumptions.iter().any(Assumption::is_of_act) {
+                    // A flag that is left out shows at once, if it matters at all.
+                    let is_flag = |it: &Assumption| matches!(it, Assumption::OmittedIfFalse(_));
+                    if assumptions.iter().any(|it| it.is_of_act() && (is_new || !is_flag(it))) {
                         base = self.deepest_like(id);
                     }
                 }

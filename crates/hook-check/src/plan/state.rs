@@ -1,5 +1,6 @@
 //! The state that a hook keeps from one event to the next, and leaves for other hooks.
 
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use hook_protocol::Carries;
@@ -73,7 +74,6 @@ fn continuing(experiment: &Experiment, files: Vec<(PathBuf, String)>) -> Experim
 impl Planner<'_> {
     /// Takes a hook that counts events to the numbers in its code.
     pub(super) fn try_state(&mut self) -> Result<(), LabError> {
-        const MAX_COUNT: usize = 500;
         let is_waiting =
             self.reacted_at.is_none() && self.evidence.unreached(self.code).next().is_some();
         let keepers = self.evidence.real.iter().copied();
@@ -96,8 +96,7 @@ impl Planner<'_> {
         if !counts_lines && !state_of(self.trial(id)).iter().any(is_counter) {
             return Ok(());
         }
-        let mut numbers = self.code.numbers();
-        numbers.retain(|number| (3..=MAX_COUNT).contains(number));
+        let numbers = self.thresholds();
         let below = numbers.iter().rev().take(2).map(|number| number - 1);
         let counts: Vec<_> = below.chain(numbers.last().copied()).chain([1]).collect();
         for count in counts {
@@ -114,6 +113,12 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// The numbers of the code that a count of events could be compared with, from the lowest.
+    pub(super) fn thresholds(&self) -> Vec<usize> {
+        const COUNTS: RangeInclusive<usize> = 3..=500;
+        self.code.numbers().into_iter().filter(|number| COUNTS.contains(number)).collect()
     }
 
     /// Whether the hook names its state by its process id, which is another for each event.

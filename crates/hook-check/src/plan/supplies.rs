@@ -9,13 +9,14 @@ use super::programs::is_program_path;
 use crate::assumption::Sought;
 use crate::code::Location;
 use crate::failure::{Failure, Obstacle};
+use crate::inputs::PLAIN_PATH;
 use crate::lab::Staged;
 use crate::report::ReasonCode;
 use crate::source::Language;
 use crate::text::{contains_any, has_any_phrase, is_among};
 use crate::trace::{Access, FileUse};
 use crate::trial::{Trial, is_litter};
-use crate::world::{Origin, Supplied, made_up_file, made_up_value, turns_off};
+use crate::world::{Origin, Supplied, made_up_file, made_up_value, turns_off, with_count};
 
 impl Planner<'_> {
     /// The keys, addresses and switches that the trial read, as far as their names show.
@@ -147,11 +148,25 @@ impl Planner<'_> {
         let mut left = Vec::new();
         for (own, text) in self.neighbours.iter().flat_map(|footprint| &footprint.written) {
             if own.starts_with(path) || pattern.matches(&own.to_string_lossy()) {
-                let staged = Staged::File(text.clone());
+                let staged = Staged::File(self.after_real_work(text));
                 left.push(Supplied { path: own.clone(), staged, origin: Origin::Neighbour });
             }
         }
         left
+    }
+
+    /// The `text` that a neighbour left after one plain event, as it would be after the events that
+    /// the hook waits for: many of them, or an edit of a source file.
+    fn after_real_work(&self, text: &str) -> String {
+        match self.thresholds().last() {
+            Some(count) if text.trim() == "1" => with_count(text, *count),
+            _ => text.replace(PLAIN_PATH, &self.usual_file().to_string_lossy()),
+        }
+    }
+
+    /// A new source file of the project's usual kind.
+    pub(super) fn usual_file(&self) -> PathBuf {
+        self.places.new_file(self.places.usual_extension())
     }
 
     /// Whether a file of nearly the same name lies beside the absent one at `path`.

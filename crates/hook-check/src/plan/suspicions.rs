@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::{Planner, TrialId};
 use crate::assumption::{Assumption, Sought, TranscriptForm};
 use crate::inputs::last_key;
+use crate::lab::LabError;
 use crate::text::contains_any;
 use crate::trace::{Start, jq_paths};
 use crate::trial::Trial;
@@ -35,6 +36,27 @@ impl Planner<'_> {
             sets.extend(forms.iter().map(|form| vec![Assumption::Transcript(*form)]));
         }
         sets
+    }
+
+    /// The trial `id` again, with the fields that the hook went on to seek inside an assumed one.
+    pub(super) fn assume_inner_fields(
+        &mut self,
+        id: TrialId,
+        control: TrialId,
+    ) -> Result<TrialId, LabError> {
+        let trial = self.trial(id);
+        let assumed = &trial.experiment.assumptions;
+        let is_inner = |inner: &Assumption| {
+            assumed.iter().any(|outer| match (outer, inner) {
+                (Assumption::Field(_, outer), Assumption::Field(_, inner)) => {
+                    inner.starts_with(&format!("{outer}."))
+                }
+                _ => false,
+            })
+        };
+        let mut experiment = trial.experiment.clone();
+        experiment.assumptions.extend(self.absent_names(trial).into_iter().filter(is_inner));
+        self.run(&experiment, Some(control))
     }
 
     /// The fields and variables in which the hook looked for a fact in vain.

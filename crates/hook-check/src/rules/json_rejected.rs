@@ -9,6 +9,7 @@ use super::{Case, Draft, Rule, Stage};
 use crate::report::{Effect, Severity};
 use crate::trial::Trial;
 use crate::wording::{self, Tone};
+use crate::world::COMPLAINT_MARK;
 
 pub(super) const RULE: Rule =
     Rule { id: "json-rejected", effect: Effect::Undelivered, stage: Stage::Answer, judge };
@@ -52,7 +53,8 @@ fn severity(case: &Case<'_>, trial: &Trial) -> Severity {
     let stdout = trial.stdout();
     let bare: String = stdout.chars().filter(|char| !char.is_whitespace()).collect();
     let has_context = bare.contains("additionalContext") && !bare.contains(r#"Context":"""#);
-    let has_content = has_context || bare.contains("updatedInput");
+    let has_content =
+        has_context || bare.contains("updatedInput") || stdout.contains(COMPLAINT_MARK);
     let is_message = Tone::of(&wording::json_prose(stdout)) != Tone::Log;
     let only_allows = crate::text::contains_any(stdout, "\"allow\"|\"approve\"");
     let is_tagged_text =

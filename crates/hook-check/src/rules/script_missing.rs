@@ -47,7 +47,9 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         unset.filter(|_| case.code.scripts.len() > 1).and_then(|it| with_own_root(case, it));
     let repair = command.and_then(|it| Repair::set_option(hook.file, hook.config, "command", &it));
     let message = format!("{shown} does not exist{blocks}");
-    Some(Draft::new(Severity::Error, message, fix).seen_in(trial).repaired_by(repair))
+    // A hook can do its main job without a helper, such as one that keeps a log.
+    let severity = if case.works_on_some_event() { Severity::Warning } else { Severity::Error };
+    Some(Draft::new(severity, message, fix).seen_in(trial).repaired_by(repair))
 }
 
 /// Whether `path` leads to one of the project's scripts, but from another root.

@@ -54,6 +54,12 @@ impl Supplied {
             origin: Origin::Module,
         }
     }
+
+    /// Whether its text has `path`.
+    pub(crate) fn names(&self, path: &Path) -> bool {
+        let path = path.to_string_lossy();
+        matches!(&self.staged, Staged::File(text) if text.contains(&*path))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -79,6 +85,13 @@ pub(crate) struct World {
 impl World {
     pub(crate) fn has_files_of(&self, origin: Origin) -> bool {
         self.files.iter().any(|file| file.origin == origin)
+    }
+
+    /// Whether one made-up file names another by a path that holds only in the project's root.
+    pub(crate) fn has_relative_reference(&self) -> bool {
+        let made_up = self.files.iter().filter(|file| file.origin.is_made_up());
+        let mut named = made_up.clone().filter(|file| file.path.is_relative());
+        named.any(|named| made_up.clone().any(|file| file.names(&named.path)))
     }
 
     /// Whether `other` has the same files, variables and repository.

@@ -19,7 +19,7 @@ pub(crate) fn tests() -> Vec<Trial> {
 }
 
 fn deny_fails_what_would_pass() {
-    let idle = Project::new().with(SETTINGS, settings("SessionStart", "true"));
+    let idle = Project::new().with(SETTINGS, settings("SessionStart", "no-such-program"));
     idle.run(&["check", "--deny", "warnings"]).ends(0);
     idle.run(&["check", "--deny", "unverified"]).ends(1).says("refuses 1 unverified hook");
     idle.run(&["check", "--write-baseline", "b.json"]).ends(0);
