@@ -74,13 +74,14 @@ pub(crate) struct Bench<'a> {
 
 impl Bench<'_> {
     /// `text` without what it quotes from the user's private files. The words of the hook's `code`,
-    /// of its paths and of our own events are no such quotes.
-    pub(crate) fn mask(&self, text: &str, code: &Code) -> String {
+    /// of its paths and of our own events, with their `folders`, are no such quotes.
+    pub(crate) fn mask(&self, text: &str, code: &Code, folders: &[&Path]) -> String {
         let masked = self.disk.mask(text, &code.text);
         if masked == text {
             return masked;
         }
-        let paths: Vec<_> = code.paths().map(Path::to_string_lossy).collect();
+        let paths = code.paths().chain(folders.iter().copied());
+        let paths: Vec<_> = paths.map(Path::to_string_lossy).collect();
         let own = crate::inputs::own_words();
         self.disk.mask(text, &format!("{}\n{}\n{own}", code.text, paths.join("\n")))
     }

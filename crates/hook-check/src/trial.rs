@@ -118,11 +118,17 @@ impl Trial {
         let mut effects = hook.harness.vocabulary().side_effects.iter();
         let side_effect =
             effects.find(|effect| json.as_ref().is_some_and(|it| effect.is_in(it, hook.event())));
+        let loses_only_log = match &judged.delivery {
+            HookDelivery::Undelivered { stranded, .. } => {
+                stranded.iter().all(|it| it.cause == LossCause::StderrAtSuccess)
+            }
+            delivery => *delivery == HookDelivery::Silent,
+        };
         Self {
             side_effect: side_effect.map(|effect| effect.does),
             shows_message: message.is_some_and(|text| !text.is_empty())
                 && !hook.has(Quirk::DiscardsUserMessage)
-                && judged.delivery == HookDelivery::Silent,
+                && loses_only_log,
             is_about_prompt: hook.carries(hook_protocol::Carries::Prompt),
             experiment,
             setup,

@@ -83,7 +83,9 @@ fn is_trace(line: &str) -> bool {
     let finds_nothing =
         line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"));
     let untagged = line.strip_prefix('[').and_then(|it| it.split_once("] ")).map(|it| it.1);
-    let is_record = untagged.is_some_and(|rest| rest.starts_with("{\""));
+    let is_record = untagged.is_some_and(|rest| {
+        rest.starts_with("{\"") || rest.split_whitespace().all(|word| word.contains('='))
+    });
     has_level || is_record || finds_nothing || has_any_phrase(line, SKIPPING)
 }
 

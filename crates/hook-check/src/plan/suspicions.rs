@@ -10,7 +10,7 @@ use super::{Planner, TrialId};
 use crate::assumption::{Assumption, Sought, TranscriptForm};
 use crate::inputs::last_key;
 use crate::lab::LabError;
-use crate::text::contains_any;
+use crate::text::{contains_any, is_among};
 use crate::trace::{Start, jq_paths};
 use crate::trial::Trial;
 
@@ -81,7 +81,11 @@ impl Planner<'_> {
         }
         let mut assumptions = BTreeSet::new();
         for path in absent {
-            match Sought::named(last_key(&path), on_tool) {
+            // What a failed tool printed is its error.
+            let is_error = hook.role() == Some(Role::AfterFailedTool)
+                && is_among(last_key(&path), "error stderr error_message tool_error");
+            let output = is_error.then_some(Sought::Fact(Fact::Output));
+            match output.or_else(|| Sought::named(last_key(&path), on_tool)) {
                 Some(Sought::Fact(fact)) if has_read(fact) && fact != Fact::Input => {}
                 Some(Sought::Fact(Fact::Subject))
                     if path == "tool" && self.code.keys().any(|it| it == "input") =>
@@ -189,10 +193,8 @@ impl Planner<'_> {
         if let Some(field) = flag.filter(|field| !is_compared(field)) {
             forms.push(Assumption::OmittedIfFalse(field.to_owned()));
         }
-        let mut commands = trace
-            .starts
-            .iter()
-            .filter(|it| crate::text::is_among(&it.words[0], "grep sed awk cut"));
+        let mut commands =
+            trace.starts.iter().filter(|it| is_among(&it.words[0], "grep sed awk cut"));
         if commands.any(|start| start.words.iter().any(|word| word.contains("\": "))) {
             forms.push(Assumption::SpacedJson);
         }

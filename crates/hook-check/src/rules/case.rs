@@ -1,5 +1,7 @@
 //! All that is known of one hook.
 
+use std::path::Path;
+
 use crate::assumption::Assumption;
 use crate::code::{Code, Location};
 use crate::experiment::Bench;
@@ -24,7 +26,11 @@ pub(crate) struct Case<'a> {
 impl<'a> Case<'a> {
     /// `text` from the hook, without what it quotes from the user's private files.
     pub(crate) fn mask(&self, text: &str) -> String {
-        self.bench.mask(text, self.code)
+        // A folder that does not exist may have its name from a pattern in a private file.
+        let paths = self.evidence.trials.iter().filter_map(|trial| trial.experiment.path());
+        let real = |folder: &&Path| self.bench.disk.kind(&self.hook.project.join(folder)).is_some();
+        let folders: Vec<_> = paths.filter_map(Path::parent).filter(real).collect();
+        self.bench.mask(text, self.code, &folders)
     }
 
     fn is_private(&self, text: &str) -> bool {

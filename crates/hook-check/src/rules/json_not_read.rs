@@ -7,6 +7,7 @@ use super::{Case, Draft, Rule, Stage};
 use crate::report::{Effect, Severity};
 use crate::trial::{Outcome, Trial};
 use crate::wording::{self, Tone};
+use crate::world::COMPLAINT_MARK;
 
 pub(super) const RULE: Rule =
     Rule { id: "json-not-read", effect: Effect::Undelivered, stage: Stage::Keys, judge };
@@ -35,7 +36,8 @@ fn unknown(case: &Case<'_>, trial: &Trial, refuses: bool) -> Option<Draft> {
         return None;
     }
     let (harness, event) = (case.hook.harness, case.hook.event());
-    let is_certain = refuses && trial.trigger.is_some();
+    let is_certain =
+        (refuses && trial.trigger.is_some()) || trial.stdout().contains(COMPLAINT_MARK);
     let message = format!("the hook answers with keys that {} does not know", harness.title);
     let fix = if refuses {
         case.how_to_block()

@@ -9,6 +9,7 @@ use hook_protocol::LossCause;
 use super::{Case, Draft};
 use crate::goals::Goal;
 use crate::report::Severity;
+use crate::text::has_any_phrase;
 use crate::tools::Purpose;
 use crate::trial::{Outcome, Trial, Trigger};
 use crate::wording::Tone;
@@ -24,9 +25,9 @@ pub(super) fn judge(case: &Case<'_>, cause: LossCause, message: &str) -> Option<
             continue;
         };
         let text = if lost.stream == Stream::Stdout { trial.stdout() } else { trial.stderr() };
-        let tone = Tone::of(&new_lines(case, trial, text));
-        if let Some(severity) = severity(case, trial, tone) {
-            let refuses = case.hook.guards() && tone == Tone::Refusal;
+        let said = new_lines(case, trial, text);
+        if let Some(severity) = severity(case, trial, &said) {
+            let refuses = case.hook.guards() && Tone::of(&said) == Tone::Refusal;
             drafts.push(Draft::new(severity, message, &lost.why).seen_in(trial).blocking(refuses));
         }
     }
@@ -46,7 +47,19 @@ fn new_lines(case: &Case<'_>, trial: &Trial, text: &str) -> String {
     text.lines().filter(is_new).collect::<Vec<_>>().join("\n")
 }
 
-fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
+/// Whether `said` complains that a file of our making is not what the hook expects.
+fn rejects_made_up_file(trial: &Trial, said: &str) -> bool {
+    const REJECTING: &str = "missing|invalid|malformed|corrupt*|parse|parsing|unreadable";
+    let made_up = trial.experiment.world.files.iter().filter(|it| it.origin.is_made_up());
+    let names: Vec<_> = made_up.filter_map(|it| it.path.file_name()?.to_str()).collect();
+    said.lines().all(|line| {
+        names.iter().any(|name| line.contains(name))
+            && has_any_phrase(&line.to_lowercase(), REJECTING)
+    })
+}
+
+fn severity(case: &Case<'_>, trial: &Trial, said: &str) -> Option<Severity> {
+    let tone = Tone::of(said);
     if case.hook.is_only_for_user() && !trial.trigger.is_some_and(Trigger::is_of_event) {
         return None;
     }
@@ -58,7 +71,7 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
     let does_more = does_other_work(case, trial);
     let has_other_purpose = does_more || case.evidence.sways_model();
     match trial.trigger {
-        _ if tone == Tone::Log => None,
+        _ if tone == Tone::Log || rejects_made_up_file(trial, said) => None,
         Some(Trigger::State | Trigger::Default) | None
             if does_more && case.only_means_to_tell() =>
         {
@@ -74,7 +87,7 @@ fn severity(case: &Case<'_>, trial: &Trial, tone: Tone) -> Option<Severity> {
             }
         }
         Some(Trigger::State) if !has_other_purpose => {
-            let repeats_file = trial.stdout().to_lowercase().contains("sample");
+            let repeats_file = said.to_lowercase().contains("sample");
             let is_about_content = trial.rests_on_guess() && !repeats_file && !tone.is_addressed();
             let is_guessed =
                 trial.rests_on_guess() && !trial.experiment.world.has_files_of(Origin::TestedFor);

@@ -8,10 +8,17 @@ pub(super) const RULE: Rule =
 
 fn judge(case: &Case<'_>) -> Option<Draft> {
     let trial = &case.evidence.trials[case.evidence.forgets?];
-    let message = "the hook names its state by a process id, so each event starts it afresh";
-    let cause = ["$$", "getpid", "process.pid", "PID", "ppid"]
-        .into_iter()
-        .find_map(|it| case.code.find(it));
-    let draft = Draft::new(Severity::Error, message, "name the file by the id of the session");
-    Some(draft.seen_in(trial).caused_at(cause))
+    let find = |names: &[&str]| names.iter().find_map(|name| case.code.find(name));
+    let own = find(&["$$", "getpid", "process.pid", "BASHPID"]);
+    let mut message =
+        "the hook names its state by a process id, so each event starts it afresh".to_owned();
+    // Bash as `sh` gives its process to a lone command, whose parent is then the harness.
+    let severity = if own.is_some() {
+        Severity::Error
+    } else {
+        message.push_str(" where /bin/sh is dash, as on Debian and Ubuntu");
+        Severity::Warning
+    };
+    let draft = Draft::new(severity, message, "name the file by the id of the session");
+    Some(draft.seen_in(trial).caused_at(own.or_else(|| find(&["PPID", "ppid"]))))
 }

@@ -298,9 +298,11 @@ impl<'a> Reader<'a> {
         let default = text[name.len()..].trim_start_matches(':').strip_prefix(['-', '=']);
         let default = default.unwrap_or_default().trim_end_matches('}').trim_matches('"');
         self.add_number(default);
+        // The name of a field may follow in its own case, as in `INPUT_path`.
+        let head = name.trim_start_matches('_').split('_').next().unwrap_or_default();
         if name == "1" && scope.function.is_none() {
             self.script.takes_argument = true;
-        } else if is_identifier(name) && name == name.to_uppercase() {
+        } else if is_identifier(name) && head == head.to_uppercase() && !head.is_empty() {
             let (name, line) = (name.to_owned(), self.line_of(node));
             self.script.variables.push(Variable { name, line, has_default: !default.is_empty() });
         }

@@ -26,6 +26,7 @@ use crate::code::{Code, Location};
 use crate::lab::{Calls, Disk, Run, Setup};
 use crate::source::{Comparison, Language};
 use crate::text::base_name;
+use crate::world::stand_in_name;
 
 /// The most records of one run that are read. A long real hook has a few thousand.
 const MAX_RECORDS: usize = 50_000;
@@ -253,7 +254,10 @@ impl<'a> Reading<'a> {
         let mut given = staged.chain(self.setup.stand_ins.keys().map(Path::new));
         // The harness has made what its event names, such as the transcript.
         let is_named = self.setup.event.fields().values().any(|it| it.as_str() == path.to_str());
-        if is_named || given.any(|given| project.join(given).starts_with(&path)) {
+        // A hook may look a program up first, and then start it by its full path.
+        let is_stand_in =
+            stand_in_name(&path).is_some_and(|it| self.setup.stand_ins.contains_key(it));
+        if is_named || is_stand_in || given.any(|given| project.join(given).starts_with(&path)) {
             return true;
         }
         let is_private = (path.starts_with(home) || path.starts_with("/tmp"))

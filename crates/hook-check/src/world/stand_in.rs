@@ -19,6 +19,8 @@ pub(crate) const COMPLAINT_MARK: &str = "made-up fault";
 /// The variable with the folder or the family of rules that a complaint starts with.
 pub(crate) const COMPLAINT_ABOUT: &str = "HOOKPROOF_COMPLAINT_ABOUT";
 
+const FOLDER: &str = ".hookproof/bin";
+
 /// How a stand-in behaves.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -116,7 +118,12 @@ impl TryFrom<String> for StandIn {
 
 /// The folder of the stand-ins, which must lead a run's `PATH` and `PYTHONPATH`.
 pub fn stand_in_folder(temp: &Path) -> PathBuf {
-    temp.join(".hookproof/bin")
+    temp.join(FOLDER)
+}
+
+/// The name of the program at `path`, if that lies in the folder of the stand-ins.
+pub(crate) fn stand_in_name(path: &Path) -> Option<&str> {
+    path.file_name()?.to_str().filter(|_| path.parent().is_some_and(|it| it.ends_with(FOLDER)))
 }
 
 /// The files of `stand_ins`. Those that fail complain of `flawed_file`.

@@ -3,6 +3,7 @@
 //! A test is reported as ignored if it needs a program, a backend of confinement or a real harness
 //! that is missing. Variables such as `HOOKPROOF_CODEX` name the harnesses.
 
+mod blame;
 mod cache;
 mod config;
 mod discovery;
@@ -39,6 +40,7 @@ mod why;
 
 fn main() -> std::process::ExitCode {
     let suites = [
+        blame::tests,
         cache::tests,
         config::tests,
         discovery::tests,

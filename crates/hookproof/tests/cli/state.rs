@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::support::{Project, SETTINGS, config, json_of, rules, test, tests};
 
-const REFUSAL: &str = "echo 'Leave that alone.' >&2; exit 2";
+pub(crate) const REFUSAL: &str = "echo 'Leave that alone.' >&2; exit 2";
 
 /// A name, and the lines of bash after which a guard refuses.
 const GATES: &[(&str, &str)] = &[
@@ -105,24 +105,17 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_complaint_of_a_missing_tool_is_no_reaction,
         an_event_sought_in_a_variable_is_varied,
         a_tool_that_fails_here_is_no_crash,
-        a_stray_line_is_no_missing_script,
-        a_missing_helper_is_an_error_only_if_the_job_needs_it,
-        one_step_of_a_setup_proves_it,
-        a_field_inside_one_that_is_never_sent_is_found,
-        a_rejected_answer_with_a_complaint_is_an_error,
-        a_neighbour_has_seen_real_work,
-        a_made_up_path_is_no_fault_in_a_subdirectory,
     ];
     gates.chain(unseen).chain(others).collect()
 }
 
-fn check(event: &str, matcher: &str, script: &str) -> Value {
+pub(crate) fn check(event: &str, matcher: &str, script: &str) -> Value {
     let command = "cd \"$CLAUDE_PROJECT_DIR\" && bash hook.sh";
     let project = Project::new().with(SETTINGS, config(&[(event, matcher, command)]));
     project.with("hook.sh", script).check(&[])
 }
 
-fn status(report: &Value) -> &Value {
+pub(crate) fn status(report: &Value) -> &Value {
     &report["hooks"][0]["status"]
 }
 
@@ -326,76 +319,4 @@ if {test}: print('No.', file=sys.stderr); sys.exit(2)"
     };
     assert_eq!(status_of("'git push' in sys.stdin.read()"), "works");
     assert_eq!(status_of("not judge(sys.stdin.read())"), "unverified");
-}
-
-fn a_stray_line_is_no_missing_script() {
-    let script = format!("// version 2\ngrep -q 'git push' || exit 0\n{REFUSAL}");
-    let report = check("PreToolUse", "Bash", &script);
-    assert_eq!((status(&report), rules(&report).len()), (&"works".into(), 0), "{report:#}");
-}
-
-fn a_missing_helper_is_an_error_only_if_the_job_needs_it() {
-    let verdict = |script: &str| {
-        let report = check("PreToolUse", "Bash", &format!("{script}\n{REFUSAL}"));
-        assert_eq!(rules(&report), ["script-missing"], "{report:#}");
-        status(&report).clone()
-    };
-    assert_eq!(verdict("./log.sh\ngrep -q 'git push' || exit 0"), "works");
-    assert_eq!(verdict("./command-of.sh | grep -q 'git push' || exit 0"), "broken");
-    assert_eq!(verdict("grep -q 'git push' || exit 0\n./is-allowed.sh || exit 0"), "broken");
-    assert_eq!(verdict("./is-allowed.sh && exit 0"), "broken");
-}
-
-fn one_step_of_a_setup_proves_it() {
-    let script = "if [ \"$(uname)\" = Plan9 ]; then gem install rake; fi\nnpm ci";
-    assert_eq!(status(&check("SessionStart", "", script)), "works");
-}
-
-fn a_field_inside_one_that_is_never_sent_is_found() {
-    let script = r#"python3 -c "import json, sys
-if 'FAILED' in json.load(sys.stdin).get('tool_result', {}).get('output', ''):
-    print('Mend the tests.', file=sys.stderr); sys.exit(2)""#;
-    assert_eq!(rules(&check("PostToolUse", "Bash", script)), ["field-not-sent"]);
-}
-
-fn a_rejected_answer_with_a_complaint_is_an_error() {
-    let script = "out=$(speclint) || jq -n --arg out \"$out\" '{hookSpecificOutput: {text: $out}}'";
-    let report = check("Stop", "", script);
-    assert_eq!((status(&report), rules(&report)), (&"broken".into(), vec!["json-rejected"]));
-}
-
-fn a_neighbour_has_seen_real_work() {
-    let pairs = [
-        (
-            "echo $(( $(cat .edits 2>/dev/null || echo 0) + 1 )) >.edits",
-            "left=$(( $(cat .edits 2>/dev/null || echo 0) - 1 ))\n[ $((left + 1)) -ge 9 ] || exit 0",
-        ),
-        (
-            "jq -r .tool_input.file_path >>.edited",
-            "[ -f .edited ] || exit 0\nfile=$(head -1 .edited)
-             [ \"${file##*.}\" = py ] && [ -f \"$file\" ] || exit 0",
-        ),
-    ];
-    for (record, gate) in pairs {
-        let start = |name| format!("cd \"$CLAUDE_PROJECT_DIR\" && bash {name}.sh");
-        let (recorder, gatekeeper) = (start("record"), start("gate"));
-        let settings = config(&[("PostToolUse", "Write", &recorder), ("Stop", "", &gatekeeper)]);
-        let once = "jq -e .stop_hook_active >/dev/null && exit 0";
-        let project = Project::new().with(SETTINGS, settings).with("app.py", "");
-        let project = project.with("gate.sh", format!("{once}\n{gate}\n{REFUSAL}"));
-        let report = project.with("record.sh", record).check(&[]);
-        let gate = &report["hooks"][1];
-        assert_eq!(gate["reason"], "it blocks", "{report:#}");
-        assert!(gate["assumed"].to_string().contains("as another hook writes it"), "{report:#}");
-    }
-}
-
-fn a_made_up_path_is_no_fault_in_a_subdirectory() {
-    let script = "const fs = require('fs'), list = process.env.CLAUDE_PROJECT_DIR + '/edited';
-if (JSON.parse(fs.readFileSync(0)).stop_hook_active || !fs.existsSync(list)) process.exit(0);
-const files = fs.readFileSync(list, 'utf8').split('\\n').filter((it) => /\\.py$/.test(it));
-if (files.some((it) => fs.existsSync(it))) { console.error('Run the tests.'); process.exit(2); }";
-    let settings = config(&[("Stop", "", "node \"$CLAUDE_PROJECT_DIR/gate.js\"")]);
-    let report = Project::new().with(SETTINGS, settings).with("gate.js", script).check(&[]);
-    assert_eq!((status(&report), rules(&report).len()), (&"works".into(), 0), "{report:#}");
 }
