@@ -123,7 +123,8 @@ pub(crate) fn says_it_is_for_model(comment: &str, name: &str) -> bool {
     let comment = comment.to_lowercase().replace(" the ", " ");
     let said: Vec<_> = words(&comment).collect();
     let addresses_model = said.windows(2).any(|pair| {
-        is_among(pair[0], ADDRESSING) && (pair[1] == name || is_among(pair[1], "model agent"))
+        is_among(pair[0], ADDRESSING)
+            && (pair[1] == name || is_among(pair[1], "model agent assistant ai llm"))
     });
     let injects = has_any_phrase(&comment, "inject|injects") && !comment.contains("attack");
     (addresses_model || injects) && !has_any_phrase(&comment, "not|never|no|n't")

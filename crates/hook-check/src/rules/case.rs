@@ -87,16 +87,21 @@ impl<'a> Case<'a> {
     /// Whether the head of the hook's first script says that it speaks to the model, although none
     /// of its code has a way to.
     pub(crate) fn only_means_to_tell(&self) -> bool {
+        !self.hook.is_only_for_user()
+            && !self.evidence.sways_model()
+            && !self.code.mentions("additionalContext")
+            && self.evidence.demanded().is_none_or(|outcome| outcome > Outcome::Tells)
+            && self.says_it_tells()
+    }
+
+    /// Whether the comment at the head of its script says that its text is for the model.
+    pub(crate) fn says_it_tells(&self) -> bool {
         const HEAD_LINES: usize = 20;
         let title = self.hook.harness.title.to_lowercase();
         let name = title.split(' ').next().unwrap_or_default();
         let head = self.code.scripts.get(1).map(|(_, script)| script.text.lines().take(HEAD_LINES));
         let mut prose = head.into_iter().flatten().filter(|line| !line.contains(['=', '{']));
-        !self.hook.is_only_for_user()
-            && !self.evidence.sways_model()
-            && !self.code.mentions("additionalContext")
-            && self.evidence.demanded().is_none_or(|outcome| outcome > Outcome::Tells)
-            && prose.any(|line| says_it_is_for_model(line, name))
+        prose.any(|line| says_it_is_for_model(line, name))
     }
 
     pub(super) fn how_to_block(&self) -> String {

@@ -44,7 +44,17 @@ fn new_lines(case: &Case<'_>, trial: &Trial, text: &str) -> String {
         return text.to_owned();
     };
     let is_new = |line: &&str| !control.stdout().contains(line) && !control.stderr().contains(line);
-    text.lines().filter(is_new).collect::<Vec<_>>().join("\n")
+    let usual = format!("{}\n{}", control.stdout(), control.stderr());
+    let gone: Vec<_> =
+        usual.lines().filter(|line| !text.contains(line)).filter_map(label).collect();
+    let has_other_value = |line: &&str| label(line).is_some_and(|label| gone.contains(&label));
+    text.lines().filter(is_new).filter(|line| !has_other_value(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// The words before the value in a line such as `Project root: src`.
+fn label(line: &str) -> Option<&str> {
+    let (label, value) = line.rsplit_once(": ")?;
+    (!value.contains(' ')).then_some(label)
 }
 
 /// Whether `said` complains that a file of our making is not what the hook expects.
@@ -61,7 +71,12 @@ fn rejects_made_up_file(trial: &Trial, said: &str) -> bool {
 fn severity(case: &Case<'_>, trial: &Trial, said: &str) -> Option<Severity> {
     let tone = Tone::of(said);
     if case.hook.is_only_for_user() && !trial.trigger.is_some_and(Trigger::is_of_event) {
-        return None;
+        // A script that serves several events may speak to the model on another.
+        let is_shared = case.code.mentions(case.hook.harness.protocol.event_field)
+            || case.code.scripts.iter().any(|(_, script)| script.takes_argument);
+        let is_meant = case.says_it_tells() && !is_shared && trial.outcome().is_none();
+        let is_printed = tone != Tone::Log && !trial.stdout().trim().is_empty();
+        return (is_meant && is_printed).then_some(Severity::Warning);
     }
     if let Some((tool, _)) = trial.failed_tool() {
         let is_reported = case.evidence.control_of(trial).is_none_or(|it| !trial.responds_as(it));

@@ -23,6 +23,8 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_variable_may_end_in_the_name_of_a_field,
         state_by_the_parent_is_lost_only_under_some_shells,
         the_name_of_a_real_folder_is_no_secret,
+        context_on_an_event_without_a_reader_is_lost,
+        a_log_line_with_another_value_is_no_message,
     ]
 }
 
@@ -162,4 +164,18 @@ fn the_name_of_a_real_folder_is_no_secret() {
     let report = project.with(".env", "APP=warehouse7\n").with("hook.sh", script).check(&[]);
     let evidence = report["findings"][0]["evidence"].as_str().unwrap();
     assert!(evidence.contains("warehouse7/sample.py"), "{evidence}");
+}
+
+fn context_on_an_event_without_a_reader_is_lost() {
+    let report_on =
+        |head| check("CwdChanged", "", &format!("{head}\necho \"We are in $PWD now.\""));
+    assert_eq!(rules(&report_on("# Injects the folder.")), ["plain-stdout-ignored"]);
+    assert_clean(&report_on("# Shows the folder."));
+}
+
+fn a_log_line_with_another_value_is_no_message() {
+    let script = "root=none; [ -e sample.root ] && root=sample\necho \"Project root: $root\"
+        [ \"$(uname)\" = Plan9 ] && exit 2; exit 0";
+    let report = check("PostToolUse", "Write", script);
+    assert_eq!(rules(&report), [""; 0], "{report:#}");
 }
