@@ -41,11 +41,12 @@ impl Goal {
         !matches!(self.site.kind, SiteKind::Stdout | SiteKind::Stderr) || self.demands.is_some()
     }
 
-    pub(crate) fn installs(&self) -> bool {
+    /// Whether the hook starts a tool there that has this `purpose`.
+    pub(crate) fn starts(&self, purpose: Purpose) -> bool {
         let SiteKind::Starts(words) = &self.site.kind else {
             return false;
         };
-        Tool::started_by(words).is_some_and(|tool| tool.purpose() == Purpose::Installs)
+        Tool::started_by(words).is_some_and(|tool| tool.purpose() == purpose)
     }
 
     pub(crate) fn is_reached_in(&self, trial: &Trial, code: &Code) -> bool {

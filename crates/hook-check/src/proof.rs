@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use hook_protocol::Quirk;
+
 use crate::code::{Code, Location};
 use crate::failure::Failure;
 use crate::goals::Goal;
@@ -9,6 +11,7 @@ use crate::report::{ReasonCode, shown_path};
 use crate::rules::Case;
 use crate::source::{Language, Site, SiteKind};
 use crate::text::{contains_any, counted, has_any_phrase, is_among};
+use crate::tools::Purpose;
 use crate::trace::FileUse;
 use crate::trial::{Outcome, Trial};
 use crate::wording::{Tone, asks_for_setup, json_prose};
@@ -28,11 +31,16 @@ pub(crate) fn proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
     // What a hook makes of the silence of a program that we do not know proves nothing.
     let telling =
         evidence.sound().filter(|it| it.unknown_stand_in().is_none() || it.failed_tool().is_some());
+    // The model learns that such a hook has failed, which is no sign that it works.
+    let telling = telling.filter(|it| it.is_success() || !case.hook.has(Quirk::NeedsPathOnStdout));
     let best = telling.filter_map(|trial| Some((trial.outcome()?, trial)));
     let Some((outcome, trial)) = best.min_by_key(|(outcome, _)| *outcome) else {
         return modest_proof(case).filter(|_| demanded.is_none_or(|it| it >= Outcome::Acts));
     };
     if demanded.is_some_and(|demanded| outcome > demanded) {
+        return None;
+    }
+    if only_calls_before_checking(case, trial) {
         return None;
     }
     // A log line or a counter proves only a hook that has nothing else to do.
@@ -42,12 +50,20 @@ pub(crate) fn proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
     Some((trial, trial.describe_outcome()?))
 }
 
+/// Whether the most that `trial` did is to call a host, on the way to a checker that it never started.
+fn only_calls_before_checking(case: &Case<'_>, trial: &Trial) -> bool {
+    trial.outcome() == Some(Outcome::Acts)
+        && !trial.run.egress.is_empty()
+        && case.evidence.unreached(case.code).any(|goal| goal.starts(Purpose::Checks))
+}
+
 fn has_other_work(case: &Case<'_>) -> bool {
     let evidence = case.evidence;
     // A hook that sets a project up has a step for each thing that may be missing.
     let has_installed = evidence.sound().any(Trial::installs);
     let is_more_than_log = |goal: &Goal| {
-        (goal.is_beyond_logging() || has_advice(case, goal)) && !(has_installed && goal.installs())
+        (goal.is_beyond_logging() || has_advice(case, goal))
+            && !(has_installed && goal.starts(Purpose::Installs))
     };
     evidence.unreached(case.code).any(is_more_than_log)
         || case.only_means_to_tell()
@@ -67,7 +83,8 @@ fn modest_proof<'a>(case: &Case<'a>) -> Option<(&'a Trial, &'static str)> {
     let evidence = case.evidence;
     let is_refused_call = |trial: &&Trial| {
         let is_offline = matches!(&trial.failure, Some(Failure::Obstacle(it)) if it.code == ReasonCode::NeedsNetwork);
-        is_offline && trial.action_taken().is_some() && !trial.stderr().contains("Traceback")
+        let has_called = trial.action_taken().is_some() && !only_calls_before_checking(case, trial);
+        is_offline && has_called && !trial.stderr().contains("Traceback")
     };
     if let Some(trial) = evidence.real().find(is_refused_call) {
         return Some((trial, trial.action_taken()?));

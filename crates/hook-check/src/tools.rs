@@ -28,7 +28,7 @@ const NOTIFIERS: &str = "afplay aplay paplay pw-play play mpv ffplay say espeak 
     notify-send terminal-notifier ntfy canberra-gtk-play";
 const CHECKERS: &str = "eslint tsc vue-tsc mypy pyright basedpyright ty flake8 pylint pytest jest \
     vitest mocha shellcheck rubocop phpstan phpunit rspec clippy vet staticcheck bandit semgrep \
-    gitleaks py_compile compileall json.tool unittest analyze validate";
+    gitleaks pre-commit py_compile compileall json.tool unittest analyze validate";
 
 /// Programs whose subcommand says what they do. Any other may be made for hooks, and answer as one.
 const RUNNERS: &str = "npm pnpm yarn make just task cargo go ruff biome dotnet mix gradle gradlew \
@@ -186,7 +186,7 @@ fn names_a_formatter(name: &str) -> bool {
 }
 
 fn names_a_checker(name: &str) -> bool {
-    const CHECKING: &str = "linter check checker typecheck test tests";
+    const CHECKING: &str = "linter check checker typecheck test tests verify";
     is_among(name, CHECKERS) || words(name).any(|it| it.ends_with("lint") || is_among(it, CHECKING))
 }
 

@@ -81,7 +81,8 @@ fn is_trace(line: &str) -> bool {
         || (line.starts_with('[')
             && lead.next().is_some_and(|word| is_among(word, LOG_LEVELS) && word != "log"));
     let finds_nothing =
-        line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"));
+        line.split_once(" found").is_some_and(|(lead, _)| has_any_phrase(lead, "no"))
+            && !has_any_phrase(line, "reminder|remember|consider|you should|you must");
     let untagged = line.strip_prefix('[').and_then(|it| it.split_once("] ")).map(|it| it.1);
     let is_record = untagged.is_some_and(|rest| {
         rest.starts_with("{\"") || rest.split_whitespace().all(|word| word.contains('='))

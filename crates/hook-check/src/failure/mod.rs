@@ -14,6 +14,7 @@ use crate::report::ReasonCode;
 use crate::text::{contains_any, has_phrase, is_among};
 use crate::tools::Purpose;
 use crate::trial::{Trial, is_litter};
+use crate::wording::asks_for_setup;
 use crate::world::Origin;
 
 pub(crate) const READ_ONLY: &str = "it writes to a place that is read-only here; pass --trusted";
@@ -247,8 +248,11 @@ impl Diagnosis<'_> {
         let missing = &self.trial.trace.missing;
         let trial = self.trial;
         let is_named = |name: &str| {
-            trial.outcome().is_none()
-                && [trial.stdout(), trial.stderr()].iter().any(|it| has_phrase(it, name))
+            let mut texts = [trial.stdout(), trial.stderr()].into_iter();
+            texts.any(|text| {
+                let gives_up = !trial.is_success() && asks_for_setup(text);
+                has_phrase(text, name) && (trial.outcome().is_none() || gives_up)
+            })
         };
         let started = missing.iter().find(|(_, _, was_started)| *was_started);
         let (location, program, _) =
@@ -309,8 +313,16 @@ impl Diagnosis<'_> {
                 .iter()
                 .any(|(_, it)| it.language == crate::source::Language::TypeScript)
                 && !world.stand_ins.is_empty();
+        // A hook that finds a folder of our making goes on to look for what belongs in it.
+        let misses_content = world.has_files_of(Origin::MadeUp)
+            && match &failure {
+                Failure::ScriptError(error) => error.contains("ModuleNotFoundError"),
+                _ => true,
+            };
         match &failure {
-            Failure::ScriptError(error) | Failure::MissingFile(error) if is_assumed => {
+            Failure::ScriptError(error) | Failure::MissingFile(error)
+                if is_assumed || misses_content =>
+            {
                 let text = format!("on what the check supplied, it fails with {error}");
                 Failure::obstacle(ReasonCode::NeedsFile, text)
             }

@@ -144,7 +144,7 @@ fn unstarted_program<'a>(line: &'a str, message: &Message<'a>) -> Option<&'a str
         ("sh: 0: cannot open ", ": No such file"),
     ];
     let speaker = base_name(message.speaker);
-    if is_among(speaker, "env xargs timeout nohup") {
+    if is_among(speaker, "env xargs timeout nohup make") {
         let (program, _) = message.text.split_once(": No such file")?;
         return Some(
             program.trim_start_matches("failed to run command ").trim_matches(['‘', '’', '\'']),

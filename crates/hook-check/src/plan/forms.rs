@@ -5,9 +5,13 @@ use adapters::vocabulary::{Act, Role};
 use super::{Pair, Planner, TrialId};
 use crate::failure::Failure;
 use crate::inputs::{self, FILLER};
-use crate::lab::LabError;
+use crate::lab::{LabError, Staged};
 use crate::text::contains_any;
 use crate::trial::{Outcome, Trigger};
+use crate::world::{Origin, Supplied};
+
+/// The folder that a chained command changes to.
+const FOLDER: &str = "app";
 
 /// An everyday form of an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,7 +38,7 @@ impl Form {
         const LONG_LINES: usize = 8000;
         Some(match (self, act) {
             (Self::Chained, Act::Command { line, output }) if !line.starts_with("cd ") => {
-                Act::Command { line: format!("cd \"app\" && {line}"), output: output.clone() }
+                Act::Command { line: format!("cd \"{FOLDER}\" && {line}"), output: output.clone() }
             }
             (Self::Long, Act::File { .. }) => inputs::with_added(
                 act.clone(),
@@ -82,11 +86,17 @@ impl Planner<'_> {
 
     fn try_form(&mut self, control: TrialId, form: Form) -> Result<(), LabError> {
         let ordinary = &self.trial(control).experiment;
-        let Some(experiment) =
+        let Some(mut experiment) =
             form.apply(&ordinary.action.act).map(|it| ordinary.with_act(it).plain())
         else {
             return Ok(());
         };
+        // A guard may follow the `cd`, and rightly leave alone a command that would fail there.
+        let folder = self.bench.hook.project.join(FOLDER);
+        if form == Form::Chained && self.bench.disk.kind(&folder).is_none() {
+            let (path, staged) = (FOLDER.into(), Staged::Directory);
+            experiment.world.files.push(Supplied { path, staged, origin: Origin::MadeUp });
+        }
         if self.admits(&experiment) && self.evidence.missed_form.is_none() {
             let faulty = self.run(&experiment, Some(control))?;
             let trial = self.trial(faulty);

@@ -137,8 +137,9 @@ impl Planner<'_> {
             || (has_more_files
                 && is_further
                 && after.trace.files.iter().take(MAX_COMPARED_FILES).any(is_newly_sought));
-        let is_excused =
-            matches!(&after.failure, Some(Failure::Obstacle(it)) if it.lacks.is_none());
+        // A tool that is slow or offline can be replaced in turn.
+        let is_excused = matches!(&after.failure, Some(Failure::Obstacle(it)) if it.lacks.is_none())
+            && self.needed_programs(after).is_empty();
         !is_excused && ((is_new && (is_further || after.shows_intent())) || has_new_leads)
     }
 

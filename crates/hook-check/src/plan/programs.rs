@@ -127,7 +127,8 @@ impl Planner<'_> {
         launcher.chain([(key, stand_in)]).collect()
     }
 
-    /// The key of the stand-in for `tool`. None can be laid over a program outside the project.
+    /// The key of the stand-in for `tool`. None can be laid over a program outside the project, or
+    /// over a script of the hook.
     pub(super) fn key_of(&self, tool: &Tool) -> Option<String> {
         if tool.is_module {
             return Some(format!("{}.py", tool.program));
@@ -137,7 +138,8 @@ impl Planner<'_> {
         }
         let path = Path::new(&tool.program);
         let inner = path.strip_prefix(self.bench.hook.project).unwrap_or(path);
-        inner.is_relative().then(|| inner.display().to_string())
+        let is_own = self.code.paths().any(|own| own == self.bench.hook.project.join(inner));
+        (inner.is_relative() && !is_own).then(|| inner.display().to_string())
     }
 
     /// The key of the stand-in for the absent `program`, if one can be laid where the hook looks for it.

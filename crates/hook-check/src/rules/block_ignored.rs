@@ -22,7 +22,11 @@ fn ignored_in(case: &Case<'_>, trial: &Trial) -> Option<Draft> {
     let exits_to_block = trial.run.code == Some(hook.harness.protocol.block_exit_code);
     let refuses = exits_to_block || wording::json_refuses(trial.stdout());
     // With `asyncRewake`, the block exit code is how a hook reports.
-    if !refuses || trial.rests_on_guess() || (hook.config.handler.rewakes && trial.tells_model()) {
+    let has_reported = hook.config.handler.rewakes && trial.tells_model();
+    // The file that a tool misses may be absent only here.
+    let relays_lack =
+        trial.failed_tool().is_some() && trial.lost(&[MistakenForMissingScript]).is_some();
+    if !refuses || trial.rests_on_guess() || has_reported || relays_lack {
         None
     } else if is_background && case.hook.guards() {
         let message =

@@ -93,7 +93,9 @@ fn severity(case: &Case<'_>, trial: &Trial, said: &str) -> Option<Severity> {
             Some(Severity::Warning)
         }
         Some(trigger) if trigger.is_of_event() && !case.hook.is_only_for_user() => {
-            if does_more && !tone.is_addressed() {
+            // A hook that knows how to be heard keeps this stream for its own troubles.
+            let is_aside = tone == Tone::Neutral && has_other_channel(case, trial);
+            if is_aside || (does_more && !tone.is_addressed()) {
                 None
             } else if has_other_purpose {
                 Some(Severity::Warning)

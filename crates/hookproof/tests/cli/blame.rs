@@ -25,6 +25,14 @@ pub(crate) fn tests() -> Vec<Trial> {
         the_name_of_a_real_folder_is_no_secret,
         context_on_an_event_without_a_reader_is_lost,
         a_log_line_with_another_value_is_no_message,
+        a_guard_may_follow_a_change_of_folder,
+        a_reminder_of_what_was_not_found_is_no_log,
+        giving_up_for_lack_of_a_program_is_no_proof,
+        what_a_tool_lacks_here_is_no_fault_of_the_hook,
+        an_empty_folder_of_our_making_is_no_fault_of_the_hook,
+        a_tool_that_is_offline_after_an_edit_is_replaced,
+        a_call_on_the_way_to_the_tests_is_no_proof,
+        a_note_on_its_own_troubles_is_no_lost_message,
     ]
 }
 
@@ -177,5 +185,70 @@ fn a_log_line_with_another_value_is_no_message() {
     let script = "root=none; [ -e sample.root ] && root=sample\necho \"Project root: $root\"
         [ \"$(uname)\" = Plan9 ] && exit 2; exit 0";
     let report = check("PostToolUse", "Write", script);
+    assert_eq!(rules(&report), [""; 0], "{report:#}");
+}
+
+fn a_guard_may_follow_a_change_of_folder() {
+    let script = r#"line=$(jq -r .tool_input.command); echo "$line" | grep -q 'git push' || exit 0
+        folder=$(echo "$line" | sed -n 's/^cd "\(.*\)" .*/\1/p'); [ -d "${folder:-.}" ] || exit 0"#;
+    assert_clean(&check("PreToolUse", "Bash", &format!("{script}\n{REFUSAL}")));
+}
+
+fn a_reminder_of_what_was_not_found_is_no_log() {
+    let script = "echo 'Reminder: no run of the tests found, so consider one.' >&2";
+    assert_eq!(rules(&check("PreToolUse", "Bash", script)), ["stderr-at-exit-0"]);
+}
+
+fn giving_up_for_lack_of_a_program_is_no_proof() {
+    for (event, code) in [("WorktreeCreate", 1), ("PostToolUse", 2)] {
+        let script = format!(
+            "command -v sprig >/dev/null || {{ echo 'sprig is not installed' >&2; exit {code}; }}\nsprig add"
+        );
+        let report = check(event, "", &script);
+        let assumed = report["hooks"][0]["assumed"].to_string();
+        assert!(assumed.contains("a stand-in for `sprig`"), "{report:#}");
+    }
+    assert_ne!(status(&check("WorktreeCreate", "", "echo 'No room.' >&2; exit 1")), "works");
+}
+
+fn what_a_tool_lacks_here_is_no_fault_of_the_hook() {
+    let script = "cd \"$CLAUDE_PROJECT_DIR\"; jq -e .stop_hook_active >/dev/null && exit 0
+        make test >/tmp/log 2>&1 || { cat /tmp/log >&2; exit 2; }";
+    let project = Project::new().with(SETTINGS, config(&[("Stop", "", script)]));
+    assert_clean(&project.with("Makefile", "test:\n\tno-such-runner\n").check(&[]));
+}
+
+fn an_empty_folder_of_our_making_is_no_fault_of_the_hook() {
+    let script = "import os, sys\ninstalled = os.path.expanduser('~/.rules')
+sys.path.insert(0, installed if os.path.exists(installed) else os.path.dirname(__file__) + '/lib')
+import house\nif house.is_strict: print('No.', file=sys.stderr); sys.exit(2)";
+    let settings = config(&[("PreToolUse", "Bash", "python3 \"$CLAUDE_PROJECT_DIR/guard.py\"")]);
+    let project = Project::new().with(SETTINGS, settings).with("guard.py", script);
+    let report = project.with("lib/house.py", "is_strict = False\n").check(&[]);
+    assert_eq!(rules(&report), [""; 0], "{report:#}");
+}
+
+fn a_tool_that_is_offline_after_an_edit_is_replaced() {
+    let script = "jq -e .stop_hook_active >/dev/null && exit 0
+        git status --porcelain | grep -q sample || exit 0
+        make test >&2 || exit 2";
+    let makefile = "test:\n\t@echo 'could not resolve host' >&2; exit 1\n";
+    let command = format!("cd \"$CLAUDE_PROJECT_DIR\"; {script}");
+    let project = Project::new().with(SETTINGS, config(&[("Stop", "", &command)]));
+    assert_clean(&project.with("Makefile", makefile).check(&[]));
+}
+
+fn a_call_on_the_way_to_the_tests_is_no_proof() {
+    let ping =
+        "python3 -c 'import socket; socket.create_connection((\"127.0.0.1\", 9))' 2>/dev/null";
+    let report_on = |script: &str| check("PostToolUse", "Write", script);
+    assert_eq!(status(&report_on(&format!("{ping}; exit 0"))), "works");
+    assert_eq!(status(&report_on(&format!("{ping} || exit 0\npytest"))), "unverified");
+}
+
+fn a_note_on_its_own_troubles_is_no_lost_message() {
+    let script = "jq -r .tool_input.command | grep -q extract || exit 0
+        [ \"$(uname)\" = Plan9 ] || { echo 'Kein Name im Befehl erkannt.' >&2; exit 0; }";
+    let report = check("PostToolUse", "Bash", &format!("{script}\n{REFUSAL}"));
     assert_eq!(rules(&report), [""; 0], "{report:#}");
 }
