@@ -132,7 +132,7 @@ impl Diagnosis<'_> {
             .or_else(in_shell)
             .or_else(|| self.unstarted_program())?;
         let location = location.or_else(|| self.place_of_syntax_error(&errors)).or(trace.last);
-        self.is_fatal(&failure).then(|| (self.excused(failure), location))
+        self.is_fatal(&failure, location).then(|| (self.excused(failure), location))
     }
 
     /// Node.js heads an error in the syntax with its place, and runs no line that a probe could log.
@@ -261,11 +261,11 @@ impl Diagnosis<'_> {
     }
 
     /// An error message is no failure if the hook went on to do its work, or to its next fallback.
-    fn is_fatal(&self, failure: &Failure) -> bool {
+    fn is_fatal(&self, failure: &Failure, location: Option<Location>) -> bool {
         let trial = self.trial;
         let objects = trial.judged.blocked || trial.tells_model();
         let has_spoken = trial.is_success() && objects;
-        let has_script = self.code.scripts.len() > 1;
+        let is_in_script = location.is_some_and(|it| it.script != Code::COMMAND);
         match failure {
             Failure::MissingFile(_) | Failure::StreamByName(_) | Failure::NoTerminal => {
                 let is_error =
@@ -276,15 +276,18 @@ impl Diagnosis<'_> {
                 !(has_spoken || is_silenced || (says_more && objects))
             }
             // A shell tries to start a stray line, such as a comment of another language.
-            Failure::MissingScript(path) if has_script && !path.contains(char::is_alphanumeric) => {
+            Failure::MissingScript(path)
+                if is_in_script && !path.contains(char::is_alphanumeric) =>
+            {
                 false
             }
             Failure::MissingScript(_) if trial.is_success() => {
-                let has_fallback = has_script && self.bench.hook.command().contains("||");
+                let has_fallback =
+                    self.code.scripts.len() > 1 && self.bench.hook.command().contains("||");
                 !has_spoken && !has_fallback
             }
             // A guard that lacks only a helper still refuses what it tests for.
-            Failure::MissingScript(_) if objects => {
+            Failure::MissingScript(_) if is_in_script && objects => {
                 let has_own_exit = trial.trace.exits.iter().any(|it| Some(it.1) == trial.run.code);
                 !(has_own_exit && trial.trace.tests.iter().any(|test| test.holds))
             }

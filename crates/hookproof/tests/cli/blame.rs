@@ -33,6 +33,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_tool_that_is_offline_after_an_edit_is_replaced,
         a_call_on_the_way_to_the_tests_is_no_proof,
         a_note_on_its_own_troubles_is_no_lost_message,
+        an_error_names_no_class_of_the_probe,
     ]
 }
 
@@ -251,4 +252,12 @@ fn a_note_on_its_own_troubles_is_no_lost_message() {
         [ \"$(uname)\" = Plan9 ] || { echo 'Kein Name im Befehl erkannt.' >&2; exit 0; }";
     let report = check("PostToolUse", "Bash", &format!("{script}\n{REFUSAL}"));
     assert_eq!(rules(&report), [""; 0], "{report:#}");
+}
+
+fn an_error_names_no_class_of_the_probe() {
+    let script =
+        "import json, sys\ntry: json.load(sys.stdin)['cwd'].get('name')\nexcept Exception: pass";
+    let settings = config(&[("Stop", "", "python3 \"$CLAUDE_PROJECT_DIR/hook.py\"")]);
+    let report = Project::new().with(SETTINGS, settings).with("hook.py", script).check(&[]);
+    assert!(report["findings"][0]["message"].to_string().contains("'str' object"), "{report:#}");
 }

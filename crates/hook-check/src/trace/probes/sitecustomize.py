@@ -129,6 +129,10 @@ class Fields(dict):  # type: ignore[type-arg]
         return dict.__getitem__(self, key) if key in self else default
 
 
+# An error names the class of its value, and may end up in a report.
+Text.__name__, Fields.__name__ = "str", "dict"
+
+
 class Pattern:
     """A compiled regex, which logs what it is tried on."""
 
