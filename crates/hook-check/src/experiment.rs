@@ -16,7 +16,7 @@ use crate::lab::{Disk, Lab, Setup, Staged};
 use crate::source::{Language, without_types};
 use crate::text::shell_word;
 use crate::trace::probes::Watch;
-use crate::world::{StandIn, World};
+use crate::world::{COMPLAINT_WORDS, StandIn, World};
 
 /// A deadline up to this is waited out, whatever the patience.
 const LONGEST_DEADLINE: Duration = Duration::from_secs(30);
@@ -82,7 +82,7 @@ impl Bench<'_> {
         }
         let paths = code.paths().chain(folders.iter().copied());
         let paths: Vec<_> = paths.map(Path::to_string_lossy).collect();
-        let own = crate::inputs::own_words();
+        let own = format!("{}\n{COMPLAINT_WORDS}", crate::inputs::own_words());
         self.disk.mask(text, &format!("{}\n{}\n{own}", code.text, paths.join("\n")))
     }
 

@@ -196,6 +196,8 @@ impl Diagnosis<'_> {
                 path.display()
             );
             Some(Failure::obstacle(ReasonCode::Confined, text))
+        } else if let Some(runtime) = self.lacking_runtime(errors) {
+            Some(Failure::lacking(ReasonCode::NeedsProgram, runtime))
         } else if self.is_ended_by_git() {
             Some(Failure::obstacle(ReasonCode::FailsHere, "`git` fails in this checkout"))
         } else if self.is_denied_a_write(errors) {
@@ -203,6 +205,14 @@ impl Diagnosis<'_> {
         } else {
             self.hidden_path(errors).filter(|_| is_noisy).map(|path| Self::hidden(&path))
         }
+    }
+
+    /// The runtime that Node.js stands in for, if the hook has used what only the real one has.
+    fn lacking_runtime(&self, errors: &str) -> Option<&'static str> {
+        let is_replaced = |name: &&str| self.trial.setup.stand_ins.contains_key(*name);
+        let is_its_own = contains_any(&self.code.text, "Bun.|Deno.|import.meta.");
+        let has_failed = is_its_own && contains_any(errors, "TypeError|ReferenceError");
+        ["bun", "deno"].into_iter().find(is_replaced).filter(|_| has_failed)
     }
 
     /// Git dies on a checkout that lacks a remote, a commit or objects that it has borrowed.

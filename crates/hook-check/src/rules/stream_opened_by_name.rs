@@ -30,7 +30,8 @@ fn judge(case: &Case<'_>) -> Option<Draft> {
         harness.title
     );
     let fix = "use the stream as it is: `>&2`, a plain `cat`, or `readFileSync(0)`";
-    Some(Draft::new(Severity::Warning, message, fix).seen_in(trial))
+    let cause = case.code.find_in(&trial.trace, &name);
+    Some(Draft::new(Severity::Warning, message, fix).seen_in(trial).caused_at(cause))
 }
 
 /// A hook that catches the error shows it only by never reacting to its event.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use adapters::vocabulary::Act;
 
 pub(crate) use self::contents::{made_up_file, made_up_value, turns_off, with_count};
-pub(crate) use self::stand_in::{COMPLAINT_ABOUT, COMPLAINT_MARK, stand_in_name};
+pub(crate) use self::stand_in::{COMPLAINT_ABOUT, COMPLAINT_MARK, COMPLAINT_WORDS, stand_in_name};
 pub use self::stand_in::{StandIn, stand_in_files, stand_in_folder};
 use crate::lab::Staged;
 use crate::text::base_name;

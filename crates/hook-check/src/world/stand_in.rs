@@ -16,6 +16,9 @@ use crate::tools;
 /// The words by which the complaint of a stand-in is known, wherever it ends up.
 pub(crate) const COMPLAINT_MARK: &str = "made-up fault";
 
+/// The other words of a complaint.
+pub(crate) const COMPLAINT_WORDS: &str = "error TS1: FAILED with a made-up fault of, on this line";
+
 /// The variable with the folder or the family of rules that a complaint starts with.
 pub(crate) const COMPLAINT_ABOUT: &str = "HOOKPROOF_COMPLAINT_ABOUT";
 

@@ -34,6 +34,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_call_on_the_way_to_the_tests_is_no_proof,
         a_note_on_its_own_troubles_is_no_lost_message,
         an_error_names_no_class_of_the_probe,
+        what_only_bun_has_is_no_fault_of_the_hook,
     ]
 }
 
@@ -260,4 +261,13 @@ fn an_error_names_no_class_of_the_probe() {
     let settings = config(&[("Stop", "", "python3 \"$CLAUDE_PROJECT_DIR/hook.py\"")]);
     let report = Project::new().with(SETTINGS, settings).with("hook.py", script).check(&[]);
     assert!(report["findings"][0]["message"].to_string().contains("'str' object"), "{report:#}");
+}
+
+fn what_only_bun_has_is_no_fault_of_the_hook() {
+    let script = "import path from 'node:path';
+try { console.log('Rules: ' + path.resolve(import.meta.dir)); }
+catch (error) { console.error(`You must mend the loader: ${error}`); process.exit(1); }";
+    let settings = config(&[("SessionStart", "", "bun run \"$CLAUDE_PROJECT_DIR/rules.ts\"")]);
+    let report = Project::new().with(SETTINGS, settings).with("rules.ts", script).check(&[]);
+    assert_eq!(rules(&report), [""; 0], "{report:#}");
 }
