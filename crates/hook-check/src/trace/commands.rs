@@ -68,6 +68,8 @@ impl Reading<'_> {
             } else if !is_among(name, "cat source . ls find cd stat rm") {
                 self.trace.touches_stdin = true;
             }
+        } else if name == "rg" {
+            self.ripgrep(location, &words);
         } else if words[0].contains('/') && !self.has_program(&words[0]) {
             return self.add_missing(location, &words[0], true);
         }
@@ -214,6 +216,17 @@ impl Reading<'_> {
             }
         }
         has_input && operands.len() <= 1
+    }
+
+    /// Ripgrep chooses its input by the kind of its stdin, so no probe stands between. What it is
+    /// tried on, and with which result, stays unknown.
+    fn ripgrep(&mut self, location: Location, words: &[String]) {
+        let call = Grep::of(words);
+        let comparison = if call.dialect == 'F' { Comparison::Contains } else { Comparison::Regex };
+        for pattern in call.patterns.iter().filter(|_| call.files.is_empty()) {
+            let pattern = (*pattern).to_owned();
+            self.add_test(Test { location, comparison, subject: None, pattern, holds: false });
+        }
     }
 
     /// Notes the tests of a call of grep, and returns whether it reads stdin.

@@ -105,6 +105,7 @@ pub(crate) fn tests() -> Vec<Trial> {
         a_complaint_of_a_missing_tool_is_no_reaction,
         an_event_sought_in_a_variable_is_varied,
         a_tool_that_fails_here_is_no_crash,
+        a_pattern_of_ripgrep_is_aimed_at,
     ];
     gates.chain(unseen).chain(others).collect()
 }
@@ -319,4 +320,11 @@ if {test}: print('No.', file=sys.stderr); sys.exit(2)"
     };
     assert_eq!(status_of("'git push' in sys.stdin.read()"), "works");
     assert_eq!(status_of("not judge(sys.stdin.read())"), "unverified");
+}
+
+fn a_pattern_of_ripgrep_is_aimed_at() {
+    let ripgrep = r#"rg() { awk "/$2/ { found = 1 } END { exit !found }"; }"#;
+    let gate = r#"jq -r .tool_input.file_path | rg -q "[.]$(printf %s%s tfs tate)$" || exit 0"#;
+    let report = check("PreToolUse", "Write", &format!("{ripgrep}\n{gate}\n{REFUSAL}"));
+    assert_eq!(report["hooks"][0]["reason"], "it blocks", "{report:#}");
 }
