@@ -60,9 +60,8 @@ pub(crate) fn published() -> anyhow::Result<Vec<Package>> {
 }
 
 /// Builds one binary of the workspace for release and returns its path.
-///
-/// It lies beside this program, which is a release build whenever it measures.
 pub(crate) fn release_binary(package: &str, name: &str) -> anyhow::Result<PathBuf> {
     run(cargo().args(["build", "--quiet", "--release", "--package", package, "--bin", name]))?;
-    Ok(std::env::current_exe()?.with_file_name(name))
+    let profile_folder = std::env::current_exe()?.with_file_name("");
+    Ok(profile_folder.with_file_name("release").join(name))
 }

@@ -42,7 +42,8 @@ pub(super) fn run() -> anyhow::Result<()> {
     let setup = Setup::new().shell(Shell::Real).hook("PreToolUse", group.clone());
     let script = Script::prompt("go").call("Bash", json!({"command": "touch ran"}));
     let hooks = json!({"hooks": {"PreToolUse": [group]}}).to_string();
-    for name in Harness::names() {
+    // The canned model speaks the protocols of these two.
+    for name in ["claude-code", "codex"] {
         let harness = crate::record::installed(name, None)?;
         let mut bare = || run_bare(&harness, &url, &hooks);
         let mut ours = || {
