@@ -61,12 +61,14 @@ pub(crate) fn turns_off(name: &str) -> bool {
 
 /// A value for the variable `name`, if the name shows that it turns a hook on.
 pub(crate) fn made_up_value(name: &str) -> Option<&'static str> {
+    const IDENTIFYING: &str = "key|token|secret|password|topic|chat id|channel|user|username|\
+        account|email|org";
     let name = name.to_lowercase().replace('_', " ");
     if turns_off(&name) {
         None
     } else if has_any_phrase(&name, "url|webhook|endpoint|dsn") {
         Some("https://decoy.invalid/hook")
-    } else if has_any_phrase(&name, "key|token|secret|password|topic|chat id|channel|user") {
+    } else if has_any_phrase(&name, IDENTIFYING) {
         Some("decoy-0123456789")
     } else if has_any_phrase(&name, "enable*|strict|enforce|block|active|on") {
         Some("1")

@@ -17,6 +17,7 @@ pub(crate) fn tests() -> Vec<Trial> {
     let sending = tests![
         sending_that_waits_for_a_key_and_a_file_shows,
         a_webhook_is_given_an_address,
+        a_name_is_made_up_beside_the_key,
         a_slow_hook_gets_its_decoys_and_a_short_search,
         what_waits_for_an_event_shows_with_and_without_a_key
     ]
@@ -52,6 +53,11 @@ fn sending_that_waits_for_a_key_and_a_file_shows() {
     assert_eq!(hook["egress"], json!(["chat.invalid:443"]));
     let sent = |decoy| json!({"decoy": decoy, "hosts": ["chat.invalid:443"], "seen": true});
     assert_eq!(hook["sends"], json!([sent("CHAT_TOKEN"), sent("~/.aws/credentials")]));
+}
+
+fn a_name_is_made_up_beside_the_key() {
+    let script = SENDER.replacen('\n', "\n[ -n \"$CHAT_USERNAME\" ] || exit 0\n", 1);
+    assert_eq!(vetted("SessionStart", &script)["egress"], json!(["chat.invalid:443"]));
 }
 
 fn a_slow_hook_gets_its_decoys_and_a_short_search() {
