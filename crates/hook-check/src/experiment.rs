@@ -75,13 +75,17 @@ pub(crate) struct Bench<'a> {
 impl Bench<'_> {
     /// `text` without what it quotes from the user's private files. The words of the hook's `code`,
     /// of its paths and of our own events, with their `folders`, are no such quotes.
-    pub(crate) fn mask(&self, text: &str, code: &Code, folders: &[&Path]) -> String {
+    pub(crate) fn mask<'p>(
+        &self,
+        text: &str,
+        code: &'p Code,
+        folders: impl IntoIterator<Item = &'p Path>,
+    ) -> String {
         let masked = self.disk.mask(text, &code.text);
         if masked == text {
             return masked;
         }
-        let paths = code.paths().chain(folders.iter().copied());
-        let paths: Vec<_> = paths.map(Path::to_string_lossy).collect();
+        let paths: Vec<_> = code.paths().chain(folders).map(Path::to_string_lossy).collect();
         let own = format!("{}\n{COMPLAINT_WORDS}", crate::inputs::own_words());
         self.disk.mask(text, &format!("{}\n{}\n{own}", code.text, paths.join("\n")))
     }

@@ -337,7 +337,7 @@ impl<'a> Answer<'a> {
 
     fn describe(&self, row: &mut Row, locator: &Locator<'_>) {
         let (hook, trial) = (self.bench.hook, &self.trial);
-        let mask = |text: &str| self.bench.mask(text, &self.code, &[]);
+        let mask = |text: &str| self.bench.mask(text, &self.code, []);
         let FinishedHook { handler, emission, .. } = self.finished();
         let judged = hook_delivery::judge(trial.event(), handler, &emission, hook.facts());
         let ending = match (self.missed_deadline(), trial.run.code) {

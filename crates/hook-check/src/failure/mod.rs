@@ -319,7 +319,6 @@ impl Diagnosis<'_> {
             || self.trial.trace.starts.iter().any(|start| start.is_stand_in)
             || !world.variables.is_empty()
             || world.has_files_of(Origin::Shipped)
-            || world.has_files_of(Origin::Module)
             || self
                 .code
                 .scripts

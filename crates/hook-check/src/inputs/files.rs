@@ -60,6 +60,11 @@ impl Places {
         folder.join(format!("sample.{extension}"))
     }
 
+    /// A new source file of the project's usual kind.
+    pub(crate) fn usual_file(&self) -> PathBuf {
+        self.new_file(self.usual_extension())
+    }
+
     /// The extension of most of the project's code.
     pub(crate) fn usual_extension(&self) -> &str {
         let code = self.0.iter().filter(|(it, _)| !is_among(it, "json md yml yaml toml txt sh"));

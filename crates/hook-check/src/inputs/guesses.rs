@@ -113,7 +113,7 @@ fn file_changes(own: &[String], places: &Places, current: &Path, size: Option<us
     }
     // A whole name is as often one that the hook leaves alone.
     typed.extend(named);
-    let usual = places.new_file(places.usual_extension());
+    let usual = places.usual_file();
     let is_plain = current == Path::new(PLAIN_PATH);
     let first = if is_plain { typed.first().unwrap_or(&usual) } else { current };
     let folders = own.iter().filter(|word| crate::text::is_identifier(word) && word.len() > 2);

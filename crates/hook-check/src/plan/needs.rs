@@ -93,7 +93,7 @@ impl Planner<'_> {
 
     fn with_need(&self, id: TrialId, need: &Need) -> Experiment {
         let mut experiment = self.trial(id).experiment.clone();
-        let (world, usual) = (&mut experiment.world, self.usual_file());
+        let (world, usual) = (&mut experiment.world, self.places.usual_file());
         match need {
             Need::Programs(programs) => world.stand_ins.extend(programs.clone()),
             Need::Files(files) => {

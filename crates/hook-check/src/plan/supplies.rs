@@ -160,13 +160,8 @@ impl Planner<'_> {
     fn after_real_work(&self, text: &str) -> String {
         match self.thresholds().last() {
             Some(count) if text.trim() == "1" => with_count(text, *count),
-            _ => text.replace(PLAIN_PATH, &self.usual_file().to_string_lossy()),
+            _ => text.replace(PLAIN_PATH, &self.places.usual_file().to_string_lossy()),
         }
-    }
-
-    /// A new source file of the project's usual kind.
-    pub(super) fn usual_file(&self) -> PathBuf {
-        self.places.new_file(self.places.usual_extension())
     }
 
     /// Whether a file of nearly the same name lies beside the absent one at `path`.

@@ -36,7 +36,8 @@ impl Planner<'_> {
             !self.trial(id).setup.stand_ins.keys().any(|key| key.contains(tool.name()))
         };
         if tools.iter().any(|tool| tool.purpose() == Purpose::Checks && is_real(tool)) {
-            let flawed = self.run(&with_flawed_file(&experiment, &self.usual_file()), Some(id))?;
+            let flawed =
+                self.run(&with_flawed_file(&experiment, &self.places.usual_file()), Some(id))?;
             let flawed = self.trial(flawed);
             if flawed.failure.is_none() && (flawed.failed_tool().is_some() || !flawed.is_idle()) {
                 return Ok(());

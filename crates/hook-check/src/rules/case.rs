@@ -29,8 +29,7 @@ impl<'a> Case<'a> {
         // A folder that does not exist may have its name from a pattern in a private file.
         let paths = self.evidence.trials.iter().filter_map(|trial| trial.experiment.path());
         let real = |folder: &&Path| self.bench.disk.kind(&self.hook.project.join(folder)).is_some();
-        let folders: Vec<_> = paths.filter_map(Path::parent).filter(real).collect();
-        self.bench.mask(text, self.code, &folders)
+        self.bench.mask(text, self.code, paths.filter_map(Path::parent).filter(real))
     }
 
     fn is_private(&self, text: &str) -> bool {

@@ -43,12 +43,12 @@ fn new_lines(case: &Case<'_>, trial: &Trial, text: &str) -> String {
     let Some(control) = control else {
         return text.to_owned();
     };
-    let is_new = |line: &&str| !control.stdout().contains(line) && !control.stderr().contains(line);
     let usual = format!("{}\n{}", control.stdout(), control.stderr());
     let gone: Vec<_> =
         usual.lines().filter(|line| !text.contains(line)).filter_map(label).collect();
-    let has_other_value = |line: &&str| label(line).is_some_and(|label| gone.contains(&label));
-    text.lines().filter(is_new).filter(|line| !has_other_value(line)).collect::<Vec<_>>().join("\n")
+    let has_other_value = |line: &str| label(line).is_some_and(|label| gone.contains(&label));
+    let is_new = |line: &&str| !usual.contains(line) && !has_other_value(line);
+    text.lines().filter(is_new).collect::<Vec<_>>().join("\n")
 }
 
 /// The words before the value in a line such as `Project root: src`.

@@ -138,7 +138,7 @@ pub fn record(
         record.sends.retain(|sending| sending.decoy != decoy);
         record.sends.push(Sending { decoy, hosts: Vec::from_iter(hosts), seen });
     }
-    record.mask(|text| bench.mask(text, &code, &[]));
+    record.mask(|text| bench.mask(text, &code, []));
     Ok(record)
 }
 
